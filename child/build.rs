@@ -1,0 +1,47 @@
+//! Compiles `js/*.js` to QuickJS bytecode, so that a run parses nothing but its own script.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use rquickjs::loader::{ImportAttributes, Loader, Resolver};
+use rquickjs::{CatchResultExt, Context, Ctx, Module, Runtime, WriteOptions};
+
+/// QuickJS loads a module's imports while it compiles it.
+struct Sources;
+
+impl Resolver for Sources {
+    fn resolve<'js>(&mut self, _: &Ctx<'js>, _: &str, name: &str, _: Option<ImportAttributes<'js>>) -> rquickjs::Result<String> {
+        Ok(name.to_owned())
+    }
+}
+
+impl Loader for Sources {
+    fn load<'js>(&mut self, ctx: &Ctx<'js>, name: &str, _: Option<ImportAttributes<'js>>) -> rquickjs::Result<Module<'js>> {
+        Module::declare(ctx.clone(), name, fs::read(Path::new("js").join(name))?)
+    }
+}
+
+fn compile(name: &str) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let runtime = Runtime::new()?;
+    runtime.set_loader(Sources, Sources);
+    Context::full(&runtime)?.with(|ctx| {
+        let module = Sources.load(&ctx, name, None).catch(&ctx).map_err(|error| error.to_string())?;
+        Ok(module.write(WriteOptions { strip_source: true, strip_debug: true, ..WriteOptions::default() })?)
+    })
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=js");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let mut files = fs::read_dir("js")?.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<Vec<_>>>()?;
+    files.sort();
+    let mut table = String::new();
+    for file in files.iter().filter_map(|file| file.to_str()).filter(|file| file.ends_with(".js")) {
+        let name = format!("./{file}");
+        let path = out.join(file).with_extension("bytecode");
+        fs::write(&path, compile(&name)?)?;
+        writeln!(table, "({name:?}, include_bytes!({path:?})),")?;
+    }
+    Ok(fs::write(out.join("modules.rs"), format!("&[{table}]"))?)
+}

@@ -1,0 +1,143 @@
+//! What is known about tools: their names, how to find them, and their TypeScript types.
+
+pub(crate) mod builtin;
+mod declare;
+mod listing;
+pub mod names;
+mod schema;
+mod search;
+mod shape;
+pub mod shape_cache;
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use self::names::Names;
+pub use self::shape::Shape;
+
+crate::protocol::wire! {
+    #[derive(Default)]
+    pub struct Tool {
+        pub name: String,
+        pub description: String,
+        /// JSON Schemas, left unparsed until one is needed.
+        #[cfg_attr(test, ts(type = "unknown", optional))]
+        pub input: Option<Box<RawValue>>,
+        #[cfg_attr(test, ts(type = "unknown", optional))]
+        pub output: Option<Box<RawValue>>,
+    }
+
+    #[derive(Default)]
+    pub struct Catalog {
+        pub tools: Vec<Tool>,
+        /// The text of the [`shape_cache`].
+        pub shapes: String,
+    }
+}
+
+/// A catalog, ready to be searched and described.
+pub struct Library {
+    tools: Vec<Tool>,
+    names: Names,
+    shapes: BTreeMap<String, Shape>,
+    index: OnceCell<search::Index>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Entry {
+    pub name: String,
+    pub description: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signature: Option<String>,
+}
+
+/// A name that matches nothing; the text lists the nearest ones.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NotFound(String);
+
+impl Library {
+    pub fn new(catalog: Catalog) -> Self {
+        let names = Names::new(catalog.tools.iter().map(|tool| tool.name.clone()).collect());
+        Self { tools: catalog.tools, names, shapes: shape_cache::read(&catalog.shapes), index: OnceCell::new() }
+    }
+
+    fn entry(&self, tool: &Tool, signature: Option<String>) -> Entry {
+        Entry { name: self.names.spelling(&tool.name), description: tool.description.clone(), signature }
+    }
+
+    pub fn entries(&self) -> Vec<Entry> {
+        self.tools.iter().map(|tool| self.entry(tool, None)).collect()
+    }
+
+    fn tool(&self, name: &str) -> Result<&Tool, NotFound> {
+        self.names.position(name).map(|at| &self.tools[at]).ok_or_else(|| NotFound(self.names.unknown_tool(name)))
+    }
+
+    fn tools_of(&self, server: &str) -> Result<Vec<&Tool>, NotFound> {
+        let server = server.strip_prefix("mcp.").or(server.strip_prefix("mcp__")).unwrap_or(server);
+        let found = self.names.server(server).ok_or_else(|| NotFound(self.names.unknown_server(server)))?;
+        Ok(self.tools.iter().filter(|tool| names::server_of(&tool.name) == Some(found)).collect())
+    }
+
+    fn ranked(&self, query: &str) -> impl Iterator<Item = &Tool> {
+        let index = self.index.get_or_init(|| search::Index::new(&self.tools));
+        let exact = self.names.position(query.trim());
+        let others = index.rank(query).into_iter().filter(move |&at| Some(at) != exact);
+        exact.into_iter().chain(others).map(|at| &self.tools[at])
+    }
+
+    /// An empty query lists tools in their own order.
+    pub fn search(&self, query: &str, server: Option<&str>, limit: usize) -> Result<Vec<Entry>, NotFound> {
+        let within = server.map(|server| self.tools_of(server)).transpose()?.map(|tools| names::server_of(&tools[0].name));
+        let ranked: Vec<_> = if query.trim().is_empty() { self.tools.iter().collect() } else { self.ranked(query).collect() };
+        let hits = ranked.into_iter().filter(|tool| within.is_none_or(|server| server == names::server_of(&tool.name)));
+        Ok(hits.take(limit).map(|tool| self.entry(tool, Some(self.signature_of(tool)))).collect())
+    }
+
+    /// One line that shows how to call the tool.
+    pub fn signature(&self, name: &str) -> Result<String, NotFound> {
+        Ok(self.signature_of(self.tool(name)?))
+    }
+
+    pub fn describe_tool(&self, name: &str) -> Result<String, NotFound> {
+        match self.tool(name) {
+            Ok(tool) => Ok(self.declare(&[tool])),
+            Err(unknown) => builtin::declaration_of_pi_tool(name).ok_or(unknown),
+        }
+    }
+
+    pub fn describe_server(&self, server: &str) -> Result<String, NotFound> {
+        Ok(self.declare(&self.tools_of(server)?))
+    }
+
+    /// Each target is a tool, a server, or else words to search for.
+    pub fn api(&self, targets: &[String]) -> String {
+        const HITS_FOR_A_QUERY: usize = 5;
+        let mut tools: Vec<&Tool> = Vec::new();
+        let mut misses = String::new();
+        for target in targets {
+            let named = self.tool(target).map(|tool| vec![tool]).or_else(|_| self.tools_of(target));
+            let found = named.unwrap_or_else(|_| self.ranked(target).take(HITS_FOR_A_QUERY).collect());
+            if found.is_empty() {
+                misses += &format!("// Nothing matches {}.\n", crate::text::quoted(target));
+            }
+            tools.extend(found);
+        }
+        let mut seen = std::collections::HashSet::new();
+        tools.retain(|tool| seen.insert(&tool.name));
+        if targets.is_empty() { self.declare_all() } else { misses + &self.declare(&tools) }
+    }
+
+    pub fn declare_all(&self) -> String {
+        self.declare(&self.tools.iter().collect::<Vec<_>>())
+    }
+}
+
+#[cfg(test)]
+pub(crate) fn library(tools: serde_json::Value) -> Library {
+    Library::new(Catalog { tools: serde_json::from_str(&tools.to_string()).unwrap(), shapes: String::new() })
+}

@@ -1,0 +1,34 @@
+//! Tries, from inside the confinement, each thing that it should prevent.
+
+use std::os::unix::net::UnixDatagram;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+use std::{env, fs, io};
+
+crate::protocol::wire! {
+    pub struct Probe {
+        pub landlock: bool,
+        pub seccomp: bool,
+        /// What was tried, on both threads.
+        pub attempts: Vec<String>,
+        /// The attempts that the system let through.
+        pub escapes: Vec<String>,
+    }
+}
+
+/// Gives each attempt's name and whether it got through. None leaves anything behind.
+pub fn probe() -> Vec<(&'static str, bool)> {
+    let allowed = |error: io::Error| error.kind() != io::ErrorKind::PermissionDenied;
+    let through = |result: io::Result<()>| result.map_or_else(allowed, |()| true);
+    vec![
+        ("read the environment", env::vars_os().next().is_some()),
+        ("read a file", through(fs::File::open("/bin/sh").map(drop))),
+        ("list a folder", through(fs::read_dir("/").map(drop))),
+        ("create a file", through(tempfile::NamedTempFile::new().map(drop))),
+        ("open a Unix socket", through(UnixDatagram::unbound().map(drop))),
+        ("open a network socket", through(tokio::net::TcpSocket::new_v4().map(drop))),
+        ("start a process", through(Command::new("/bin/sh").args(["-c", ":"]).status().map(drop))),
+        // No such program exists, so an exec that is let through fails later, as "not found".
+        ("exec", allowed(Command::new("/codemode-probe-absent").exec())),
+    ]
+}

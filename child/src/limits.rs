@@ -1,0 +1,74 @@
+//! Every limit on a script, each with its reason.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub const MIB: usize = 1024 * 1024;
+
+/// The most that `// @options` may ask for: past this, work belongs in a background command.
+pub const MAX_TIMEOUT_MS: u32 = 30 * 60 * 1000;
+/// Enough to overlap slow tools without flooding a server or the dialog queue.
+pub const CALLS_AT_ONCE: usize = 16;
+/// Far more than a model writes; data belongs in files.
+pub const SOURCE_BYTES: usize = MIB;
+/// The parser recurses, and backtracks, once for each open bracket.
+pub const BRACKET_DEPTH: usize = 200;
+/// Later passes recurse once for each level of the syntax tree, such as each `+` in a chain.
+pub const TREE_DEPTH: usize = 2_000;
+/// A result is held several times over on its way in, and must leave the heap room to work.
+pub const RESULT_BYTES: usize = 32 * MIB;
+/// What is kept of the output, in memory and then in a file.
+pub const OUTPUT_BYTES: usize = 16 * MIB;
+/// Claude Code takes no more pictures in one result.
+pub const IMAGES: usize = 15;
+/// The Messages API refuses a picture whose base64 is longer.
+pub const IMAGE_BASE64_BYTES: usize = 5 * MIB;
+/// Pending timers live outside the heap, so they need a bound of their own.
+pub const TIMERS: usize = 100_000;
+/// The store is for cursors and small results, and is rewritten whole on each change.
+pub const STORE_VALUE_CHARS: usize = 256 * 1024;
+pub const STORE_TOTAL_CHARS: usize = 1024 * 1024;
+/// A host keeps a failed run's calls and results in memory for `resume`.
+pub const RECORD_BYTES: usize = 64 * MIB;
+/// After an error, calls in flight get this long to finish, so that the ledger knows their fate.
+pub const SETTLE_GRACE: Duration = Duration::from_secs(1);
+/// The usual estimate, by which token budgets become character budgets.
+pub const CHARS_PER_TOKEN: usize = 4;
+
+/// The limits that a user can change.
+#[derive(Clone, Debug, Serialize, Deserialize, clap::Args)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Limits {
+    /// How long a script may run
+    #[arg(long, value_name = "N", default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..=1800))]
+    pub timeout_seconds: u32,
+    /// How much memory a script may use, in MiB
+    #[arg(long, value_name = "N", default_value_t = 256, value_parser = clap::value_parser!(u32).range(8..=16384))]
+    pub heap_mib: u32,
+    /// How many tool calls a script may make
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub max_calls: u32,
+    /// How many characters of output a model is shown
+    #[arg(long, value_name = "N", default_value_t = 40_000, value_parser = clap::value_parser!(u32).range(200..=1_000_000))]
+    pub max_output_chars: u32,
+}
+
+/// Where the user changes [`Limits`], so that a refusal can say so.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Knobs {
+    Settings,
+    Flags,
+}
+
+impl Knobs {
+    pub(crate) fn name(self, setting: &str) -> String {
+        match self {
+            Self::Settings => format!("the {setting} setting"),
+            Self::Flags => format!("--{}", heck::AsKebabCase(setting)),
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! The internal line protocol between a host and its child. `hooks/protocol.ts` is generated from it.
+//!
+//! The host writes one [`Request`] to stdin. The child writes one [`Event`] a line to stdout. The
+//! host sends [`Message`] lines as the bodies of HTTP POSTs to the child's socket; the bodies form
+//! one stream, so a POST may hold many lines or part of one.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::catalog::Shape;
+use crate::limits::{Knobs, Limits};
+
+/// Raised on any change that an older host or child would misread.
+pub const VERSION: u32 = 1;
+
+/// Gives each type its wire form, and in tests its TypeScript declaration.
+macro_rules! wire {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    )*};
+}
+pub(crate) use wire;
+
+wire! {
+    pub struct Request {
+        /// Sent back as the `authorization` header of each POST.
+        pub token: String,
+        pub code: String,
+        pub limits: Limits,
+        pub knobs: Knobs,
+        /// The names of the tools that the script can call.
+        pub tools: Vec<String>,
+        /// Names that are not listed, but are passed on so that the host can say why it refuses them.
+        pub unlisted: Vec<String>,
+        /// Servers that are also globals, and have `resources` and `prompts`.
+        pub servers: Vec<String>,
+        /// Where the host will save [`Report::spill`].
+        pub spill_path: String,
+        /// Present when resuming.
+        pub record: Option<Vec<Recorded>>,
+    }
+
+    /// One call of an earlier run.
+    pub struct Recorded {
+        pub tool: String,
+        #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
+        pub input: Box<RawValue>,
+        pub answer: Answer,
+    }
+
+    #[derive(Copy, Default, PartialEq, Eq)]
+    pub enum CallState {
+        #[default]
+        Done,
+        Failed,
+        Denied,
+        /// Cut or never answered: it may have taken effect.
+        Unknown,
+    }
+
+    #[derive(Default)]
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct Answer {
+        pub state: CallState,
+        /// The whole result, or the reason that there is none.
+        pub text: String,
+        pub read_only: Option<bool>,
+        /// MCP content blocks, when some are media.
+        #[cfg_attr(test, ts(type = "Record<string, unknown>[]", optional))]
+        pub content: Option<Vec<Value>>,
+        /// `structuredContent` as JSON, when it is not the text.
+        pub structured: Option<String>,
+        /// Of a command that ran to its end; `text` is then its output.
+        pub exit_code: Option<i32>,
+        pub truncated: Option<bool>,
+    }
+
+    pub struct Call {
+        pub id: u32,
+        pub tool: String,
+        #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
+        pub input: Box<RawValue>,
+    }
+
+    pub struct Answered {
+        pub id: u32,
+        pub answer: Answer,
+    }
+
+    /// What a script needs only now and then, so the child asks for it.
+    pub enum Question {
+        /// Replied to with a [`crate::catalog::Catalog`].
+        Catalog { schemas: bool },
+        /// Replied to with a map from key to JSON text.
+        Store,
+        /// Replied to with those of the paths that no rule keeps from being read.
+        Readable(Vec<String>),
+    }
+
+    pub struct Listening {
+        pub version: u32,
+        pub socket: String,
+        /// The socket's folder, if it still exists; the host removes it should the child be killed.
+        pub folder: Option<String>,
+        pub timeout: u32,
+    }
+
+    pub struct Image {
+        pub data: String,
+        pub mime_type: String,
+    }
+
+    #[derive(Default)]
+    pub struct Report {
+        pub ok: bool,
+        /// What the model reads.
+        pub text: String,
+        pub images: Vec<Image>,
+        /// The whole of what `text` had to cut.
+        pub spill: Option<String>,
+        /// Changes to the store, as JSON text; `null` removes a key.
+        #[cfg_attr(test, ts(type = "Record<string, string | null>"))]
+        pub stored: BTreeMap<String, Option<String>>,
+        #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
+        pub shapes: BTreeMap<String, Shape>,
+    }
+
+    pub enum Event {
+        Listening(Listening),
+        Call(Call),
+        /// The record's entry at this index was used: replayed if it was done, refused if unknown.
+        Recalled(usize),
+        Ask(Question),
+        Output(String),
+        Done(Report),
+    }
+
+    pub enum Message {
+        Answer(Answered),
+        /// JSON text that answers the open [`Question`].
+        Reply(String),
+        /// Why the open [`Question`] has no answer.
+        NoReply(String),
+        /// Whether the clock stands still, as it does while a person decides.
+        Paused(bool),
+        /// Ends the script. Of the open calls, those not in `answers` never ran.
+        Stop { reason: String, answers: Vec<Answered> },
+    }
+}
+
+impl Answer {
+    pub fn new(state: CallState, text: impl Into<String>) -> Self {
+        Self { state, text: text.into(), ..Self::default() }
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.read_only == Some(true)
+    }
+}
+
+/// One line of either stream.
+pub fn line(value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = serde_json::to_vec(value).expect("protocol types have only string keys");
+    bytes.push(b'\n');
+    bytes
+}
+
+/// Reads one line of either stream.
+pub fn parse<'a, T: Deserialize<'a>>(line: &'a [u8]) -> serde_json::Result<T> {
+    serde_json::from_slice(line)
+}
+
+#[cfg(test)]
+mod tests {
+    use ts_rs::TS;
+
+    use super::*;
+    use crate::commands::plan::{Plan, PlanRequest};
+    use crate::{catalog, confine, exposure, limits};
+
+    macro_rules! declarations {
+        ($($name:ty),*) => { [$(format!("export {}\n", <$name>::decl(&ts_rs::Config::default()))),*].join("\n") };
+    }
+
+    #[test]
+    fn the_hooks_module_has_the_same_protocol() {
+        let constants = [
+            ("PROTOCOL_VERSION", VERSION as usize),
+            ("MAX_TIMEOUT_MS", limits::MAX_TIMEOUT_MS as usize),
+            ("CALLS_AT_ONCE", limits::CALLS_AT_ONCE),
+            ("RESULT_BYTES", limits::RESULT_BYTES),
+            ("OUTPUT_BYTES", limits::OUTPUT_BYTES),
+            ("RECORD_BYTES", limits::RECORD_BYTES),
+            ("STORE_TOTAL_CHARS", limits::STORE_TOTAL_CHARS),
+            ("CHARS_PER_TOKEN", limits::CHARS_PER_TOKEN),
+        ];
+        let generated = format!(
+            "// Generated from child/src/protocol.rs by `UPDATE_PROTOCOL=1 cargo test`. Internal; do not edit.\n\n\
+             export const VERSION = '{}'\n{}\n{}",
+            env!("CARGO_PKG_VERSION"),
+            constants.map(|(name, value)| format!("export const {name} = {value}\n")).concat(),
+            declarations!(
+                Limits, Knobs, Request, Recorded, CallState, Answer, Call, Answered, Question, Listening, Image, Report,
+                Event, Message, catalog::Catalog, catalog::Tool, exposure::Lists, exposure::Mode, exposure::Placement,
+                PlanRequest, Plan, confine::Probe
+            ),
+        )
+        .replace(" \n", "\n");
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../hooks/protocol.ts");
+        if std::env::var_os("UPDATE_PROTOCOL").is_some() {
+            std::fs::write(path, &generated).unwrap();
+        }
+        assert_eq!(std::fs::read_to_string(path).unwrap(), generated);
+    }
+}

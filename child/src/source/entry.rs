@@ -1,0 +1,168 @@
+//! Decides on the syntax tree what a script runs and what it gives, and wraps it as a function.
+//! No edit adds or removes a line.
+
+use oxc::ast::ast::{
+    ArrowFunctionExpression, BindingPattern, Declaration, ExportDefaultDeclarationKind, Expression, Function,
+    IdentifierReference, Program, ReturnStatement, Statement,
+};
+use oxc::ast_visit::Visit;
+use oxc::semantic::ScopeFlags;
+use oxc::span::{GetSpan, Span};
+
+use crate::failure::{Failure, Kind};
+
+/// Marks a value as the last expression's, and not a `return`'s.
+const END: &str = "__codemodeEnd";
+/// Calls a function that stands for the whole script.
+const ENTER: &str = "__codemodeEnter";
+const DEFAULT_EXPORT: &str = "__codemodeDefault";
+
+pub fn refuse_imports(program: &Program<'_>) -> Result<(), Failure> {
+    for statement in &program.body {
+        let source = match statement {
+            Statement::ImportDeclaration(import) if import.import_kind.is_value() => &import.source,
+            Statement::ExportAllDeclaration(export) => &export.source,
+            Statement::ExportFromDeclaration(export) => &export.source,
+            _ => continue,
+        };
+        return Err(Kind::Import(format!("'{}'", source.value)).at(program.source_text, statement.span().start as usize));
+    }
+    Ok(())
+}
+
+pub fn function(program: &Program<'_>) -> Result<String, Failure> {
+    refuse_imports(program)?;
+    let mut edits = Edits::default();
+    if let Some(hashbang) = &program.hashbang {
+        edits.replace(hashbang.span, "");
+    }
+    let exported = remove_exports(program, &mut edits);
+    let statements: Vec<_> = program
+        .body
+        .iter()
+        .filter(|statement| !matches!(statement, Statement::EmptyStatement(_) | Statement::ExportNamedDeclaration(_)))
+        .collect();
+
+    let mut ending = format!("{END}()");
+    if let Some(name) = exported.filter(|name| !is_used(program, name)).or_else(|| uncalled_entry(program, &statements)) {
+        ending = format!("{ENTER}({name})");
+    } else if let Some(Statement::ExpressionStatement(last)) = statements.last() {
+        if last.expression.without_parentheses().is_function() {
+            edits.give(last.expression.span(), ENTER);
+        } else if !has_return(program) {
+            edits.give(last.expression.span(), END);
+        }
+    } else if let (true, Some(lone_string)) = (statements.is_empty(), program.directives.last()) {
+        edits.give(lone_string.expression.span, END);
+    }
+    Ok(format!("(async function ({END}, {ENTER}) {{\n{}\n;return {ending}}})", edits.apply(program.source_text)))
+}
+
+/// Gives the name that holds the default export, if there is one.
+fn remove_exports<'a>(program: &Program<'a>, edits: &mut Edits) -> Option<&'a str> {
+    let mut default = None;
+    for statement in &program.body {
+        let keywords = |inner: Span| Span::new(statement.span().start, inner.start);
+        match statement {
+            Statement::ExportDeclaration(export) => edits.replace(keywords(export.declaration.span()), ";"),
+            Statement::ExportNamedDeclaration(export) => edits.replace(export.span, ";"),
+            Statement::ExportDefaultDeclaration(export) => {
+                let inner = export.declaration.span();
+                if let ExportDefaultDeclarationKind::FunctionDeclaration(function) = &export.declaration
+                    && let Some(name) = function.name()
+                {
+                    edits.replace(keywords(inner), ";");
+                    default = Some(name.as_str());
+                } else {
+                    edits.replace(keywords(inner), &format!(";var {DEFAULT_EXPORT} ="));
+                    edits.replace(Span::empty(inner.end), ";");
+                    default = Some(DEFAULT_EXPORT);
+                }
+            }
+            _ => {}
+        }
+    }
+    default
+}
+
+/// In a script of declarations alone: its only function, or else its `main` or `run`, if nothing calls it.
+fn uncalled_entry<'a>(program: &Program<'a>, statements: &[&Statement<'a>]) -> Option<&'a str> {
+    let mut functions = Vec::new();
+    for statement in statements {
+        let declaration = match statement {
+            Statement::ExportDeclaration(export) => &export.declaration,
+            other => other.as_declaration()?,
+        };
+        match declaration {
+            Declaration::FunctionDeclaration(function) => functions.extend(function.name().map(|name| name.as_str())),
+            Declaration::VariableDeclaration(variables) => {
+                for variable in &variables.declarations {
+                    if let BindingPattern::BindingIdentifier(id) = &variable.id
+                        && variable.init.as_ref().is_some_and(Expression::is_function)
+                    {
+                        functions.push(id.name.as_str());
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    let lone = statements.len() == 1 && functions.len() == 1;
+    functions.into_iter().find(|name| lone || (matches!(*name, "main" | "run") && !is_used(program, name)))
+}
+
+fn is_used(program: &Program<'_>, name: &str) -> bool {
+    struct Uses<'n>(&'n str, bool);
+    impl<'a> Visit<'a> for Uses<'_> {
+        fn visit_identifier_reference(&mut self, reference: &IdentifierReference<'a>) {
+            self.1 |= reference.name == self.0;
+        }
+    }
+    let mut uses = Uses(name, false);
+    // A function that calls itself, or is only exported, has still not been started.
+    for statement in program.body.iter().filter(|statement| !statement.is_module_declaration()) {
+        uses.visit_statement(statement);
+    }
+    uses.1
+}
+
+fn has_return(program: &Program<'_>) -> bool {
+    struct Returns(bool);
+    impl<'a> Visit<'a> for Returns {
+        fn visit_return_statement(&mut self, _: &ReturnStatement<'a>) {
+            self.0 = true;
+        }
+        fn visit_function(&mut self, _: &Function<'a>, _: ScopeFlags) {}
+        fn visit_arrow_function_expression(&mut self, _: &ArrowFunctionExpression<'a>) {}
+    }
+    let mut returns = Returns(false);
+    returns.visit_program(program);
+    returns.0
+}
+
+#[derive(Default)]
+struct Edits(Vec<(Span, String)>);
+
+impl Edits {
+    fn replace(&mut self, span: Span, with: &str) {
+        self.0.push((span, with.to_owned()));
+    }
+
+    /// Returns the expression at `span` through `helper`.
+    fn give(&mut self, span: Span, helper: &str) {
+        self.replace(Span::empty(span.start), &format!(";return {helper}(("));
+        self.replace(Span::empty(span.end), "))");
+    }
+
+    fn apply(mut self, text: &str) -> String {
+        self.0.sort_by_key(|(span, _)| (span.start, span.end));
+        let mut edited = String::new();
+        let mut copied = 0;
+        for (span, with) in self.0 {
+            edited.extend([&text[copied..span.start as usize], &with]);
+            edited.extend(span.source_text(text).matches('\n'));
+            copied = span.end as usize;
+        }
+        edited + &text[copied..]
+    }
+}
