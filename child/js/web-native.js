@@ -1,0 +1,3 @@
+import { native } from './native.js'
+
+export const web = native.web()
