@@ -3,6 +3,8 @@ import { between, readOptions, remembering, requireAmerican } from './locale-opt
 
 /** @typedef {Record<string, any>} Options */
 /** @typedef {'date' | 'time'} Half */
+/** @typedef {'FullYear' | 'Month' | 'Date' | 'Day' | 'Hours' | 'Minutes' | 'Seconds' | 'Milliseconds'} Field */
+/** @typedef {(field: Field) => number} Reader */
 
 const MONTHS = 'January February March April May June July August September October November December'.split(' ')
 const WEEKDAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ')
@@ -28,7 +30,10 @@ const TIME_STYLES = {
 }
 
 const DEFAULTS = { date: { year: 'numeric', month: 'numeric', day: 'numeric' }, time: CLOCK }
-const FIELDS = { date: ['weekday', 'year', 'month', 'day'], time: ['hour', 'minute', 'second', 'fractionalSecondDigits'] }
+const FIELDS = {
+  date: ['weekday', 'year', 'month', 'day'],
+  time: ['hour', 'minute', 'second', 'fractionalSecondDigits'],
+}
 
 /** @type {Record<string, import('./locale-options.js').Rule>} */
 const RULES = {
@@ -46,7 +51,9 @@ const RULES = {
   hourCycle: ['h12', 'h23'],
   timeZone(zone) {
     if (/^(Etc\/)?(UTC|GMT)$/i.test(zone)) return 'UTC'
-    throw new RangeError(`timeZone: "${zone}" is not supported. Use "UTC", leave it out for local time, or run TZ=${zone} date in Bash.`)
+    throw new RangeError(
+      `timeZone: "${zone}" is not supported. Use "UTC", leave it out for local time, or run TZ=${zone} date in Bash.`,
+    )
   },
   timeZoneName: ['short', 'long'],
   calendar: ['gregory'],
@@ -74,8 +81,10 @@ function withFields(options, accepted, defaults) {
   }
   const clash = [...FIELDS.date, ...FIELDS.time, 'timeZoneName'].find(name => options[name])
   if (clash) throw new TypeError(`${clash} cannot be used with dateStyle or timeStyle`)
-  if (options.dateStyle && !accepted.includes('date')) throw new TypeError('dateStyle needs toLocaleString or toLocaleDateString')
-  if (options.timeStyle && !accepted.includes('time')) throw new TypeError('timeStyle needs toLocaleString or toLocaleTimeString')
+  if (options.dateStyle && !accepted.includes('date'))
+    throw new TypeError('dateStyle needs toLocaleString or toLocaleDateString')
+  if (options.timeStyle && !accepted.includes('time'))
+    throw new TypeError('timeStyle needs toLocaleString or toLocaleTimeString')
   return { ...options, ...DATE_STYLES[options.dateStyle], ...TIME_STYLES[options.timeStyle] }
 }
 
@@ -87,8 +96,6 @@ const word = (name, width) => width && (width === 'long' ? name : name.slice(0, 
 
 /** @param {string} separator @param {unknown[]} pieces */
 const joined = (separator, ...pieces) => pieces.filter(Boolean).join(separator)
-
-/** @typedef {(field: 'FullYear' | 'Month' | 'Date' | 'Day' | 'Hours' | 'Minutes' | 'Seconds' | 'Milliseconds') => number} Reader */
 
 /** @param {Reader} read @param {Options} options */
 function dateText(read, options) {
@@ -102,7 +109,7 @@ function dateText(read, options) {
 }
 
 /** @param {Reader} read @param {Options} options */
-function timeText(read, { hour, minute, second, fractionalSecondDigits = 0, hourCycle, hour12 = hourCycle !== 'h23', timeZoneName }) {
+function timeText(read, { hour, minute, second, fractionalSecondDigits = 0, hour12, timeZoneName }) {
   const hours = read('Hours')
   const clock = joined(
     ':',
@@ -115,10 +122,11 @@ function timeText(read, { hour, minute, second, fractionalSecondDigits = 0, hour
   return joined(' ', joined('.', clock, fraction), hour && hour12 && (hours < 12 ? 'AM' : 'PM'), zone)
 }
 
-/** @param {Options} options */
-function separatorOf({ weekday, month, hour }) {
+/** Unicode's data has patterns with no comma for a weekday and the common clocks. @param {Options} options */
+function separatorOf({ weekday, month, hour, minute, hour12, fractionalSecondDigits, timeZoneName }) {
   if (month === 'long') return ' at '
-  return weekday && !month && hour ? ' ' : ', '
+  const isCommonClock = hour && (minute || hour12) && !fractionalSecondDigits && !timeZoneName
+  return weekday && !month && isCommonClock ? ' ' : ', '
 }
 
 /** @param {Half[]} accepted @param {Half[]} defaults */
@@ -126,16 +134,22 @@ const formatters = (accepted, defaults) =>
   remembering((locales, given) => {
     requireAmerican(locales, 'toISOString')
     const options = withFields(readOptions(given, RULES), accepted, defaults)
+    options.hour12 ??= options.hourCycle !== 'h23'
     for (const half of /** @type {Half[]} */ (['date', 'time'])) {
       const fields = fieldsSet(options, half)
-      if (!COMBINATIONS[half].test(fields.join(' '))) throw new RangeError(`The options ${fields.join(', ')} are not supported without the fields between them`)
+      if (COMBINATIONS[half].test(fields.join(' '))) continue
+      throw new RangeError(
+        `This combination of options is not supported: ${fields.join(', ')}. Add the missing fields.`,
+      )
     }
     if (options.timeZoneName && !options.timeZone) {
-      throw new RangeError(`The local time zone has no name here: ${options.timeStyle ? `timeStyle: "${options.timeStyle}"` : 'timeZoneName'} needs timeZone: "UTC"`)
+      const option = options.timeStyle ? `timeStyle: "${options.timeStyle}"` : 'timeZoneName'
+      throw new RangeError(`The local time zone has no name here: ${option} needs timeZone: "UTC"`)
     }
+    const get = options.timeZone ? 'getUTC' : 'get'
     return (/** @type {Date} */ date) => {
       /** @type {Reader} */
-      const read = field => date[options.timeZone ? /** @type {const} */ (`getUTC${field}`) : /** @type {const} */ (`get${field}`)]()
+      const read = field => date[`${get}${field}`]()
       return joined(separatorOf(options), dateText(read, options), timeText(read, options))
     }
   })

@@ -3,10 +3,13 @@ import { dateFormatter } from './locale-date.js'
 import { numberFormatter } from './locale-number.js'
 import { comparer } from './locale-string.js'
 
-const MISSING_SERVICES = 'DisplayNames DurationFormat ListFormat Locale PluralRules RelativeTimeFormat Segmenter getCanonicalLocales supportedValuesOf'
+const MISSING_SERVICES = 'DisplayNames DurationFormat ListFormat Locale PluralRules RelativeTimeFormat Segmenter'
 const MISSING_FORMATS = 'formatToParts formatRange formatRangeToParts resolvedOptions'
 
-/** A function, not an arrow, so that `new` reaches the message. @param {object} owner @param {string} path @param {string} names @param {string} instead */
+/**
+ * A function, not an arrow, so that `new` reaches the message.
+ * @param {object} owner @param {string} path @param {string} names @param {string} instead
+ */
 function refuse(owner, path, names, instead) {
   for (const name of names.split(' ')) {
     const value = function () {
@@ -18,7 +21,8 @@ function refuse(owner, path, names, instead) {
 
 /**
  * A constructor that also works without `new`, and whose one method needs no `this`.
- * @param {string} name @param {string} method @param {string} missing @param {(locales: unknown, options: unknown) => Function} build
+ * @param {string} name @param {string} method @param {string} missing
+ * @param {(locales: unknown, options: unknown) => Function} build
  */
 function service(name, method, missing, build) {
   /** @param {unknown} locales @param {unknown} options */
@@ -46,4 +50,9 @@ export const Intl = {
   }),
 }
 
-refuse(Intl, 'Intl', MISSING_SERVICES, 'Collator, NumberFormat and DateTimeFormat')
+refuse(
+  Intl,
+  'Intl',
+  `${MISSING_SERVICES} getCanonicalLocales supportedValuesOf`,
+  'Collator, NumberFormat and DateTimeFormat',
+)

@@ -76,12 +76,14 @@ function precisionOf({ style, currency, notation, ...options }) {
   const { minimumFractionDigits: least, maximumFractionDigits: most } = options
   const { minimumSignificantDigits: leastSignificant, maximumSignificantDigits: mostSignificant } = options
   if (leastSignificant || mostSignificant) {
-    if (leastSignificant > mostSignificant) throw new RangeError('maximumSignificantDigits is less than minimumSignificantDigits')
+    if (leastSignificant > mostSignificant)
+      throw new RangeError('maximumSignificantDigits is less than minimumSignificantDigits')
     return { keep: () => mostSignificant ?? 21, decimals: point => (leastSignificant ?? 1) - point }
   }
   if (least > most) throw new RangeError('maximumFractionDigits is less than minimumFractionDigits')
   const compact = notation === 'compact'
-  if (compact && least === undefined && most === undefined) return { keep: point => Math.max(point, 2), decimals: () => 0 }
+  if (compact && least === undefined && most === undefined)
+    return { keep: point => Math.max(point, 2), decimals: () => 0 }
   const usualLeast = style === 'currency' && !compact ? (CURRENCIES[currency].digits ?? 2) : 0
   const usualMost = style === 'percent' || (style === 'currency' && !compact) ? usualLeast : 3
   return {
@@ -110,7 +112,8 @@ export const numberFormatter = remembering((locales, given) => {
   const { style, signDisplay = 'auto', minimumIntegerDigits = 1 } = options
   if (style === 'currency' && !options.currency) throw new TypeError('The currency style needs a currency option')
   const compact = options.notation === 'compact'
-  if (compact && style === 'percent') throw new RangeError('notation: "compact" is not supported with the percent style')
+  if (compact && style === 'percent')
+    throw new RangeError('notation: "compact" is not supported with the percent style')
   const precision = precisionOf(options)
   const currency = style === 'currency' ? CURRENCIES[options.currency] : undefined
   const prefix = (options.currencyDisplay === 'narrowSymbol' && currency?.narrowSymbol) || (currency?.symbol ?? '')
@@ -129,8 +132,12 @@ export const numberFormatter = remembering((locales, given) => {
     const { digits } = rounded
     const point = rounded.point - 3 * unit
     const whole = (point > 0 ? digits.slice(0, point).padEnd(point, '0') : '').padStart(minimumIntegerDigits, '0')
-    const fraction = (point > 0 ? digits.slice(point) : '0'.repeat(-point) + digits).padEnd(precision.decimals(point), '0')
-    const text = (grouping && whole.length >= groupsFrom ? grouped(whole) : whole) + (fraction && `.${fraction}`) + units[unit]
+    const fraction = (point > 0 ? digits.slice(point) : '0'.repeat(-point) + digits).padEnd(
+      precision.decimals(point),
+      '0',
+    )
+    const text =
+      (grouping && whole.length >= groupsFrom ? grouped(whole) : whole) + (fraction && `.${fraction}`) + units[unit]
     return { text, zero: !digits }
   }
 

@@ -11,14 +11,16 @@
  */
 export function firstLocale(locales) {
   const first = (Array.isArray(locales) ? locales[0] : locales) ?? 'en-US'
-  if (typeof first === 'string' && /^[a-z]{2,8}(-[a-z\d]{1,8})*$/i.test(first)) return first === 'default' ? 'en-US' : first
+  if (typeof first === 'string' && /^[a-z]{2,8}(-[a-z\d]{1,8})*$/i.test(first))
+    return first === 'default' ? 'en-US' : first
   throw new RangeError(`Invalid locale: ${JSON.stringify(first)}`)
 }
 
 /** @param {unknown} locales @param {string} otherwise what to write instead */
 export function requireAmerican(locales, otherwise) {
   const locale = firstLocale(locales)
-  if (!/^en(-US)?$/i.test(locale)) throw new RangeError(`The locale "${locale}" is not supported. Use "en-US", or ${otherwise}.`)
+  if (!/^en(-US)?$/i.test(locale))
+    throw new RangeError(`The locale "${locale}" is not supported. Use "en-US", or ${otherwise}.`)
 }
 
 /** @param {number} min @param {number} max @returns {Rule} */
@@ -30,7 +32,9 @@ export const between = (min, max) => (value, name) => {
 /** @param {string} name @param {unknown} value @param {readonly unknown[]} allowed */
 export function oneOf(name, value, allowed) {
   if (allowed.includes(value)) return value
-  throw new RangeError(`${name}: ${JSON.stringify(value)} is not supported. Use ${allowed.map(item => JSON.stringify(item)).join(', ')}.`)
+  throw new RangeError(
+    `${name}: ${JSON.stringify(value)} is not supported. Use ${allowed.map(item => JSON.stringify(item)).join(', ')}.`,
+  )
 }
 
 /** @param {any} options @param {Record<string, Rule>} rules @returns {Record<string, any>} the options that are set */
@@ -42,7 +46,8 @@ export function readOptions(options, rules) {
     const value = options[name]
     if (value === undefined) continue
     if (name === 'localeMatcher') oneOf(name, value, ['best fit', 'lookup'])
-    else if (!Object.hasOwn(rules, name)) throw new RangeError(`The option ${name} is not supported. These are: ${Object.keys(rules).join(', ')}.`)
+    else if (!Object.hasOwn(rules, name))
+      throw new RangeError(`The option ${name} is not supported. These are: ${Object.keys(rules).join(', ')}.`)
     else read[name] = typeof rules[name] === 'function' ? rules[name](value, name) : oneOf(name, value, rules[name])
   }
   return read

@@ -18,7 +18,10 @@ function patternOf(value, encoding) {
   return typeof value === 'number' ? Uint8Array.of(value) : bytesOf(value)
 }
 
-/** Node lets the encoding stand in place of any position before it. @param {any[]} args @returns {[unknown, ...any[]]} */
+/**
+ * Node lets the encoding stand in place of any position before it.
+ * @param {any[]} args @returns {[unknown, ...any[]]}
+ */
 function encodingFirst(args) {
   const at = args.findIndex(arg => typeof arg === 'string')
   return at < 0 ? [undefined, ...args] : [args[at], ...args.slice(0, at)]
@@ -47,7 +50,7 @@ export class Buffer extends Uint8Array {
     if (typeof value === 'string' || isArrayBuffer(value)) return new Buffer(value, offsetOrEncoding, length)
     if (typeof value === 'object' && value?.length !== undefined) return new Buffer(value)
     if (value?.type === 'Buffer' && Array.isArray(value.data)) return new Buffer(value.data)
-    throw new TypeError(`Buffer.from needs a string, an array, a typed array or an ArrayBuffer, not ${value === null ? null : typeof value}`)
+    throw new TypeError(`Buffer.from needs a string, an array or bytes, not ${value === null ? null : typeof value}`)
   }
 
   /** @param {number} size @param {unknown} [fill] @param {string} [encoding] */
@@ -87,9 +90,13 @@ export class Buffer extends Uint8Array {
 
   static isEncoding = isEncoding
 
-  /** @param {string} [encoding] @param {number} [start] @param {number} [end] */
+  /** @param {string} [encoding] @param {number} [start] @param {number} [end] @returns {string} */
   toString(encoding, start, end) {
     return codec(encoding).toText(span(this, start, end))
+  }
+
+  toLocaleString() {
+    return this.toString()
   }
 
   toJSON() {
@@ -130,7 +137,8 @@ export class Buffer extends Uint8Array {
     const chosen = codec(encoding)
     const room = Math.min(length, this.length - offset)
     const bytes = chosen.toBytes(text)
-    const written = chosen === utf8 ? wholeCharacters(bytes, room) : bytes.subarray(0, chosen === utf16le ? room & ~1 : room)
+    const written =
+      chosen === utf8 ? wholeCharacters(bytes, room) : bytes.subarray(0, chosen === utf16le ? room & ~1 : room)
     this.set(written, offset)
     return written.length
   }
@@ -188,7 +196,11 @@ function addNumberMethods(name, type, size, range) {
     }
     for (const spelling of [name, name.replace('UInt', 'Uint')]) {
       for (const value of [read, write]) {
-        Object.defineProperty(Buffer.prototype, value.name + spelling + order, { value, writable: true, configurable: true })
+        Object.defineProperty(Buffer.prototype, value.name + spelling + order, {
+          value,
+          writable: true,
+          configurable: true,
+        })
       }
     }
   }

@@ -7,7 +7,10 @@ function refuse(what) {
   throw new DOMException(`${what} could not be cloned.`, 'DataCloneError')
 }
 
-/** Defines, since assigning to `__proto__` would set the prototype. @param {object} target @param {string} key @param {unknown} value */
+/**
+ * Defines, since assigning to `__proto__` would set the prototype.
+ * @param {object} target @param {string} key @param {unknown} value
+ */
 function define(target, key, value, enumerable = true) {
   Object.defineProperty(target, key, { value, enumerable, writable: true, configurable: true })
 }
@@ -80,7 +83,9 @@ export function structuredClone(original, options) {
     }
     return copy
   }
-  const moved = Array.from(options?.transfer ?? [], item => (item instanceof ArrayBuffer ? item : refuse('An item of transfer')))
+  const moved = Array.from(options?.transfer ?? [], item =>
+    item instanceof ArrayBuffer ? item : refuse('An item of transfer'),
+  )
   const result = clone(original)
   for (const buffer of moved) buffer.transfer(0)
   return result

@@ -39,7 +39,10 @@ function fromHex(text) {
 }
 
 /** @type {Codec} */
-export const utf8 = { toBytes: text => web.encodeUtf8(text.toWellFormed()), toText: bytes => web.decodeUtf8(bytes, false) }
+export const utf8 = {
+  toBytes: text => web.encodeUtf8(text.toWellFormed()),
+  toText: bytes => web.decodeUtf8(bytes, false),
+}
 
 /** @type {Codec} */
 const latin1 = { toBytes: text => fillWithUnits(text, new Uint8Array(text.length)), toText: textOfUnits }

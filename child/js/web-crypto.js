@@ -23,7 +23,9 @@ export const crypto = {
 for (const name of ['subtle', 'createHash', 'createHmac', 'randomBytes']) {
   Object.defineProperty(crypto, name, {
     get() {
-      throw new TypeError(`There is no crypto.${name}, only randomUUID and getRandomValues. To hash, run sha256sum or openssl in Bash.`)
+      throw new TypeError(
+        `There is no crypto.${name}, only randomUUID and getRandomValues. To hash, run sha256sum or openssl in Bash.`,
+      )
     },
   })
 }

@@ -1,6 +1,7 @@
 // What src/web/ provides. Strings must be well formed, except those given to a comparer.
 
-export type UrlPart = 'protocol' | 'username' | 'password' | 'host' | 'hostname' | 'port' | 'pathname' | 'search' | 'hash'
+export type UrlPart =
+  'protocol' | 'username' | 'password' | 'host' | 'hostname' | 'port' | 'pathname' | 'search' | 'hash'
 export type UrlParts = Record<UrlPart | 'href' | 'origin', string>
 export type Comparer = (left: string, right: string) => number
 

@@ -4,7 +4,10 @@ import { bytesOf, tagWithName, wellFormed } from './web-values.js'
 const UTF8_LABELS = ['utf-8', 'utf8', 'unicode-1-1-utf-8', 'unicode11utf8', 'unicode20utf8', 'x-unicode20utf8']
 const NO_BYTES = new Uint8Array()
 
-/** The start of `bytes` that fits in `room` without splitting a character. @param {Uint8Array} bytes @param {number} room */
+/**
+ * The start of `bytes` that fits in `room` without splitting a character.
+ * @param {Uint8Array} bytes @param {number} room
+ */
 export function wholeCharacters(bytes, room) {
   const start = bytes.subarray(0, room)
   return start.subarray(0, start.length - web.unfinishedUtf8(start))
@@ -45,7 +48,9 @@ export class TextDecoder {
   /** @param {string} [label] @param {{ fatal?: boolean, ignoreBOM?: boolean }} [options] */
   constructor(label = 'utf-8', options) {
     if (!UTF8_LABELS.includes(`${label}`.trim().toLowerCase())) {
-      throw new RangeError(`TextDecoder reads only utf-8, not "${label}". Buffer's toString also reads latin1 and utf16le.`)
+      throw new RangeError(
+        `TextDecoder reads only utf-8, not "${label}". Buffer's toString also reads latin1 and utf16le.`,
+      )
     }
     this.#fatal = Boolean(options?.fatal)
     this.#ignoreBOM = Boolean(options?.ignoreBOM)

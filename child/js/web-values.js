@@ -10,7 +10,9 @@ export const isArrayBuffer = value => value instanceof ArrayBuffer || value inst
 export function bytesOf(source) {
   if (ArrayBuffer.isView(source)) return new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
   if (isArrayBuffer(source)) return new Uint8Array(source)
-  throw new TypeError(`Expected an ArrayBuffer, a typed array or a Buffer, not ${source === null ? null : typeof source}`)
+  throw new TypeError(
+    `Expected an ArrayBuffer, a typed array or a Buffer, not ${source === null ? null : typeof source}`,
+  )
 }
 
 /** Makes `String(instance)` and `structuredClone` know the class. @param {Function} type */
