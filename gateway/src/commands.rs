@@ -1,0 +1,200 @@
+//! The command line.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use codemode::limits::Limits;
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+
+use crate::config::{ConfigError, Sources};
+use crate::environment::Environment;
+use crate::policy::Policy;
+use crate::script::{Runner, Script};
+use crate::server::Gateway;
+use crate::servers::Servers;
+use crate::upstream::process::NESTING_MARK;
+use crate::{declarations, listing};
+
+/// Lets a model call your MCP servers from a script
+#[derive(clap::Parser)]
+#[command(name = crate::NAME, version)]
+pub enum Command {
+    /// Be an MCP server on stdio, with the tools search, describe and execute
+    Serve {
+        #[command(flatten)]
+        choice: Choice,
+        #[command(flatten)]
+        limits: Limits,
+    },
+    /// Show each server, where it came from, and its tools
+    List {
+        #[command(flatten)]
+        choice: Choice,
+    },
+    /// Print a .d.ts of all that a script can use
+    Types {
+        #[command(flatten)]
+        choice: Choice,
+    },
+    /// Run a script against the servers, with no model
+    Run {
+        /// The script, or - for standard input
+        file: PathBuf,
+        #[command(flatten)]
+        choice: Choice,
+        #[command(flatten)]
+        limits: Limits,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Choice {
+    #[command(flatten)]
+    sources: Sources,
+    #[command(flatten)]
+    policy: Policy,
+    /// How long a server may take to start and list its tools
+    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=1800))]
+    connect_timeout_seconds: u64,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum CommandError {
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    #[error("cannot read the script {}: {}", .0.display(), .1)]
+    Script(PathBuf, io::Error),
+    #[error("a gateway does not run behind another, since each would start the next")]
+    Nested,
+    #[error("the client's handshake failed: {0}")]
+    Handshake(Box<ServerInitializeError>),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+pub fn warn(text: impl std::fmt::Display) {
+    // A client may have closed stderr.
+    let _ = writeln!(io::stderr(), "{}: {text}", crate::NAME);
+}
+
+fn print(text: &str) -> io::Result<()> {
+    match writeln!(io::stdout(), "{}", text.strip_suffix('\n').unwrap_or(text)) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}
+
+fn status(is_success: bool) -> ExitCode {
+    if is_success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn read_script(file: &Path) -> Result<Script, CommandError> {
+    let text = if file == "-" { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(file) };
+    let text = text.map_err(|error| CommandError::Script(file.to_owned(), error))?;
+    Ok(Script { code: text.trim_start_matches('\u{feff}').to_owned(), ..Script::default() })
+}
+
+/// Cancelled by the signals that ask a program to end.
+fn interruption() -> io::Result<CancellationToken> {
+    let interrupted = CancellationToken::new();
+    for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
+        let (mut signals, interrupted) = (signal(kind)?, interrupted.clone());
+        tokio::spawn(async move {
+            signals.recv().await;
+            interrupted.cancel();
+        });
+    }
+    Ok(interrupted)
+}
+
+impl Choice {
+    /// Does `work` with the chosen servers, and stops them however it ends.
+    async fn with_servers(
+        self,
+        environment: &Environment,
+        work: impl AsyncFnOnce(&Arc<Servers>, &CancellationToken) -> Result<ExitCode, CommandError>,
+    ) -> Result<ExitCode, CommandError> {
+        let config = self.sources.load(environment)?;
+        config.notes.iter().for_each(warn);
+        let interrupted = interruption()?;
+        let connect_timeout = Duration::from_secs(self.connect_timeout_seconds);
+        let servers = Arc::new(Servers::start(config.servers, self.policy, connect_timeout, environment));
+        let outcome = work(&servers, &interrupted).await;
+        servers.stop().await;
+        outcome
+    }
+}
+
+async fn serve(servers: &Arc<Servers>, runner: Runner, interrupted: &CancellationToken) -> Result<ExitCode, CommandError> {
+    let gateway = Gateway { servers: Arc::clone(servers), runner: Arc::new(runner), requests: Default::default() };
+    gateway.runner.warm_up();
+    let watched = Arc::clone(servers);
+    let log = tokio::spawn(async move {
+        watched.attempted().await;
+        watched.problems().iter().for_each(warn);
+    });
+    let outcome = match gateway.clone().serve_with_ct(rmcp::transport::io::stdio_pipes(), interrupted.clone()).await {
+        Ok(service) => Ok(status(service.waiting().await.is_ok())),
+        Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => Ok(ExitCode::SUCCESS),
+        Err(error) => Err(CommandError::Handshake(error.into())),
+    };
+    log.abort();
+    interrupted.cancel();
+    gateway.requests.close();
+    gateway.requests.wait().await;
+    gateway.runner.clean_up().await;
+    outcome
+}
+
+async fn list(servers: &Arc<Servers>, interrupted: &CancellationToken) -> Result<ExitCode, CommandError> {
+    interrupted.run_until_cancelled(async { (servers.attempted().await, servers.toolbox().await) }).await;
+    print(&listing::of(servers))?;
+    Ok(status(servers.problems().is_empty()))
+}
+
+async fn types(servers: &Servers, shapes: String, interrupted: &CancellationToken) -> Result<ExitCode, CommandError> {
+    let Some(()) = interrupted.run_until_cancelled(servers.attempted()).await else { return Ok(ExitCode::FAILURE) };
+    print(&declarations::of(&servers.toolbox().await, shapes))?;
+    servers.problems().iter().for_each(warn);
+    Ok(status(servers.problems().is_empty()))
+}
+
+async fn run(servers: &Servers, runner: Runner, script: Script, interrupted: &CancellationToken) -> Result<ExitCode, CommandError> {
+    let Some(()) = interrupted.run_until_cancelled(servers.known()).await else { return Ok(ExitCode::FAILURE) };
+    let report = runner.run(script, &servers.toolbox().await, interrupted).await;
+    print(&report.text)?;
+    if !report.images.is_empty() {
+        warn(format_args!("images not shown: {}", report.images.len()));
+    }
+    servers.problems().iter().for_each(warn);
+    Ok(status(report.ok))
+}
+
+impl Command {
+    pub async fn run(self) -> Result<ExitCode, CommandError> {
+        let environment = &Environment::of_this_process()?;
+        let cache = environment.cache_folder();
+        match self {
+            Self::Serve { .. } if environment.filled(NESTING_MARK).is_some() => Err(CommandError::Nested),
+            Self::Serve { choice, limits } => {
+                let runner = Runner::new(limits, &cache);
+                choice.with_servers(environment, async |servers, interrupted| serve(servers, runner, interrupted).await).await
+            }
+            Self::List { choice } => choice.with_servers(environment, list).await,
+            Self::Types { choice } => {
+                let shapes = crate::script::shapes(&cache);
+                choice.with_servers(environment, async |servers, interrupted| types(servers, shapes, interrupted).await).await
+            }
+            Self::Run { file, choice, limits } => {
+                let (script, runner) = (read_script(&file)?, Runner::new(limits, &cache));
+                choice.with_servers(environment, async |servers, interrupted| run(servers, runner, script, interrupted).await).await
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The answers to `search` and `describe`.
+
+use codemode::catalog::names::{self, Names};
+use codemode::catalog::{Library, NotFound};
+
+use crate::toolbox::Toolbox;
+use crate::wording;
+
+/// Enough of a description to choose by; `describe` has the rest.
+const SUMMARY_BYTES: usize = 200;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LookupError {
+    #[error(transparent)]
+    NotFound(#[from] NotFound),
+    #[error("{}", wording::withheld(.0))]
+    Withheld(String),
+}
+
+pub struct Lookup {
+    library: Library,
+    withheld: Vec<String>,
+}
+
+fn summary(description: &str) -> String {
+    let line = description.split_whitespace().collect::<Vec<_>>().join(" ");
+    let short = &line[..line.floor_char_boundary(SUMMARY_BYTES)];
+    match short.len() {
+        0 => String::new(),
+        shown if shown < line.len() => format!("// {short}…\n"),
+        _ => format!("// {short}\n"),
+    }
+}
+
+impl Lookup {
+    pub fn new(toolbox: &Toolbox, shapes: String) -> Self {
+        Self { library: Library::new(toolbox.catalog(true, shapes)), withheld: toolbox.withheld() }
+    }
+
+    pub fn search(&self, query: &str, server: Option<&str>, limit: usize) -> Result<String, LookupError> {
+        let hits = self.library.search(query, server.map(str::trim).filter(|server| !server.is_empty()), limit)?;
+        let mut lines: Vec<_> = hits.into_iter().map(|hit| summary(&hit.description) + &hit.signature.unwrap_or(hit.name)).collect();
+        if lines.is_empty() {
+            lines.push(wording::NO_HITS.to_owned());
+        }
+        if !self.withheld.is_empty() {
+            lines.push(wording::some_withheld(self.withheld.len()));
+        }
+        Ok(lines.join("\n"))
+    }
+
+    pub fn describe(&self, target: &str) -> Result<String, LookupError> {
+        let target = target.trim();
+        let bare = target.strip_prefix("mcp.").or(target.strip_prefix("mcp__")).unwrap_or(target);
+        let Some((server, tool)) = bare.split_once('.').or(bare.split_once("__")) else {
+            return Ok(self.library.describe_server(target)?);
+        };
+        let name = names::join(server, tool);
+        self.library.describe_tool(&name).map_err(|not_found| {
+            match Names::new(self.withheld.clone()).tool(&name).and_then(names::split) {
+                Some((server, tool)) => LookupError::Withheld(format!("{server}.{tool}")),
+                None => not_found.into(),
+            }
+        })
+    }
+}

@@ -1,0 +1,74 @@
+//! Which tools a script may call.
+
+use codemode::catalog::names::identifier;
+use globset::{Glob, GlobMatcher};
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Policy {
+    /// Let scripts call only the tools that their server marks read-only
+    #[arg(long)]
+    read_only: bool,
+    /// With --read-only, let these tools through too (a glob; repeatable)
+    #[arg(long, value_name = "SERVER.TOOL", requires = "read_only", value_parser = pattern)]
+    allow: Vec<GlobMatcher>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum BadPattern {
+    #[error("write SERVER.TOOL or SERVER.*, and repeat the flag for more")]
+    Form,
+    #[error(transparent)]
+    Glob(#[from] globset::Error),
+}
+
+fn pattern(text: &str) -> Result<GlobMatcher, BadPattern> {
+    if !text.contains('.') || (text.contains(',') && !text.contains('{')) {
+        return Err(BadPattern::Form);
+    }
+    Ok(Glob::new(text.trim())?.compile_matcher())
+}
+
+impl Policy {
+    /// A pattern may spell names as the server does or as a script does.
+    pub fn permits(&self, server: &str, tool: &str, is_read_only: bool) -> bool {
+        !self.read_only || is_read_only || {
+            let tools = [tool.to_owned(), identifier(tool)];
+            let spellings = [server.to_owned(), identifier(server)].map(|server| tools.clone().map(|tool| format!("{server}.{tool}")));
+            spellings.as_flattened().iter().any(|name| self.allow.iter().any(|pattern| pattern.is_match(name)))
+        }
+    }
+
+    pub fn only_reads(&self) -> bool {
+        self.read_only && self.allow.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn allow_widens_read_only_to_the_named_tools_alone() {
+        let allow = [" my_hub.create_* ", "docs.{add,fix-it}"].map(|text| pattern(text).unwrap()).into();
+        let policy = Policy { read_only: true, allow };
+        let cases = [
+            ("my-hub", "create-issue", true),
+            ("my-hub", "delete_issue", false),
+            ("not-my-hub", "create_issue", false),
+            ("docs", "fix-it", true),
+            ("docs", "add_all", false),
+        ];
+        for (server, tool, permitted) in cases {
+            assert_eq!(policy.permits(server, tool, false), permitted, "{server}.{tool}");
+            assert!(policy.permits(server, tool, true));
+        }
+        assert!(!policy.only_reads());
+    }
+
+    #[test]
+    fn a_pattern_that_could_never_match_is_refused() {
+        for text in ["", "hub", "mcp__hub__create", "hub.a,hub.b", "hub.[a"] {
+            assert!(pattern(text).is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Runs scripts, each in its own child, and keeps what outlasts one: the store, the record, shapes and long output.
+
+mod child;
+mod record;
+mod relay;
+mod store;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard};
+
+use codemode::catalog::shape_cache;
+use codemode::limits::{Knobs, Limits};
+use codemode::protocol::{Message, Question, Report, Request};
+use serde::Deserialize;
+use tokio_util::sync::CancellationToken;
+use uuid::Uuid;
+
+use self::child::{Child, Fault};
+use self::record::Keeper;
+use self::relay::Witness;
+use self::store::Store;
+use crate::toolbox::Toolbox;
+
+const SHAPES_FILE: &str = "shapes.json";
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Script {
+    pub code: String,
+    pub timeout_ms: Option<u32>,
+    pub resume: Option<bool>,
+}
+
+#[derive(Default)]
+struct Kept {
+    store: Store,
+    record: Keeper,
+    spare: Option<Child>,
+}
+
+pub struct Runner {
+    pub limits: Limits,
+    cache_folder: PathBuf,
+    /// Made only when some output is too long to show.
+    spill_folder: PathBuf,
+    kept: Mutex<Kept>,
+}
+
+/// The text of the learned shapes.
+pub fn shapes(cache_folder: &Path) -> String {
+    fs::read_to_string(cache_folder.join(SHAPES_FILE)).unwrap_or_default()
+}
+
+fn failure(text: String) -> Report {
+    Report { text, ..Report::default() }
+}
+
+impl Runner {
+    pub fn new(limits: Limits, cache_folder: &Path) -> Self {
+        let spill_folder = std::env::temp_dir().join(format!("{}-{}", crate::NAME, Uuid::new_v4().simple()));
+        Self { limits, cache_folder: cache_folder.to_owned(), spill_folder, kept: Mutex::default() }
+    }
+
+    fn kept(&self) -> MutexGuard<'_, Kept> {
+        self.kept.lock().expect("no holder panics")
+    }
+
+    pub fn shapes(&self) -> String {
+        shapes(&self.cache_folder)
+    }
+
+    /// Starts the next script's process now, so that the script does not wait for it.
+    pub fn warm_up(&self) {
+        let mut kept = self.kept();
+        kept.spare = kept.spare.take().or_else(|| Child::spawn().ok());
+    }
+
+    pub async fn clean_up(&self) {
+        let spare = self.kept().spare.take();
+        if let Some(mut spare) = spare {
+            spare.kill().await;
+        }
+        let _ = fs::remove_dir_all(&self.spill_folder);
+    }
+
+    pub async fn run(&self, script: Script, toolbox: &Toolbox, cancelled: &CancellationToken) -> Report {
+        let record = match (script.resume == Some(true)).then(|| self.kept().record.lend()).transpose() {
+            Ok(record) => record,
+            Err(missing) => return failure(missing.to_string()),
+        };
+        let spill_name = format!("output-{:08x}.txt", Uuid::new_v4().as_fields().0);
+        let request = Request {
+            token: Uuid::new_v4().to_string(),
+            code: script.code,
+            limits: self.limits.clone(),
+            knobs: Knobs::Flags,
+            timeout_ms: script.timeout_ms,
+            tools: toolbox.callable(),
+            unlisted: toolbox.withheld().into_iter().chain(toolbox.pseudo_tools().map(|(name, _)| name)).collect(),
+            servers: toolbox.servers(),
+            spill_path: self.spill_folder.join(spill_name).to_string_lossy().into_owned(),
+            record,
+        };
+        let mut witness = Witness::default();
+        let outcome = self.run_child(&request, toolbox, cancelled, &mut witness).await;
+        let mut report = outcome.unwrap_or_else(|fault| salvage(&fault, &witness, &request));
+        self.kept().record.note_run(request.record, witness.into_trace(), report.ok);
+        self.keep_effects(&mut report, Path::new(&request.spill_path));
+        report
+    }
+
+    async fn run_child(
+        &self,
+        request: &Request,
+        toolbox: &Toolbox,
+        cancelled: &CancellationToken,
+        witness: &mut Witness,
+    ) -> Result<Report, Fault> {
+        let spare = self.kept().spare.take_if(Child::is_alive);
+        let mut child = spare.map_or_else(Child::spawn, Ok)?;
+        let reply = |question| match question {
+            Question::Catalog { schemas } => {
+                serde_json::to_string(&toolbox.catalog(schemas, self.shapes())).map_or_else(|error| Message::NoReply(error.to_string()), Message::Reply)
+            }
+            Question::Store => Message::Reply(self.kept().store.to_json()),
+            Question::Readable(_) => Message::NoReply("scripts have no file tools here".to_owned()),
+        };
+        let outcome = relay::run(&mut child, request, &toolbox.routes(), reply, cancelled, witness).await;
+        if outcome.is_err() {
+            child.kill().await;
+        }
+        if let Some(folder) = &witness.folder {
+            let _ = fs::remove_dir_all(folder);
+        }
+        outcome
+    }
+
+    fn keep_effects(&self, report: &mut Report, spill_path: &Path) {
+        if let Some(whole) = report.spill.take()
+            && let Err(error) = codemode::files::write_private(spill_path, whole.as_bytes())
+        {
+            report.text += &format!("\nThe whole output could not be saved: {error}");
+        }
+        if report.ok
+            && let Err(full) = self.kept().store.apply(std::mem::take(&mut report.stored))
+        {
+            report.text += &format!("\n{full}");
+        }
+        if !report.shapes.is_empty() {
+            // Shapes are only hints.
+            let _ = shape_cache::learn(&self.cache_folder.join(SHAPES_FILE), std::mem::take(&mut report.shapes));
+        }
+    }
+}

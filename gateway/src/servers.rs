@@ -1,0 +1,100 @@
+//! All of the user's servers together.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::join_all;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use crate::config::{Server, Unusable};
+use crate::environment::Environment;
+use crate::policy::Policy;
+use crate::secrets::Secrets;
+use crate::toolbox::Toolbox;
+use crate::upstream::{Shared, Upstream};
+use crate::wording;
+
+/// How long after the start a request waits for servers with no cached list, before going on without them.
+const STARTUP_PATIENCE: Duration = Duration::from_secs(10);
+/// How long a request waits for a list that a server says has changed.
+const REFRESH_PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Member {
+    pub name: String,
+    pub origin: PathBuf,
+    pub upstream: Result<Arc<Upstream>, Unusable>,
+}
+
+impl Member {
+    pub fn problem(&self) -> Option<String> {
+        match &self.upstream {
+            Ok(upstream) => upstream.problem().map(|why| why.to_string()),
+            Err(why) => (!why.is_intended()).then(|| why.to_string()),
+        }
+    }
+}
+
+pub struct Servers {
+    pub members: Vec<Member>,
+    upstreams: Vec<Arc<Upstream>>,
+    shared: Arc<Shared>,
+    started: Instant,
+}
+
+impl Servers {
+    /// Begins to connect to all at once, and does not wait.
+    pub fn start(configs: Vec<Server>, policy: Policy, connect_timeout: Duration, environment: &Environment) -> Self {
+        let shared = Arc::new(Shared {
+            policy,
+            secrets: Secrets::new(configs.iter().flat_map(|server| &server.transport), environment),
+            cache_folder: environment.cache_folder(),
+            connect_timeout,
+            shutdown: Default::default(),
+            connections: Default::default(),
+        });
+        let member = |Server { name, origin, transport, filter }| {
+            let start = |transport| Upstream::start(name.clone(), &origin, transport, filter, Arc::clone(&shared));
+            Member { upstream: transport.map(start), name, origin }
+        };
+        let members: Vec<_> = configs.into_iter().map(member).collect();
+        let upstreams = members.iter().flat_map(|member| &member.upstream).cloned().collect();
+        Self { members, upstreams, shared, started: Instant::now() }
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.upstreams.iter().map(|upstream| upstream.name.clone()).collect()
+    }
+
+    pub fn only_read(&self) -> bool {
+        self.shared.policy.only_reads()
+    }
+
+    /// Waits until each server has connected or failed.
+    pub async fn attempted(&self) {
+        join_all(self.upstreams.iter().map(|upstream| upstream.attempted())).await;
+    }
+
+    /// As [`Self::attempted`], but content with cached lists.
+    pub async fn known(&self) {
+        join_all(self.upstreams.iter().map(|upstream| upstream.known())).await;
+    }
+
+    pub async fn toolbox(&self) -> Toolbox {
+        self.upstreams.iter().for_each(Upstream::retry_if_due);
+        let _ = timeout_at(self.started + STARTUP_PATIENCE, self.known()).await;
+        let _ = timeout(REFRESH_PATIENCE, join_all(self.upstreams.iter().map(|upstream| upstream.caught_up()))).await;
+        Toolbox::new(&self.upstreams)
+    }
+
+    /// One line for each server that should work and does not.
+    pub fn problems(&self) -> Vec<String> {
+        self.members.iter().filter_map(|member| Some(wording::unavailable(&member.name, &member.problem()?))).collect()
+    }
+
+    pub async fn stop(&self) {
+        self.shared.shutdown.cancel();
+        self.shared.connections.close();
+        self.shared.connections.wait().await;
+    }
+}

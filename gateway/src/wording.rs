@@ -1,0 +1,123 @@
+//! The text that a model reads before and around its scripts.
+
+use codemode::limits::{Limits, MAX_TIMEOUT_MS};
+use rmcp::model::Tool;
+use serde_json::json;
+
+/// Stands for a credential in whatever a server sent back.
+pub const HIDDEN: &str = "[credential hidden by codemode-mcp]";
+pub const STILL_CONNECTING: &str = "it is still connecting; try again shortly";
+pub const CANCELLED: &str = "The script was cancelled.";
+pub const NO_HITS: &str = "No tool matches. Try other words, or an empty query to list tools.";
+pub const DEFAULT_HITS: usize = 8;
+pub const MOST_HITS: usize = 50;
+/// Keeps the three tools under 3 KB however many servers there are.
+const SERVER_LIST_BYTES: usize = 500;
+
+pub fn withheld(tool: &str) -> String {
+    format!(
+        "{tool} is refused by --read-only, because its server does not mark it read-only. \
+         The user can let it through with --allow {tool}."
+    )
+}
+
+pub fn some_withheld(count: usize) -> String {
+    format!("Tools left out by --read-only: {count}.")
+}
+
+pub fn unavailable(server: &str, why: &str) -> String {
+    format!("Server {server} is not available: {why}")
+}
+
+fn server_list(servers: &[String]) -> String {
+    let mut bytes = 0;
+    let fits = |name: &&String| {
+        bytes += name.len() + ", ".len();
+        bytes <= SERVER_LIST_BYTES
+    };
+    let mut shown: Vec<_> = servers.iter().take_while(fits).cloned().collect();
+    if shown.len() < servers.len() {
+        shown.push(format!("and {} more", servers.len() - shown.len()));
+    }
+    if shown.is_empty() { "none".to_owned() } else { shown.join(", ") }
+}
+
+pub fn tools(servers: &[String], limits: &Limits, only_reads: bool) -> Vec<Tool> {
+    let search = format!("Find MCP tools to call with execute; gives their signatures. Servers: {}.", server_list(servers));
+    let execute = format!(
+        "Run a JavaScript or TypeScript script (an async function body) that calls MCP tools. Only what it prints or \
+         returns reaches you, so chain, loop and filter in the script. Get signatures from search or describe first.\n\
+         - await mcp.server.tool(args) gives data: structured content, parsed JSON, {{ content }} for media, else text. \
+         tools.mcp__server__tool(args) gives text. A failed call throws ToolError. Promise.all runs calls together.\n\
+         - mcp.server.resources.list(), .read(uri), .templates(); mcp.server.prompts.list(), .get(name, args).\n\
+         - console.log(v) prints; image(block) shows a picture; store(key, v) and load(key) keep JSON between scripts.\n\
+         - No files, network, imports or shell. Limits: {} s, {} characters of output.",
+        limits.timeout_seconds, limits.max_output_chars
+    );
+    let tools = json!([
+        {
+            "name": "search",
+            "description": search,
+            "inputSchema": {
+                "type": "object",
+                "properties": {
+                    "query": { "type": "string", "description": "What the tool should do; empty lists tools" },
+                    "server": { "type": "string" },
+                    "limit": { "type": "integer", "minimum": 1, "maximum": MOST_HITS, "default": DEFAULT_HITS },
+                },
+                "required": ["query"],
+            },
+            "annotations": { "readOnlyHint": true },
+        },
+        {
+            "name": "describe",
+            "description": "Show the full TypeScript declaration of one tool, or of all of a server's tools.",
+            "inputSchema": {
+                "type": "object",
+                "properties": { "target": { "type": "string", "description": "server or server.tool" } },
+                "required": ["target"],
+            },
+            "annotations": { "readOnlyHint": true },
+        },
+        {
+            "name": "execute",
+            "description": execute,
+            "inputSchema": {
+                "type": "object",
+                "properties": {
+                    "code": { "type": "string" },
+                    "timeout_ms": { "type": "integer", "minimum": 1, "maximum": MAX_TIMEOUT_MS },
+                    "resume": {
+                        "type": "boolean",
+                        "description": "After a failure: calls that the failed run completed are replayed, not made again",
+                    },
+                },
+                "required": ["code"],
+            },
+            "annotations": { "readOnlyHint": only_reads },
+        },
+    ]);
+    serde_json::from_value(tools).expect("these are valid tools")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LIMITS: Limits = Limits { timeout_seconds: 120, heap_mib: 256, max_calls: 10_000, max_output_chars: 40_000 };
+
+    #[test]
+    fn what_the_model_reads() {
+        let tools = tools(&["docs".into(), "hub".into()], &LIMITS, false);
+        let shown = tools.iter().map(|tool| format!("{} {}\n{}", tool.name, json!(*tool.input_schema), tool.description.as_deref().unwrap()));
+        let notes = [withheld("hub.create"), some_withheld(2), unavailable("hub", STILL_CONNECTING), NO_HITS.into(), CANCELLED.into()];
+        insta::assert_snapshot!(shown.chain(notes).collect::<Vec<_>>().join("\n\n"));
+    }
+
+    #[test]
+    fn the_tools_stay_under_3_kb_with_any_number_of_servers() {
+        let servers: Vec<_> = (0..500).map(|at| format!("server_{at}")).collect();
+        let listed = json!(tools(&servers, &LIMITS, true)).to_string();
+        assert!(listed.len() < 3000 && listed.contains("server_0, server_1") && listed.contains(" more."), "{listed}");
+    }
+}
