@@ -44,6 +44,8 @@ pub struct Failure {
     pub kind: Kind,
     /// Where in the script as it was written.
     pub at: Option<Position>,
+    /// What the engine saw that may explain it.
+    pub clue: String,
 }
 
 /// Both count from 1.
@@ -62,12 +64,12 @@ impl Position {
 
 impl Kind {
     pub fn at(self, source: &str, offset: usize) -> Failure {
-        Failure { kind: self, at: Some(Position::of(source, offset)) }
+        Failure { at: Some(Position::of(source, offset)), ..self.into() }
     }
 }
 
 impl From<Kind> for Failure {
     fn from(kind: Kind) -> Self {
-        Self { kind, at: None }
+        Self { kind, at: None, clue: String::new() }
     }
 }

@@ -7,7 +7,6 @@
 //!
 //! - A *host* starts a child process, writes a [`protocol::Request`], and answers its calls. The
 //!   child is not trusted, so the host decides what may run and keeps what outlasts the run.
-//!   [`host`] is that side for hosts written in Rust.
 //! - The child's *supervisor* (`run`) owns the socket, the deadline, the ledger and the output, so
 //!   it can report even when the engine is stuck.
 //! - The *engine* (`engine`) is QuickJS on its own thread. [`source`] prepares the script for it,
@@ -23,13 +22,13 @@ pub mod exposure;
 mod failure;
 pub mod files;
 pub mod framing;
-pub mod host;
 pub mod json;
 pub mod limits;
 pub mod protocol;
-mod run;
+pub mod run;
+pub mod shell;
 pub mod source;
-mod text;
+pub mod text;
 mod web;
 
 /// Property tests give the same cases on every run.

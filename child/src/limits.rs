@@ -16,6 +16,8 @@ pub const SOURCE_BYTES: usize = MIB;
 pub const BRACKET_DEPTH: usize = 200;
 /// Later passes recurse once for each level of the syntax tree, such as each `+` in a chain.
 pub const TREE_DEPTH: usize = 2_000;
+/// Half of the engine thread's stack, since QuickJS checks it only now and then.
+pub const STACK_BYTES: usize = 8 * MIB;
 /// A result is held several times over on its way in, and must leave the heap room to work.
 pub const RESULT_BYTES: usize = 32 * MIB;
 /// What is kept of the output, in memory and then in a file.

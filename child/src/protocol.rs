@@ -34,6 +34,8 @@ wire! {
         pub code: String,
         pub limits: Limits,
         pub knobs: Knobs,
+        /// Takes the place of the time limit in `limits`, as `// @options` does.
+        pub timeout_ms: Option<u32>,
         /// The names of the tools that the script can call.
         pub tools: Vec<String>,
         /// Names that are not listed, but are passed on so that the host can say why it refuses them.

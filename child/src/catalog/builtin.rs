@@ -32,6 +32,12 @@ pub fn call_signature(name: &str) -> Option<&'static str> {
     HOST_TOOLS.iter().find(|(tool, _)| *tool == name).map(|&(_, signature)| signature)
 }
 
+/// How a script calls one of the tools here.
+pub fn signature(name: &str) -> Option<String> {
+    let pi_tool = || PI_TOOLS.iter().find(|(tool, ..)| *tool == name).map(|&(.., signature)| signature);
+    call_signature(name).or_else(pi_tool).map(|signature| format!("tools.{name}{signature}"))
+}
+
 pub fn pi_tools() -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
     PI_TOOLS.iter().map(|&(name, bases, _)| (name, bases))
 }

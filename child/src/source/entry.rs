@@ -3,9 +3,9 @@
 
 use oxc::ast::ast::{
     ArrowFunctionExpression, BindingPattern, Declaration, ExportDefaultDeclarationKind, Expression, Function,
-    IdentifierReference, Program, ReturnStatement, Statement,
+    IdentifierReference, Program, ReturnStatement, Statement, ThrowStatement,
 };
-use oxc::ast_visit::Visit;
+use oxc::ast_visit::{Visit, walk};
 use oxc::semantic::ScopeFlags;
 use oxc::span::{GetSpan, Span};
 
@@ -15,6 +15,8 @@ use crate::failure::{Failure, Kind};
 const END: &str = "__codemodeEnd";
 /// Calls a function that stands for the whole script.
 const ENTER: &str = "__codemodeEnter";
+/// Notes the line of a thrown value that may have no stack.
+const THROWN: &str = "__codemodeThrown";
 const DEFAULT_EXPORT: &str = "__codemodeDefault";
 
 pub fn refuse_imports(program: &Program<'_>) -> Result<(), Failure> {
@@ -36,6 +38,7 @@ pub fn function(program: &Program<'_>) -> Result<String, Failure> {
     if let Some(hashbang) = &program.hashbang {
         edits.replace(hashbang.span, "");
     }
+    edits.visit_program(program);
     let exported = remove_exports(program, &mut edits);
     let statements: Vec<_> = program
         .body
@@ -55,7 +58,7 @@ pub fn function(program: &Program<'_>) -> Result<String, Failure> {
     } else if let (true, Some(lone_string)) = (statements.is_empty(), program.directives.last()) {
         edits.give(lone_string.expression.span, END);
     }
-    Ok(format!("(async function ({END}, {ENTER}) {{\n{}\n;return {ending}}})", edits.apply(program.source_text)))
+    Ok(format!("(async function ({END}, {ENTER}, {THROWN}) {{\n{}\n;return {ending}}})", edits.apply(program.source_text)))
 }
 
 /// Gives the name that holds the default export, if there is one.
@@ -142,6 +145,15 @@ fn has_return(program: &Program<'_>) -> bool {
 
 #[derive(Default)]
 struct Edits(Vec<(Span, String)>);
+
+impl<'a> Visit<'a> for Edits {
+    fn visit_throw_statement(&mut self, throw: &ThrowStatement<'a>) {
+        let thrown = throw.argument.span();
+        self.replace(Span::empty(thrown.start), &format!(" {THROWN}(("));
+        self.replace(Span::empty(thrown.end), "))");
+        walk::walk_throw_statement(self, throw);
+    }
+}
 
 impl Edits {
     fn replace(&mut self, span: Span, with: &str) {

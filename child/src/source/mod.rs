@@ -23,7 +23,7 @@ pub struct Script {
     pub options: Options,
 }
 
-/// An async function expression. It takes the `end` and `enter` helpers of `js/main.js`.
+/// An async function expression. It takes the `end`, `enter` and `thrown` helpers of `js/main.js`.
 #[derive(Debug)]
 pub struct Prepared {
     pub code: String,

@@ -1,0 +1,60 @@
+// Sets up a script's globals, and gives the engine its three ways in: start, finish and explain.
+import './forgotten-await.js'
+import './web.js'
+import { lazyGlobal, lazyGlobals } from './lazy.js'
+import { native } from './native.js'
+import { hasPrinted, show, text } from './output.js'
+
+Object.assign(globalThis, { text, exit: () => native.exit() })
+lazyGlobals('./tools.js', ['tools', 'mcp', 'ToolError'])
+lazyGlobals('./console.js', ['console'])
+lazyGlobals('./image.js', ['image'])
+lazyGlobals('./shell.js', ['$'])
+lazyGlobals('./store.js', ['store', 'load'])
+lazyGlobals('./discovery.js', ['searchTools', 'describeTool', 'describeNamespace', 'api'])
+lazyGlobals('./timers.js', ['setTimeout', 'setInterval', 'setImmediate', 'clearTimeout', 'clearInterval', 'clearImmediate'])
+lazyGlobal('ALL_TOOLS', native.allTools)
+for (const [name, server] of native.globalServers) {
+  if (!(name in globalThis)) lazyGlobal(name, () => native.load('./tools.js').mcp[server])
+}
+
+let hasReturned = true
+/** @type {unknown} */
+let result
+/** @type {{ value: unknown, site: Error } | undefined} */
+let lastThrow
+
+/** @param {unknown} lastExpression */
+function end(lastExpression) {
+  hasReturned = false
+  return lastExpression
+}
+
+/** A function that takes a parameter, as in `({ tools }) => …`, gets the globals. @param {Function} entry */
+async function enter(entry) {
+  const value = await (entry.length > 0 ? entry(native.load('./tools.js').globalsOrTools) : entry())
+  hasReturned = value !== undefined
+  return value
+}
+
+/** @param {unknown} value */
+function thrown(value) {
+  if (!Error.isError(value)) lastThrow = { value, site: new Error() }
+  return value
+}
+
+/** Resolves to whether the script ended in a `return`. @param {Function} script */
+export async function start(script) {
+  result = await script(end, enter, thrown)
+  return hasReturned
+}
+
+/** Runs once the calls are over, so the value holds what callbacks that nobody awaited added to it. */
+export function finish() {
+  if (result !== undefined && (hasReturned || !hasPrinted())) show(result)
+}
+
+/** @param {unknown} error @param {number} callsInFlight */
+export function explain(error, callsInFlight) {
+  return native.load('./explain.js').explain(error, lastThrow?.value === error ? lastThrow?.site : error, callsInFlight)
+}

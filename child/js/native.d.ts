@@ -1,0 +1,62 @@
+// What Rust gives the modules in this folder. Internal: no script can reach it.
+
+export interface Answer {
+  ok: boolean
+  denied: boolean
+  truncated: boolean
+  /** Absent when there is `data`. */
+  text: string
+  data?: object
+  content?: object[]
+  exitCode?: number
+}
+
+export interface ToolEntry {
+  name: string
+  description: string
+  signature?: string
+}
+
+export const native: {
+  /** The exports of a module in this folder, which is loaded on first use. */
+  load(name: string): any
+  web(): any
+
+  call(tool: string, input: string, wantsData: boolean, callback: (answer: Answer) => void): void
+  exit(): never
+
+  print(text: string): void
+  /** Keeps a place in the output for `fill`. */
+  reserve(): number
+  fill(place: number, text: string): void
+  image(base64: string): void
+
+  setTimer(id: number, ms: number, callback: () => void): void
+  clearTimer(id: number): void
+
+  stored(key: string): string | undefined
+  store(key: string, json: string | undefined): void
+
+  globalServers: [identifier: string, server: string][]
+  toolName(spelt: string): string | undefined
+  unlistedName(spelt: string): string | undefined
+  isPiTool(spelt: string): boolean
+  toolKeys(): string[]
+  unknownTool(spelt: string): string
+  serverName(spelt: string): string | undefined
+  serverKeys(): string[]
+  keysOfServer(server: string): string[]
+  unknownServer(spelt: string): string
+
+  allTools(): ToolEntry[]
+  search(query: string, server: string | undefined, limit: number): ToolEntry[]
+  signature(tool: string): string | undefined
+  describeTool(tool: string): string
+  describeServer(server: string): string
+  api(targets: string[]): string
+
+  shellCommand(parts: string[], values: string[][]): string
+  matchGlob(pattern: string, paths: string[]): string[]
+  /** Those of the absolute paths that no rule keeps from being read. */
+  readable(paths: string[]): string[]
+}

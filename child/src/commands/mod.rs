@@ -1,0 +1,108 @@
+//! The `codemode` command line. Only `run` is public; the rest serve the plugin.
+
+pub mod plan;
+mod probe;
+mod run;
+pub mod serve;
+
+use std::error::Error;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use serde::de::DeserializeOwned;
+use tracing::level_filters::LevelFilter;
+
+use crate::catalog::shape_cache;
+use crate::limits::Limits;
+use crate::{confine, files, protocol};
+
+type Outcome = Result<ExitCode, Box<dyn Error>>;
+
+/// Runs one JavaScript or TypeScript script in a confined QuickJS
+#[derive(Parser)]
+#[command(name = "codemode", version = version())]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a script that has no tools, and print its output
+    Run {
+        /// The script, or - for standard input
+        file: PathBuf,
+        #[command(flatten)]
+        limits: Limits,
+    },
+    /// Run the script in the request on stdin, for a host
+    #[command(hide = true)]
+    Serve,
+    /// Apply the exposure settings on stdin
+    #[command(hide = true)]
+    Plan,
+    /// Save stdin as a private file
+    #[command(hide = true)]
+    Keep { path: PathBuf },
+    /// Add the result shapes on stdin to a cache
+    #[command(hide = true)]
+    Learn { path: PathBuf },
+    /// Report what the confinement prevents on this system
+    #[command(hide = true)]
+    Probe,
+}
+
+fn version() -> &'static str {
+    format!("{} (protocol {})", env!("CARGO_PKG_VERSION"), protocol::VERSION).leak()
+}
+
+pub fn main() -> ExitCode {
+    exit_code(match Arguments::parse().command {
+        Command::Run { file, limits } => run::main(&file, limits),
+        Command::Serve => return serve::main(),
+        Command::Plan => read_json().and_then(|request| print_json(&plan::plan(request))),
+        Command::Keep { path } => read_stdin().and_then(|content| done(files::write_private(&path, &content))),
+        Command::Learn { path } => read_json().and_then(|shapes| done(shape_cache::learn(&path, shapes))),
+        Command::Probe => probe::main(),
+    })
+}
+
+fn exit_code(outcome: Outcome) -> ExitCode {
+    outcome.unwrap_or_else(|error| {
+        eprintln!("codemode: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn done(result: io::Result<()>) -> Outcome {
+    Ok(result.map(|()| ExitCode::SUCCESS)?)
+}
+
+fn read_stdin() -> Result<Vec<u8>, Box<dyn Error>> {
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn read_json<T: DeserializeOwned>() -> Result<T, Box<dyn Error>> {
+    Ok(serde_json::from_slice(&read_stdin()?)?)
+}
+
+fn print_json(value: &impl serde::Serialize) -> Outcome {
+    done(io::stdout().write_all(&protocol::line(value)))
+}
+
+/// Drops what the process inherited, and gives it the runtime that a supervisor needs.
+/// The commands call it before any thread exists.
+fn start_clean() -> io::Result<tokio::runtime::Runtime> {
+    if let Ok(level) = std::env::var("CODEMODE_LOG") {
+        let level = level.trim().parse().unwrap_or(LevelFilter::DEBUG);
+        tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level).init();
+    }
+    confine::close_inherited_files();
+    // SAFETY: the process has one thread so far.
+    unsafe { confine::wipe_environment() };
+    tokio::runtime::Builder::new_current_thread().enable_all().build()
+}

@@ -1,0 +1,142 @@
+//! The queue of a script's tool calls, and the delivery of their answers.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, VecDeque};
+use std::rc::Rc;
+use std::time::Duration;
+
+use rquickjs::{Ctx, Exception, Function, Object, Result, Value};
+use serde_json::value::RawValue;
+
+use super::heap::Heap;
+use super::value::{Native, OrThrow, Text, to_js};
+use super::{Event, Link};
+use crate::failure::Kind;
+use crate::json;
+use crate::limits::{CALLS_AT_ONCE, MIB, RESULT_BYTES};
+use crate::protocol::{Answer, CallState};
+use crate::text::excerpt;
+
+#[derive(Debug, thiserror::Error)]
+enum BadInput {
+    #[error("A tool's input must be one object.")]
+    NotAnObject,
+    #[error("A tool's input is limited to {} MiB.", RESULT_BYTES / MIB)]
+    Size,
+}
+
+struct Waiter<'js> {
+    tool: String,
+    wants_data: bool,
+    callback: Function<'js>,
+}
+
+pub struct Calls<'js> {
+    link: Rc<Link>,
+    heap: Rc<Heap>,
+    made: Cell<u32>,
+    limit: u32,
+    /// Calls that have no answer, sent or not.
+    waiters: RefCell<HashMap<u32, Waiter<'js>>>,
+    unsent: RefCell<VecDeque<(u32, Box<RawValue>)>>,
+}
+
+impl<'js> Calls<'js> {
+    pub fn install(native: &Native<'js>, link: &Rc<Link>, heap: Rc<Heap>, limit: u32) -> Result<Rc<Self>> {
+        let (waiters, unsent) = Default::default();
+        let calls = Rc::new(Self { link: link.clone(), heap, made: Cell::new(0), limit, waiters, unsent });
+        let (adding, exiting) = (calls.clone(), calls.clone());
+        native.define("call", move |ctx: Ctx<'js>, Text(tool), Text(input), wants_data: bool, callback: Function<'js>| {
+            adding.add(checked(input).or_throw(&ctx)?, Waiter { tool, wants_data, callback });
+            Result::Ok(())
+        })?;
+        native.define("exit", move || -> () { exiting.exit() })?;
+        Ok(calls)
+    }
+
+    pub fn pending(&self) -> usize {
+        self.waiters.borrow().len()
+    }
+
+    fn add(&self, input: Box<RawValue>, waiter: Waiter<'js>) {
+        if self.made.get() == self.limit {
+            self.link.end(Err(Kind::Calls(self.limit).into()));
+        }
+        self.made.set(self.made.get() + 1);
+        self.heap.charge(input.get().len());
+        self.waiters.borrow_mut().insert(self.made.get(), waiter);
+        self.unsent.borrow_mut().push_back((self.made.get(), input));
+        self.send_next();
+    }
+
+    fn send_next(&self) {
+        let mut unsent = self.unsent.borrow_mut();
+        if self.pending() - unsent.len() < CALLS_AT_ONCE
+            && let Some((id, input)) = unsent.pop_front()
+        {
+            self.heap.release(input.get().len());
+            self.link.send(Event::Call { id, tool: self.waiters.borrow()[&id].tool.clone(), input });
+        }
+    }
+
+    fn take(&self, id: u32) -> Option<Waiter<'js>> {
+        let waiter = self.waiters.borrow_mut().remove(&id)?;
+        self.send_next();
+        Some(waiter)
+    }
+
+    pub fn deliver(&self, ctx: &Ctx<'js>, id: u32, answer: &Answer) -> Result<()> {
+        let Some(waiter) = self.take(id) else { return Ok(()) };
+        let object = Object::new(ctx.clone())?;
+        object.set_prototype(None)?;
+        object.set("ok", answer.state == CallState::Done)?;
+        object.set("denied", answer.state == CallState::Denied)?;
+        object.set("exitCode", answer.exit_code)?;
+        object.set("truncated", answer.truncated == Some(true))?;
+        object.set("content", answer.content.as_ref().map(|blocks| to_js(ctx, blocks)).transpose()?)?;
+        let source = answer.structured.as_ref().or(answer.content.is_none().then_some(&answer.text));
+        match source.filter(|_| waiter.wants_data && answer.state == CallState::Done).map_or(Ok(None), |text| data(ctx, text)) {
+            Ok(Some(data)) => object.set("data", data)?,
+            Ok(None) => object.set("text", answer.text.as_str())?,
+            Err(reason) => {
+                object.set("ok", false)?;
+                object.set("text", format!("the call was made, but its JSON cannot be read: {reason}"))?;
+            }
+        }
+        waiter.callback.call((object,))
+    }
+
+    /// Calls already made still finish, but nothing more of the script runs.
+    fn exit(&self) -> ! {
+        while self.pending() > 0 {
+            if let Some((id, answer)) = self.link.next_answer(Duration::MAX)
+                && let Some(Waiter { tool, .. }) = self.take(id)
+                && answer.state != CallState::Done
+            {
+                self.link.send(Event::Output(format!("[After exit(), {tool} failed: {}]", excerpt(&answer.text, 200))));
+            }
+        }
+        self.link.end(Ok(()))
+    }
+}
+
+/// The JSON comes from script land, and goes into a protocol line as it is.
+fn checked(input: String) -> std::result::Result<Box<RawValue>, BadInput> {
+    if input.len() > RESULT_BYTES {
+        return Err(BadInput::Size);
+    }
+    let is_one_line_object = input.starts_with('{') && !input.contains('\n');
+    RawValue::from_string(input).ok().filter(|_| is_one_line_object).ok_or(BadInput::NotAnObject)
+}
+
+/// `None` where the text is not a JSON object or array.
+fn data<'js>(ctx: &Ctx<'js>, text: &str) -> std::result::Result<Option<Value<'js>>, String> {
+    if !json::looks_like_data(text) {
+        return Ok(None);
+    }
+    ctx.json_parse(json::quote_big_integers(text).into_owned()).map(Some).or_else(|_| {
+        let thrown = ctx.catch().into_object().and_then(Exception::from_object);
+        let is_json = serde_json::from_str::<&RawValue>(text).is_ok();
+        if is_json { Err(thrown.and_then(|error| error.message()).unwrap_or_default()) } else { Ok(None) }
+    })
+}

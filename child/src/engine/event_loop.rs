@@ -1,0 +1,143 @@
+//! Starts a script, and feeds it answers and timers until nothing is left to wait for.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use rquickjs::context::EvalOptions;
+use rquickjs::{Context, Ctx, Error, Function, Object, Promise, Result, Runtime, Value};
+
+use super::calls::Calls;
+use super::heap::{Heap, Metered};
+use super::modules::Modules;
+use super::rejections::Rejections;
+use super::timers::Timers;
+use super::value::{Native, Text};
+use super::{Job, Link, dialects, discovery, output, store};
+use crate::failure::{Failure, Kind, Position};
+use crate::limits::{MIB, STACK_BYTES};
+use crate::source::Prepared;
+
+/// The script's name in stack traces.
+const SCRIPT: &str = "script";
+/// Reference counts free most garbage, so a short script need never look for cycles.
+const FIRST_COLLECTION_BYTES: usize = 4 * MIB;
+
+pub fn run(job: Job, link: &Rc<Link>) -> ! {
+    let internal = |error: Error| -> ! { link.end(Err(Kind::Internal(error.to_string()).into())) };
+    let prepared = job.script.prepare().unwrap_or_else(|failure| link.end(Err(failure)));
+    let heap = Heap::new(job.limits.heap_mib, link.clone());
+    let runtime = Runtime::new_with_alloc(Metered(heap.clone())).unwrap_or_else(|error| internal(error));
+    runtime.set_max_stack_size(STACK_BYTES);
+    runtime.set_gc_threshold(FIRST_COLLECTION_BYTES);
+    let modules = Modules::default();
+    runtime.set_loader(modules.clone(), modules.clone());
+    let rejections = Rejections::track(&runtime);
+    Context::full(&runtime).unwrap_or_else(|error| internal(error)).with(|ctx| {
+        let run = Run::new(ctx, job, link, heap, &modules).unwrap_or_else(|error| internal(error));
+        link.end(run.to_end(&prepared, &rejections).map_err(|stop| run.explain(stop, &prepared)))
+    })
+}
+
+/// Why the loop stopped short of success.
+enum Stop<'js> {
+    Threw(Error),
+    Unhandled(Value<'js>),
+    Stalled,
+}
+
+impl From<Error> for Stop<'_> {
+    fn from(error: Error) -> Self {
+        Self::Threw(error)
+    }
+}
+
+struct Run<'js> {
+    ctx: Ctx<'js>,
+    link: Rc<Link>,
+    /// The exports of `js/main.js`.
+    main: Object<'js>,
+    calls: Rc<Calls<'js>>,
+    timers: Rc<Timers<'js>>,
+    unfilled_output: Rc<Cell<usize>>,
+}
+
+impl<'js> Run<'js> {
+    fn new(ctx: Ctx<'js>, job: Job, link: &Rc<Link>, heap: Rc<Heap>, modules: &Modules) -> Result<Self> {
+        let native = Native(modules.exports(&ctx, "./native.js")?.get("functions")?);
+        let loading = modules.clone();
+        native.define("exportsOf", move |ctx: Ctx<'js>, Text(name)| loading.exports(&ctx, &name))?;
+        native.define("web", crate::web::functions)?;
+        discovery::install(&native, link, job.tools, job.unlisted, job.servers)?;
+        dialects::install(&native, link)?;
+        store::install(&native, link)?;
+        Ok(Self {
+            calls: Calls::install(&native, link, heap, job.limits.max_calls)?,
+            timers: Timers::install(&native, link)?,
+            unfilled_output: output::install(&native, link)?,
+            main: modules.exports(&ctx, "./main.js")?,
+            link: link.clone(),
+            ctx,
+        })
+    }
+
+    fn to_end(&self, prepared: &Prepared, rejections: &Rejections) -> std::result::Result<(), Stop<'js>> {
+        let mut options = EvalOptions::default();
+        options.strict = false;
+        options.filename = Some(SCRIPT.to_owned());
+        let script: Function = self.ctx.eval_with_options(prepared.code.as_str(), options)?;
+        let body: Promise = self.main.get::<_, Function>("start")?.call((script,))?;
+        let mut finish = Some(self.main.get::<_, Function>("finish")?);
+        loop {
+            self.run_jobs()?;
+            let returned: Option<bool> = body.result().transpose()?;
+            // A `return` drops the timers, unless a promise in the output may be waiting for one.
+            let timer = self.timers.until_next().filter(|_| returned != Some(true) || self.unfilled_output.get() > 0);
+            if self.calls.pending() > 0 || timer.is_some() {
+                if let Some((id, answer)) = self.link.next_answer(timer.unwrap_or(Duration::MAX)) {
+                    self.calls.deliver(&self.ctx, id, &answer)?;
+                } else if let Some(callback) = self.timers.take_due() {
+                    callback.call::<_, ()>(())?;
+                }
+            } else if let Some(finish) = finish.take_if(|_| returned.is_some()) {
+                finish.call::<_, ()>(())?;
+            } else if let Some(reason) = rejections.first(&self.ctx) {
+                // Only now is it certain that no handler will come.
+                return Err(Stop::Unhandled(reason));
+            } else {
+                return if returned.is_some() && self.unfilled_output.get() == 0 { Ok(()) } else { Err(Stop::Stalled) };
+            }
+        }
+    }
+
+    fn run_jobs(&self) -> Result<()> {
+        self.ctx.drain_jobs().map_err(|error| error.into_value(&self.ctx).map_or_else(|error| error, |thrown| self.ctx.throw(thrown)))
+    }
+
+    fn explain(&self, stop: Stop<'js>, prepared: &Prepared) -> Failure {
+        let (kind, thrown): (fn(String) -> Kind, _) = match stop {
+            Stop::Stalled => return Kind::Stalled.into(),
+            Stop::Unhandled(reason) => (Kind::Unhandled, reason),
+            Stop::Threw(Error::Exception) => (Kind::Thrown, self.ctx.catch()),
+            Stop::Threw(other) => return Kind::Internal(other.to_string()).into(),
+        };
+        let described = self.main.get::<_, Function>("explain").and_then(|explain| {
+            let object: Object = explain.call((thrown, self.calls.pending()))?;
+            Ok((object.get("message")?, object.get("stack")?, object.get("clue")?))
+        });
+        match described {
+            Ok((Text(message), Text(stack), Text(clue))) => {
+                Failure { kind: kind(message), at: innermost_position(&stack).map(|at| prepared.origin(at)), clue }
+            }
+            Err(_) => kind("The script threw a value that cannot be printed.".into()).into(),
+        }
+    }
+}
+
+fn innermost_position(stack: &str) -> Option<Position> {
+    stack.lines().find_map(|frame| {
+        let mut fields = frame.trim_end_matches(')').rsplit([':', '(', ' ']);
+        let (column, line) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
+        (fields.next()? == SCRIPT).then_some(Position { line, column })
+    })
+}

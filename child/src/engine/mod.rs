@@ -1,0 +1,133 @@
+//! QuickJS on a thread of its own. It meets the supervisor through [`Command`]s in and [`Event`]s out.
+//!
+//! There is no interrupt handler, since several built-ins ignore one. The supervisor ends the
+//! process instead, and so the runtime is never torn down.
+
+mod calls;
+mod dialects;
+mod discovery;
+mod event_loop;
+mod heap;
+mod modules;
+mod output;
+mod rejections;
+mod store;
+mod timers;
+mod value;
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{io, thread};
+
+use serde_json::value::RawValue;
+
+use crate::failure::Failure;
+use crate::limits::Limits;
+use crate::protocol::{Answer, Image, Question};
+use crate::source::Script;
+
+/// A print flood waits for the supervisor, and does not pile up.
+const EVENTS_BUFFERED: usize = 64;
+
+pub enum Command {
+    /// Nothing of the script is read before this, so the process can confine itself first.
+    Start,
+    Answer(u32, Answer),
+    Reply(Result<String, String>),
+}
+
+pub enum Event {
+    Call { id: u32, tool: String, input: Box<RawValue> },
+    Ask(Question),
+    Output(String),
+    /// Keeps a place in the output for a value that holds promises. Places count from 0.
+    Reserve,
+    Fill(usize, String),
+    Image(Image),
+    Store(String, Option<String>),
+    Ended(Result<(), Failure>),
+}
+
+pub struct Job {
+    pub script: Script,
+    pub limits: Limits,
+    pub tools: Vec<String>,
+    pub unlisted: Vec<String>,
+    pub servers: Vec<String>,
+}
+
+/// The supervisor's end.
+pub struct Engine {
+    commands: mpsc::Sender<Command>,
+    pub events: tokio::sync::mpsc::Receiver<Event>,
+}
+
+impl Engine {
+    pub fn spawn(job: Job) -> io::Result<Self> {
+        let (commands, inbox) = mpsc::channel();
+        let (outbox, events) = tokio::sync::mpsc::channel(EVENTS_BUFFERED);
+        thread::Builder::new().stack_size(job.script.stack_bytes()).spawn(move || {
+            if let Ok(Command::Start) = inbox.recv() {
+                event_loop::run(job, &Rc::new(Link { inbox, outbox, held: RefCell::default() }));
+            }
+        })?;
+        Ok(Self { commands, events })
+    }
+
+    pub fn send(&self, command: Command) {
+        // An engine that has gone shows as a closed `events`.
+        let _ = self.commands.send(command);
+    }
+}
+
+/// The engine's end.
+struct Link {
+    inbox: mpsc::Receiver<Command>,
+    outbox: tokio::sync::mpsc::Sender<Event>,
+    /// Answers that came while a question was open.
+    held: RefCell<VecDeque<(u32, Answer)>>,
+}
+
+impl Link {
+    fn send(&self, event: Event) {
+        if self.outbox.blocking_send(event).is_err() {
+            rest();
+        }
+    }
+
+    /// Never returns, so no script can catch it.
+    fn end(&self, outcome: Result<(), Failure>) -> ! {
+        self.send(Event::Ended(outcome));
+        rest()
+    }
+
+    fn next_answer(&self, patience: Duration) -> Option<(u32, Answer)> {
+        self.held.borrow_mut().pop_front().or_else(|| match self.inbox.recv_timeout(patience) {
+            Ok(Command::Answer(id, answer)) => Some((id, answer)),
+            Err(mpsc::RecvTimeoutError::Disconnected) => rest(),
+            _ => None,
+        })
+    }
+
+    /// Blocks, because `load` and `ALL_TOOLS` are not async.
+    fn ask<T: serde::de::DeserializeOwned>(&self, question: Question) -> Result<T, String> {
+        self.send(Event::Ask(question));
+        loop {
+            match self.inbox.recv().unwrap_or_else(|_| rest()) {
+                Command::Reply(reply) => return serde_json::from_str(&reply?).map_err(|error| error.to_string()),
+                Command::Answer(id, answer) => self.held.borrow_mut().push_back((id, answer)),
+                Command::Start => {}
+            }
+        }
+    }
+}
+
+/// Waits for the process to exit.
+fn rest() -> ! {
+    loop {
+        thread::park();
+    }
+}

@@ -1,0 +1,223 @@
+//! The supervisor: it stands between the engine and the host, and always gets to write a report.
+
+mod clock;
+pub mod cut;
+mod hints;
+pub mod ledger;
+mod output;
+pub mod replay;
+mod report;
+pub(crate) mod socket;
+
+use std::collections::{BTreeMap, HashMap};
+use std::os::unix::process::parent_id;
+use std::time::Duration;
+
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::time::{Instant, sleep_until};
+
+use self::clock::Clock;
+use self::ledger::Ledger;
+use self::output::Output;
+use self::replay::Replay;
+pub(crate) use self::report::Outcome;
+use crate::catalog::{Shape, names};
+use crate::engine::{self, Command, Engine, Job};
+use crate::failure::{Failure, Kind};
+use crate::limits::{CHARS_PER_TOKEN, MAX_TIMEOUT_MS, MIB, SETTLE_GRACE};
+use crate::protocol::{Answer, Answered, Call, CallState, Event, Message, Request};
+use crate::source::{Options, Script};
+use crate::{confine, json};
+
+/// Stdin is closed from the start, so only a changed parent tells that the host has died.
+const PARENT_CHECK: Duration = Duration::from_millis(100);
+/// A few results of modest size show a tool's shape; reading more would slow the script.
+const SHAPE_SAMPLES: usize = 3;
+const SHAPE_SAMPLE_BYTES: usize = 4 * MIB;
+
+/// What the host sent, or why it could not be read.
+pub(crate) type Inbox = UnboundedReceiver<Result<Message, String>>;
+
+pub(crate) struct Run {
+    engine: Result<Engine, Failure>,
+    outcome: Outcome,
+    pub timeout_ms: u32,
+    parent: u32,
+}
+
+impl Run {
+    /// Confines the process, so all else that it needs must be open already. No script code runs yet.
+    pub fn confined(mut request: Request, parent: u32) -> Self {
+        let script = Script::new(&request.code);
+        let options = script.as_ref().map_or(Options::default(), |script| script.options.clone());
+        let landlock = confine::deny_files();
+        let engine = script.and_then(|script| {
+            let [tools, unlisted, servers] = [&mut request.tools, &mut request.unlisted, &mut request.servers].map(std::mem::take);
+            let job = Job { script, limits: request.limits.clone(), tools, unlisted, servers };
+            Engine::spawn(job).map_err(|error| Kind::Internal(error.to_string()).into())
+        });
+        let seccomp = confine::deny_system_calls();
+        tracing::debug!(landlock, seccomp, "confined");
+
+        let timeout_ms = options.timeout_ms.or(request.timeout_ms).unwrap_or(request.limits.timeout_seconds.saturating_mul(1000));
+        let budget = options.max_output_tokens.map(|tokens| tokens as usize * CHARS_PER_TOKEN);
+        let outcome = Outcome {
+            output: Output::new(budget.unwrap_or(request.limits.max_output_chars as usize)),
+            ledger: Ledger::default(),
+            replay: request.record.take().map(Replay::new),
+            images: Vec::new(),
+            stored: BTreeMap::new(),
+            shapes: BTreeMap::new(),
+            failure: None,
+            request,
+        };
+        Self { engine, outcome, timeout_ms: timeout_ms.min(MAX_TIMEOUT_MS), parent }
+    }
+
+    /// `send` takes the events for the host, as many at a time as are ready.
+    pub async fn supervise(self, inbox: Inbox, send: impl FnMut(&[Event])) -> Outcome {
+        let engine = match self.engine {
+            Ok(engine) => engine,
+            Err(failure) => return Outcome { failure: Some(failure), ..self.outcome },
+        };
+        engine.send(Command::Start);
+        let mut supervisor = Supervisor {
+            engine,
+            inbox,
+            clock: Clock::start(self.timeout_ms),
+            outcome: self.outcome,
+            outbox: Vec::new(),
+            samples: HashMap::new(),
+        };
+        let failure = supervisor.relay(self.parent, send).await.err();
+        if failure.as_ref().is_some_and(|failure| !matches!(failure.kind, Kind::Timeout(_) | Kind::Stopped(_))) {
+            supervisor.settle().await;
+        }
+        Outcome { failure, ..supervisor.outcome }
+    }
+}
+
+struct Supervisor {
+    engine: Engine,
+    inbox: Inbox,
+    clock: Clock,
+    outcome: Outcome,
+    outbox: Vec<Event>,
+    samples: HashMap<String, usize>,
+}
+
+/// `Some` once the run is over.
+type End = Option<Result<(), Failure>>;
+
+fn failed(kind: Kind) -> End {
+    Some(Err(kind.into()))
+}
+
+impl Supervisor {
+    async fn relay(&mut self, parent: u32, mut send: impl FnMut(&[Event])) -> Result<(), Failure> {
+        let mut events = Vec::new();
+        let mut parent_check = tokio::time::interval_at(Instant::now() + PARENT_CHECK, PARENT_CHECK);
+        loop {
+            let end = tokio::select! {
+                biased;
+                () = self.clock.run_out() => failed(Kind::Timeout(self.clock.limit_ms)),
+                _ = parent_check.tick() => (parent_id() != parent).then(|| Err(Kind::Stopped("The host is gone.".into()).into())),
+                Some(message) = self.inbox.recv() => self.on_message(message),
+                count = self.engine.events.recv_many(&mut events, usize::MAX) => match count {
+                    0 => failed(Kind::Internal("the engine stopped".into())),
+                    _ => events.drain(..).find_map(|event| self.on_event(event)),
+                },
+            };
+            if !matches!(end, Some(Ok(()))) {
+                self.outbox.extend(self.outcome.output.take_unstreamed().map(Event::Output));
+            }
+            if !self.outbox.is_empty() {
+                send(&std::mem::take(&mut self.outbox));
+            }
+            if let Some(end) = end {
+                return end;
+            }
+        }
+    }
+
+    /// Waits a little for the calls in flight, whose fate would otherwise be unknown.
+    async fn settle(&mut self) {
+        let until = Instant::now() + SETTLE_GRACE;
+        while self.outcome.ledger.has_open_calls() {
+            tokio::select! {
+                () = sleep_until(until) => return,
+                () = self.clock.run_out() => return,
+                Some(message) = self.inbox.recv() => drop(self.on_message(message)),
+            }
+        }
+    }
+
+    fn on_event(&mut self, event: engine::Event) -> End {
+        let outcome = &mut self.outcome;
+        match event {
+            engine::Event::Call { id, tool, input } => self.on_call(Call { id, tool, input }),
+            engine::Event::Ask(question) => self.outbox.push(Event::Ask(question)),
+            engine::Event::Output(text) => outcome.output.push(&text),
+            engine::Event::Reserve => outcome.output.reserve(),
+            engine::Event::Fill(place, text) => outcome.output.fill(place, &text),
+            engine::Event::Image(image) => outcome.images.push(image),
+            engine::Event::Store(key, json) => drop(outcome.stored.insert(key, json)),
+            engine::Event::Ended(end) => return Some(end),
+        }
+        if self.outcome.output.has_overflowed() { failed(Kind::Output) } else { None }
+    }
+
+    fn on_call(&mut self, call: Call) {
+        match self.outcome.replay.as_mut().and_then(|replay| replay.recall(&call.tool, &call.input)) {
+            Some((index, answer)) => {
+                self.outbox.push(Event::Recalled(index));
+                self.engine.send(Command::Answer(call.id, answer));
+            }
+            None => {
+                self.outcome.ledger.open(call.id, &call.tool, call.input.get());
+                self.outbox.push(Event::Call(call));
+            }
+        }
+    }
+
+    fn on_message(&mut self, message: Result<Message, String>) -> End {
+        match message {
+            Ok(Message::Answer(answered)) => self.on_answer(answered),
+            Ok(Message::Reply(json)) => self.engine.send(Command::Reply(Ok(json))),
+            Ok(Message::NoReply(reason)) => self.engine.send(Command::Reply(Err(reason))),
+            Ok(Message::Paused(is_paused)) => self.clock.set_paused(is_paused),
+            Ok(Message::Stop { reason, answers }) => {
+                for Answered { id, answer } in answers {
+                    self.outcome.ledger.close(id, &answer);
+                }
+                self.outcome.ledger.forget_open_calls();
+                return failed(Kind::Stopped(reason));
+            }
+            Err(fault) => return failed(Kind::Internal(fault)),
+        }
+        None
+    }
+
+    fn on_answer(&mut self, Answered { id, answer }: Answered) {
+        let Some(tool) = self.outcome.ledger.close(id, &answer).map(str::to_owned) else { return };
+        let sample = self.sample(&tool, &answer);
+        self.engine.send(Command::Answer(id, answer));
+        // After the answer has gone, so that the script does not wait for this.
+        if let Some(text) = sample {
+            let data = json::looks_like_data(&text).then(|| serde_json::from_str(&json::quote_big_integers(&text)).ok());
+            let shape = Shape::of(&data.flatten().unwrap_or_else(|| "".into()));
+            let known = self.outcome.shapes.entry(tool).or_default();
+            *known = std::mem::take(known).merge(shape);
+        }
+    }
+
+    fn sample(&mut self, tool: &str, answer: &Answer) -> Option<String> {
+        let text = answer.structured.as_ref().or(answer.content.is_none().then_some(&answer.text))?;
+        if answer.state != CallState::Done || names::split(tool).is_none() || text.len() > SHAPE_SAMPLE_BYTES {
+            return None;
+        }
+        let taken = self.samples.entry(tool.to_owned()).or_default();
+        *taken += 1;
+        (*taken <= SHAPE_SAMPLES).then(|| text.clone())
+    }
+}

@@ -1,0 +1,91 @@
+//! Puts the end of a run into the words that a model reads.
+
+use std::collections::BTreeMap;
+
+use super::cut::head_and_tail;
+use super::hints;
+use super::ledger::Ledger;
+use super::output::Output;
+use super::replay::Replay;
+use crate::catalog::Shape;
+use crate::failure::{Failure, Position};
+use crate::protocol::{Image, Report, Request};
+use crate::text::{counted, excerpt, utf16_len};
+
+/// Claude Code cuts the middle out of a longer error result, which is where the error would be.
+const FAILURE_CHARS: usize = 9_000;
+const ERROR_CHARS: usize = 2_000;
+const LEDGER_BYTES: usize = 4_500;
+const SOURCE_LINE_CHARS: usize = 160;
+const UNREACHED_NAMED: usize = 5;
+
+pub struct Outcome {
+    pub(super) request: Request,
+    pub(super) output: Output,
+    pub(super) ledger: Ledger,
+    pub(super) replay: Option<Replay>,
+    pub(super) images: Vec<Image>,
+    pub(super) stored: BTreeMap<String, Option<String>>,
+    pub(super) shapes: BTreeMap<String, Shape>,
+    pub(super) failure: Option<Failure>,
+}
+
+impl Outcome {
+    pub fn whole_output(&self) -> String {
+        self.output.text(if self.failure.is_none() { "[a promise that had not settled at exit()]\n" } else { "" })
+    }
+
+    pub fn whole_error(&self) -> Option<String> {
+        self.failure.as_ref().map(|failure| self.error(failure, usize::MAX))
+    }
+
+    fn error(&self, failure: &Failure, budget: usize) -> String {
+        let Request { code, knobs, spill_path, .. } = &self.request;
+        let message = failure.to_string();
+        let line = failure.at.and_then(|at| Some(format!("  at line {}: {}", at.line, source_line(code, at)?)));
+        let hint = hints::next_step(failure, code, *knobs);
+        let parts = [&*head_and_tail(&message, budget, spill_path), &line.unwrap_or_default(), &failure.clue, &hint];
+        joined(&parts, "\n")
+    }
+
+    /// All that follows the output: within its budgets, or else whole.
+    fn ending(&self, is_whole: bool) -> String {
+        let path = &self.request.spill_path;
+        let within = |budget| if is_whole { usize::MAX } else { budget };
+        let resumed = self.replay.as_ref().map(|replay| replay.summary(within(UNREACHED_NAMED), path)).unwrap_or_default();
+        let Some(failure) = &self.failure else { return resumed };
+
+        let can_resume = self.ledger.has_side_effects() || self.replay.as_ref().is_some_and(|replay| replay.had_side_effects);
+        let dropped = format!("[{} dropped, since an error is text only.]", counted(self.images.len(), "image"));
+        let notes: [&str; _] = [
+            &self.ledger.describe_within(within(LEDGER_BYTES), path),
+            &resumed,
+            if self.images.is_empty() { "" } else { &dropped },
+            if can_resume { hints::RESUME } else { "" },
+        ];
+        joined(&[&self.error(failure, within(ERROR_CHARS)), &joined(&notes, "\n")], "\n\n")
+    }
+
+    pub fn into_report(self) -> Report {
+        let ok = self.failure.is_none();
+        let (output, ending) = (self.whole_output(), self.ending(false));
+        let room = if ok { usize::MAX } else { FAILURE_CHARS.saturating_sub(utf16_len(&ending)) };
+        let gap = if ok { "\n" } else { "\n\n" };
+        let text = joined(&[&head_and_tail(&output, self.output.budget.min(room), &self.request.spill_path), &ending], gap);
+        let spill = Some(joined(&[&output, &self.ending(true)], gap)).filter(|whole| *whole != text);
+        let (images, stored) = if ok { (self.images, self.stored) } else { Default::default() };
+        Report { ok, text, images, spill, stored, shapes: self.shapes }
+    }
+}
+
+fn joined(parts: &[&str], gap: &str) -> String {
+    parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(gap)
+}
+
+/// Of a long line, the part round the column.
+fn source_line(code: &str, at: Position) -> Option<String> {
+    let line = code.lines().nth(at.line - 1)?;
+    let skipped = at.column.saturating_sub(SOURCE_LINE_CHARS / 2).min(line.trim().chars().count().saturating_sub(SOURCE_LINE_CHARS));
+    let rest: String = line.chars().skip(skipped).collect();
+    Some(format!("{}{}", if skipped > 0 { "…" } else { "" }, excerpt(&rest, SOURCE_LINE_CHARS)))
+}

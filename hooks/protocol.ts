@@ -1,0 +1,171 @@
+// Generated from child/src/protocol.rs by `UPDATE_PROTOCOL=1 cargo test`. Internal; do not edit.
+
+export const VERSION = '0.1.0'
+export const PROTOCOL_VERSION = 1
+export const MAX_TIMEOUT_MS = 1800000
+export const CALLS_AT_ONCE = 16
+export const RESULT_BYTES = 33554432
+export const OUTPUT_BYTES = 16777216
+export const RECORD_BYTES = 67108864
+export const STORE_TOTAL_CHARS = 1048576
+export const CHARS_PER_TOKEN = 4
+
+export type Limits = {
+/**
+ * How long a script may run
+ */
+timeoutSeconds: number,
+/**
+ * How much memory a script may use, in MiB
+ */
+heapMib: number,
+/**
+ * How many tool calls a script may make
+ */
+maxCalls: number,
+/**
+ * How many characters of output a model is shown
+ */
+maxOutputChars: number, };
+
+export type Knobs = "settings" | "flags";
+
+export type Request = {
+/**
+ * Sent back as the `authorization` header of each POST.
+ */
+token: string, code: string, limits: Limits, knobs: Knobs,
+/**
+ * Takes the place of the time limit in `limits`, as `// @options` does.
+ */
+timeoutMs: number | null,
+/**
+ * The names of the tools that the script can call.
+ */
+tools: Array<string>,
+/**
+ * Names that are not listed, but are passed on so that the host can say why it refuses them.
+ */
+unlisted: Array<string>,
+/**
+ * Servers that are also globals, and have `resources` and `prompts`.
+ */
+servers: Array<string>,
+/**
+ * Where the host will save [`Report::spill`].
+ */
+spillPath: string,
+/**
+ * Present when resuming.
+ */
+record: Array<Recorded> | null, };
+
+export type Recorded = { tool: string, input: Record<string, unknown>, answer: Answer, };
+
+export type CallState = "done" | "failed" | "denied" | "unknown";
+
+export type Answer = { state: CallState,
+/**
+ * The whole result, or the reason that there is none.
+ */
+text: string, readOnly?: boolean,
+/**
+ * MCP content blocks, when some are media.
+ */
+content?: Record<string, unknown>[],
+/**
+ * `structuredContent` as JSON, when it is not the text.
+ */
+structured?: string,
+/**
+ * Of a command that ran to its end; `text` is then its output.
+ */
+exitCode?: number, truncated?: boolean, };
+
+export type Call = { id: number, tool: string, input: Record<string, unknown>, };
+
+export type Answered = { id: number, answer: Answer, };
+
+export type Question = { "catalog": { schemas: boolean, } } | "store" | { "readable": Array<string> };
+
+export type Listening = { version: number, socket: string,
+/**
+ * The socket's folder, if it still exists; the host removes it should the child be killed.
+ */
+folder: string | null, timeout: number, };
+
+export type Image = { data: string, mimeType: string, };
+
+export type Report = { ok: boolean,
+/**
+ * What the model reads.
+ */
+text: string, images: Array<Image>,
+/**
+ * The whole of what `text` had to cut.
+ */
+spill: string | null,
+/**
+ * Changes to the store, as JSON text; `null` removes a key.
+ */
+stored: Record<string, string | null>, shapes: Record<string, unknown>, };
+
+export type Event = { "listening": Listening } | { "call": Call } | { "recalled": number } | { "ask": Question } | { "output": string } | { "done": Report };
+
+export type Message = { "answer": Answered } | { "reply": string } | { "noReply": string } | { "paused": boolean } | { "stop": { reason: string, answers: Array<Answered>, } };
+
+export type Catalog = { tools: Array<Tool>,
+/**
+ * The text of the [`shape_cache`].
+ */
+shapes: string, };
+
+export type Tool = { name: string, description: string,
+/**
+ * JSON Schemas, left unparsed until one is needed.
+ */
+input?: unknown, output?: unknown, };
+
+export type Lists = { mcpHidden: unknown, mcpCodemode: unknown, mcpDeferred: unknown, mcpDirect: unknown, scriptDenied: unknown, };
+
+export type Mode = "hidden" | "codemode" | "deferred" | "direct";
+
+export type Placement = { mode: Mode,
+/**
+ * The entry that decided it, as it was typed.
+ */
+entry: string, };
+
+export type PlanRequest = { lists: Lists, catalog: Catalog,
+/**
+ * Servers to judge as a whole, as the host names them.
+ */
+servers: Array<string>,
+/**
+ * In tokens.
+ */
+inlineBudget: number, };
+
+export type Plan = {
+/**
+ * A tool that no entry matches is absent.
+ */
+placements: Record<string, Placement>, scriptDenied: Array<string>, hiddenServers: Array<string>,
+/**
+ * While there is any, the rest is empty.
+ */
+errors: Array<string>, warnings: Array<string>,
+/**
+ * The signatures of the tools in codemode mode.
+ */
+listing: string, };
+
+export type Probe = { landlock: boolean, seccomp: boolean,
+/**
+ * What was tried, on both threads.
+ */
+attempts: Array<string>,
+/**
+ * The attempts that the system let through.
+ */
+escapes: Array<string>, };
