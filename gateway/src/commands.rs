@@ -131,7 +131,11 @@ impl Choice {
     }
 }
 
-async fn serve(servers: &Arc<Servers>, runner: Runner, interrupted: &CancellationToken) -> Result<ExitCode, CommandError> {
+async fn serve(
+    servers: &Arc<Servers>,
+    runner: Runner,
+    interrupted: &CancellationToken,
+) -> Result<ExitCode, CommandError> {
     let gateway = Gateway { servers: Arc::clone(servers), runner: Arc::new(runner), requests: Default::default() };
     gateway.runner.warm_up();
     let watched = Arc::clone(servers);
@@ -165,7 +169,12 @@ async fn types(servers: &Servers, shapes: String, interrupted: &CancellationToke
     Ok(status(servers.problems().is_empty()))
 }
 
-async fn run(servers: &Servers, runner: Runner, script: Script, interrupted: &CancellationToken) -> Result<ExitCode, CommandError> {
+async fn run(
+    servers: &Servers,
+    runner: Runner,
+    script: Script,
+    interrupted: &CancellationToken,
+) -> Result<ExitCode, CommandError> {
     let Some(()) = interrupted.run_until_cancelled(servers.known()).await else { return Ok(ExitCode::FAILURE) };
     let report = runner.run(script, &servers.toolbox().await, interrupted).await;
     print(&report.text)?;
@@ -184,16 +193,24 @@ impl Command {
             Self::Serve { .. } if environment.filled(NESTING_MARK).is_some() => Err(CommandError::Nested),
             Self::Serve { choice, limits } => {
                 let runner = Runner::new(limits, &cache);
-                choice.with_servers(environment, async |servers, interrupted| serve(servers, runner, interrupted).await).await
+                choice
+                    .with_servers(environment, async |servers, interrupted| serve(servers, runner, interrupted).await)
+                    .await
             }
             Self::List { choice } => choice.with_servers(environment, list).await,
             Self::Types { choice } => {
                 let shapes = crate::script::shapes(&cache);
-                choice.with_servers(environment, async |servers, interrupted| types(servers, shapes, interrupted).await).await
+                choice
+                    .with_servers(environment, async |servers, interrupted| types(servers, shapes, interrupted).await)
+                    .await
             }
             Self::Run { file, choice, limits } => {
                 let (script, runner) = (read_script(&file)?, Runner::new(limits, &cache));
-                choice.with_servers(environment, async |servers, interrupted| run(servers, runner, script, interrupted).await).await
+                choice
+                    .with_servers(environment, async |servers, interrupted| {
+                        run(servers, runner, script, interrupted).await
+                    })
+                    .await
             }
         }
     }

@@ -1,5 +1,7 @@
 //! What `codemode-mcp list` prints.
 
+use codemode::text::counted;
+
 use crate::servers::{Member, Servers};
 use crate::upstream::{Tool, Upstream};
 
@@ -22,7 +24,7 @@ fn section(member: &Member) -> String {
         (Ok(upstream), None) => {
             let tools = upstream.tools().unwrap_or_default();
             let lines: String = tools.iter().map(|tool| tool_line(upstream, tool)).collect();
-            format!("{heading}: {} tool{}\n{lines}", tools.len(), if tools.len() == 1 { "" } else { "s" })
+            format!("{heading}: {}\n{lines}", counted(tools.len(), "tool"))
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use codemode::catalog::names::{self, Names};
 use codemode::catalog::{Library, NotFound};
+use codemode::text::excerpt;
 
 use crate::toolbox::Toolbox;
 use crate::wording;
 
 /// Enough of a description to choose by; `describe` has the rest.
-const SUMMARY_BYTES: usize = 200;
+const SUMMARY_CHARS: usize = 200;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LookupError {
@@ -23,13 +24,7 @@ pub struct Lookup {
 }
 
 fn summary(description: &str) -> String {
-    let line = description.split_whitespace().collect::<Vec<_>>().join(" ");
-    let short = &line[..line.floor_char_boundary(SUMMARY_BYTES)];
-    match short.len() {
-        0 => String::new(),
-        shown if shown < line.len() => format!("// {short}…\n"),
-        _ => format!("// {short}\n"),
-    }
+    if description.trim().is_empty() { String::new() } else { format!("// {}\n", excerpt(description, SUMMARY_CHARS)) }
 }
 
 impl Lookup {
@@ -39,7 +34,8 @@ impl Lookup {
 
     pub fn search(&self, query: &str, server: Option<&str>, limit: usize) -> Result<String, LookupError> {
         let hits = self.library.search(query, server.map(str::trim).filter(|server| !server.is_empty()), limit)?;
-        let mut lines: Vec<_> = hits.into_iter().map(|hit| summary(&hit.description) + &hit.signature.unwrap_or(hit.name)).collect();
+        let mut lines: Vec<_> =
+            hits.into_iter().map(|hit| summary(&hit.description) + &hit.signature.unwrap_or(hit.name)).collect();
         if lines.is_empty() {
             lines.push(wording::NO_HITS.to_owned());
         }

@@ -33,7 +33,8 @@ impl Policy {
     pub fn permits(&self, server: &str, tool: &str, is_read_only: bool) -> bool {
         !self.read_only || is_read_only || {
             let tools = [tool.to_owned(), identifier(tool)];
-            let spellings = [server.to_owned(), identifier(server)].map(|server| tools.clone().map(|tool| format!("{server}.{tool}")));
+            let spellings = [server.to_owned(), identifier(server)]
+                .map(|server| tools.clone().map(|tool| format!("{server}.{tool}")));
             spellings.as_flattened().iter().any(|name| self.allow.iter().any(|pattern| pattern.is_match(name)))
         }
     }

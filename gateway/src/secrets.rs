@@ -28,7 +28,8 @@ pub struct Secrets {
 fn names_a_credential(name: &str) -> bool {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
         let anywhere = "token|secret|passw|passphrase|credential|cookie|authorization";
-        Regex::new(&format!(r"(?i){anywhere}|key$|(^|[-_])(pat|pass|auth|sig)$|[-_]pwd$")).expect("the pattern is valid")
+        Regex::new(&format!(r"(?i){anywhere}|key$|(^|[-_])(pat|pass|auth|sig)$|[-_]pwd$"))
+            .expect("the pattern is valid")
     });
     NAME.is_match(name)
 }
@@ -86,7 +87,9 @@ impl Secrets {
             && url.has_host()
         {
             self.add(url.password().unwrap_or_default(), true);
-            url.query_pairs().filter(|(name, _)| names_a_credential(name)).for_each(|(_, value)| self.add(&value, true));
+            url.query_pairs()
+                .filter(|(name, _)| names_a_credential(name))
+                .for_each(|(_, value)| self.add(&value, true));
         } else if names_a_credential(name) {
             let scheme = ["Bearer ", "bearer ", "Basic ", "Token ", "token "];
             self.add(scheme.iter().find_map(|scheme| value.trim().strip_prefix(scheme)).unwrap_or(value), true);
@@ -176,13 +179,18 @@ mod tests {
             Secrets::new([].into_iter(), &with_variables(&[("SOME_TOKEN", "s3cr3t-value")])),
         ];
         for (at, secrets) in places.iter().enumerate() {
-            assert_eq!(in_data(secrets, json!({ "s3cr3t-value": ["s3cr3t-value"] })), json!({ HIDDEN: [HIDDEN] }), "{at}");
+            assert_eq!(
+                in_data(secrets, json!({ "s3cr3t-value": ["s3cr3t-value"] })),
+                json!({ HIDDEN: [HIDDEN] }),
+                "{at}"
+            );
         }
     }
 
     #[test]
     fn settings_paths_and_plain_words_stay_in_data() {
-        let secrets = stdio(&[], &[("REGION", "eu-west-1"), ("PASSWORD", "postgres"), ("TOKEN_FILE", "/tmp/token.txt")]);
+        let secrets =
+            stdio(&[], &[("REGION", "eu-west-1"), ("PASSWORD", "postgres"), ("TOKEN_FILE", "/tmp/token.txt")]);
         let text = "eu-west-1 postgres /tmp/token.txt";
         assert_eq!(in_data(&secrets, json!(text)), json!(text));
         assert_eq!(secrets.hide_in_error(text), format!("{HIDDEN} {HIDDEN} /tmp/token.txt"));

@@ -87,7 +87,11 @@ impl Gateway {
         Ok(CallToolResult::success(vec![ContentBlock::text(self.lookup().await.describe(&target)?)]))
     }
 
-    async fn execute(&self, given: Option<JsonObject>, cancelled: &CancellationToken) -> Result<CallToolResult, Mistake> {
+    async fn execute(
+        &self,
+        given: Option<JsonObject>,
+        cancelled: &CancellationToken,
+    ) -> Result<CallToolResult, Mistake> {
         let script: Script = arguments(given)?;
         if script.timeout_ms.is_some_and(|ms| !(1..=MAX_TIMEOUT_MS).contains(&ms)) {
             return Err(Mistake::Timeout);
@@ -105,7 +109,9 @@ impl Gateway {
             true => CallToolResult::success(vec![ContentBlock::text(report.text)]),
             false => self.failure(report.text),
         };
-        result.content.extend(report.images.into_iter().map(|Image { data, mime_type }| ContentBlock::image(data, mime_type)));
+        result
+            .content
+            .extend(report.images.into_iter().map(|Image { data, mime_type }| ContentBlock::image(data, mime_type)));
         Ok(result)
     }
 }
@@ -121,7 +127,11 @@ impl ServerHandler for Gateway {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(wording::tools(&self.servers.names(), &self.runner.limits, self.servers.only_read())))
+        Ok(ListToolsResult::with_all_items(wording::tools(
+            &self.servers.names(),
+            &self.runner.limits,
+            self.servers.only_read(),
+        )))
     }
 
     async fn call_tool(

@@ -20,7 +20,12 @@ pub struct Route {
 
 impl Toolbox {
     pub fn new(upstreams: &[Arc<Upstream>]) -> Self {
-        Self { servers: upstreams.iter().map(|upstream| (Arc::clone(upstream), upstream.tools().unwrap_or_default())).collect() }
+        Self {
+            servers: upstreams
+                .iter()
+                .map(|upstream| (Arc::clone(upstream), upstream.tools().unwrap_or_default()))
+                .collect(),
+        }
     }
 
     fn offered(&self) -> impl Iterator<Item = (&Arc<Upstream>, &Tool)> {
@@ -48,7 +53,9 @@ impl Toolbox {
 
     pub fn pseudo_tools(&self) -> impl Iterator<Item = (String, Route)> {
         self.servers.iter().flat_map(|(upstream, _)| {
-            PSEUDO_TOOLS.map(|(name, operation)| (names::join(&upstream.name, name), Route { upstream: Arc::clone(upstream), operation }))
+            PSEUDO_TOOLS.map(|(name, operation)| {
+                (names::join(&upstream.name, name), Route { upstream: Arc::clone(upstream), operation })
+            })
         })
     }
 

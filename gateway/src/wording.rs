@@ -8,6 +8,7 @@ use serde_json::json;
 pub const HIDDEN: &str = "[credential hidden by codemode-mcp]";
 pub const STILL_CONNECTING: &str = "it is still connecting; try again shortly";
 pub const CANCELLED: &str = "The script was cancelled.";
+pub const RESUME: &str = "To go on without repeating the done calls, send the script again with resume: true.";
 pub const NO_HITS: &str = "No tool matches. Try other words, or an empty query to list tools.";
 pub const DEFAULT_HITS: usize = 8;
 pub const MOST_HITS: usize = 50;
@@ -43,7 +44,8 @@ fn server_list(servers: &[String]) -> String {
 }
 
 pub fn tools(servers: &[String], limits: &Limits, only_reads: bool) -> Vec<Tool> {
-    let search = format!("Find MCP tools to call with execute; gives their signatures. Servers: {}.", server_list(servers));
+    let search =
+        format!("Find MCP tools to call with execute; gives their signatures. Servers: {}.", server_list(servers));
     let execute = format!(
         "Run a JavaScript or TypeScript script (an async function body) that calls MCP tools. Only what it prints or \
          returns reaches you, so chain, loop and filter in the script. Get signatures from search or describe first.\n\
@@ -109,8 +111,17 @@ mod tests {
     #[test]
     fn what_the_model_reads() {
         let tools = tools(&["docs".into(), "hub".into()], &LIMITS, false);
-        let shown = tools.iter().map(|tool| format!("{} {}\n{}", tool.name, json!(*tool.input_schema), tool.description.as_deref().unwrap()));
-        let notes = [withheld("hub.create"), some_withheld(2), unavailable("hub", STILL_CONNECTING), NO_HITS.into(), CANCELLED.into()];
+        let shown = tools.iter().map(|tool| {
+            format!("{} {}\n{}", tool.name, json!(*tool.input_schema), tool.description.as_deref().unwrap())
+        });
+        let notes = [
+            withheld("hub.create"),
+            some_withheld(2),
+            unavailable("hub", STILL_CONNECTING),
+            NO_HITS.into(),
+            CANCELLED.into(),
+            RESUME.into(),
+        ];
         insta::assert_snapshot!(shown.chain(notes).collect::<Vec<_>>().join("\n\n"));
     }
 

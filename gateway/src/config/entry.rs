@@ -191,7 +191,8 @@ fn starts_the_gateway(words: &[String]) -> bool {
 fn read_env_file(path: PathBuf) -> Result<BTreeMap<String, String>, Unusable> {
     // The library's errors quote the line, which may hold a credential.
     let text = super::file::read_text(&path).ok();
-    text.and_then(|text| dotenvy::from_read_iter(text.as_bytes()).collect::<Result<_, _>>().ok()).ok_or(Unusable::EnvFile(path))
+    text.and_then(|text| dotenvy::from_read_iter(text.as_bytes()).collect::<Result<_, _>>().ok())
+        .ok_or(Unusable::EnvFile(path))
 }
 
 fn fill_values(
@@ -210,7 +211,8 @@ fn fill_values(
 
 /// Pi also reads `$NAME`, takes `$$` and `$!` as escapes, and runs a value that starts with `!`.
 fn from_pi(value: &str) -> Result<String, Unusable> {
-    static BARE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$([$!]|[A-Za-z_]\w*)").expect("the pattern is valid"));
+    static BARE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\$([$!]|[A-Za-z_]\w*)").expect("the pattern is valid"));
     if value.starts_with('!') {
         return Err(Unusable::Helper("a !command value"));
     }
@@ -236,7 +238,8 @@ mod tests {
 
     #[test]
     fn every_spelling_of_a_local_server_means_the_same() {
-        let expected = json!({ "Stdio": { "command": "/h/run", "args": ["-p", "80"], "env": { "K": "t0k" }, "cwd": null } });
+        let expected =
+            json!({ "Stdio": { "command": "/h/run", "args": ["-p", "80"], "env": { "K": "t0k" }, "cwd": null } });
         for entry in [
             json!({ "command": " ~/run ", "args": ["-p", 80], "env": { "K": "${T}", "GONE": null, "": "" }, "cwd": "" }),
             json!({ "type": "stdio", "command": "${userHome}/run", "args": ["-p", "80"], "env": { "K": "${env:T}" } }),
@@ -286,7 +289,8 @@ mod tests {
 
     #[test]
     fn a_disabled_tool_stays_off_even_if_it_is_also_enabled() {
-        let entry: Entry = serde_json::from_value(json!({ "enabled_tools": ["a", "b"], "disabled_tools": ["b "] })).unwrap();
+        let entry: Entry =
+            serde_json::from_value(json!({ "enabled_tools": ["a", "b"], "disabled_tools": ["b "] })).unwrap();
         assert_eq!(["a", "b", "c"].map(|tool| entry.filter().keeps(tool)), [true, false, false]);
     }
 }

@@ -121,8 +121,14 @@ mod tests {
             ("a.json", r#"{ "inputs": [], "servers": { "s": { "type": "stdio", "command": "x" } } }"#),
             ("a.jsonc", r#"{ "mcp": { "s": { "type": "local", "command": ["x"] } } }"#),
             ("a.jsonc", r#"{ "mcp": { "timeout": {}, "servers": { "s": { "type": "local", "command": ["x"] } } } }"#),
-            ("a.json", r#"{ "projects": { "/w": { "mcpServers": { "s": {} } }, "/x": { "mcpServers": { "t": {} } } } }"#),
-            ("a.toml", "# mine\n[projects.\"/w\"]\ntrust_level = \"trusted\"\n[mcp_servers.s]\ncommand = \"x\"\nargs = [1]\n"),
+            (
+                "a.json",
+                r#"{ "projects": { "/w": { "mcpServers": { "s": {} } }, "/x": { "mcpServers": { "t": {} } } } }"#,
+            ),
+            (
+                "a.toml",
+                "# mine\n[projects.\"/w\"]\ntrust_level = \"trusted\"\n[mcp_servers.s]\ncommand = \"x\"\nargs = [1]\n",
+            ),
         ] {
             let entries = read_as(name, &format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
             assert_eq!(entries.keys().collect::<Vec<_>>(), ["s"], "{text}");

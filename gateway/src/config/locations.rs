@@ -47,7 +47,10 @@ impl Client {
             Self::Cursor => vec![environment.home.join(".cursor/mcp.json")],
             Self::Opencode => {
                 let usual = ["opencode/opencode.json", "opencode/opencode.jsonc"].map(|name| config.join(name));
-                usual.into_iter().chain(environment.filled("OPENCODE_CONFIG").map(|path| environment.path(path))).collect()
+                usual
+                    .into_iter()
+                    .chain(environment.filled("OPENCODE_CONFIG").map(|path| environment.path(path)))
+                    .collect()
             }
             Self::Pi => vec![environment.folder("PI_CODING_AGENT_DIR", ".pi/agent").join("mcp.json")],
             Self::All => return Self::each().flat_map(|client| client.locations(environment)).collect(),

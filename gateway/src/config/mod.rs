@@ -65,7 +65,8 @@ fn paths(locations: &[Location]) -> String {
 
 /// A name that can stand in `mcp__server__tool` and `server.tool`.
 fn script_name(name: &str) -> String {
-    let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| !word.is_empty()).collect();
+    let words: Vec<_> =
+        name.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "server".to_owned() } else { words.join("_") }
 }
 
@@ -95,7 +96,8 @@ impl Sources {
         }
         let mut chosen = Vec::new();
         for &client in &self.from {
-            let (found, looked): (Vec<_>, _) = client.locations(environment).into_iter().partition(|at| at.path.exists());
+            let (found, looked): (Vec<_>, _) =
+                client.locations(environment).into_iter().partition(|at| at.path.exists());
             if found.is_empty() {
                 return Err(ConfigError::NoFile { client, looked });
             }

@@ -46,7 +46,8 @@ impl Child {
     /// The process waits for its request, so it can be started ahead of need.
     pub fn spawn() -> io::Result<Self> {
         let needed = ["TMPDIR", "TZ"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-        let mut process = own_process::command(own_process::CHILD)?.envs(needed).stdout(Stdio::piped()).kill_on_drop(true).spawn()?;
+        let mut process =
+            own_process::command(own_process::CHILD)?.envs(needed).stdout(Stdio::piped()).kill_on_drop(true).spawn()?;
         let output = BufReader::with_capacity(64 * 1024, process.stdout.take().expect("it is piped"));
         Ok(Self { process, output, lines: Lines::new(Lines::PROTOCOL_LIMIT), unread: VecDeque::new() })
     }
@@ -86,7 +87,8 @@ pub async fn deliver(socket: String, token: String, mut queue: UnboundedReceiver
     if queue.recv_many(&mut batch, usize::MAX).await == 0 {
         return Ok(());
     }
-    let (mut sender, connection) = hyper::client::conn::http1::handshake(TokioIo::new(UnixStream::connect(socket).await?)).await?;
+    let (mut sender, connection) =
+        hyper::client::conn::http1::handshake(TokioIo::new(UnixStream::connect(socket).await?)).await?;
     tokio::spawn(connection);
     while !batch.is_empty() {
         let body = batch.drain(..).map(|message| protocol::line(&message)).collect::<Vec<_>>().concat();

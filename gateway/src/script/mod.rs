@@ -12,15 +12,18 @@ use std::sync::{Mutex, MutexGuard};
 use codemode::catalog::shape_cache;
 use codemode::limits::{Knobs, Limits};
 use codemode::protocol::{Message, Question, Report, Request};
+use codemode::run::cut::head_and_tail;
+use codemode::run::ledger::Ledger;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use self::child::{Child, Fault};
 use self::record::Keeper;
-use self::relay::Witness;
+use self::relay::{Seen, Witness};
 use self::store::Store;
 use crate::toolbox::Toolbox;
+use crate::wording;
 
 const SHAPES_FILE: &str = "shapes.json";
 
@@ -54,6 +57,23 @@ pub fn shapes(cache_folder: &Path) -> String {
 
 fn failure(text: String) -> Report {
     Report { text, ..Report::default() }
+}
+
+/// The report for a child that gave none.
+fn salvage(fault: &Fault, witness: &Witness, request: &Request) -> Report {
+    let mut ledger = Ledger::default();
+    for Seen { call, answer, .. } in &witness.calls {
+        ledger.open(call.id, &call.tool, call.input.get());
+        ledger.close(call.id, answer);
+    }
+    let text = |output: &str, calls: String| {
+        let resume = if ledger.has_side_effects() { wording::RESUME } else { "" };
+        let parts = [output.trim_end(), &format!("The run failed: {fault}."), &calls, resume];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    };
+    let (half, path) = (request.limits.max_output_chars as usize / 2, &request.spill_path);
+    let shown = text(&head_and_tail(&witness.output, half, path), ledger.describe_within(half, path));
+    Report { spill: Some(text(&witness.output, ledger.describe())).filter(|whole| *whole != shown), ..failure(shown) }
 }
 
 impl Runner {
@@ -120,9 +140,8 @@ impl Runner {
         let spare = self.kept().spare.take_if(Child::is_alive);
         let mut child = spare.map_or_else(Child::spawn, Ok)?;
         let reply = |question| match question {
-            Question::Catalog { schemas } => {
-                serde_json::to_string(&toolbox.catalog(schemas, self.shapes())).map_or_else(|error| Message::NoReply(error.to_string()), Message::Reply)
-            }
+            Question::Catalog { schemas } => serde_json::to_string(&toolbox.catalog(schemas, self.shapes()))
+                .map_or_else(|error| Message::NoReply(error.to_string()), Message::Reply),
             Question::Store => Message::Reply(self.kept().store.to_json()),
             Question::Readable(_) => Message::NoReply("scripts have no file tools here".to_owned()),
         };

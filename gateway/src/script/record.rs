@@ -54,12 +54,14 @@ impl Keeper {
     pub fn note_run(&mut self, lent: Option<Vec<Recorded>>, trace: Trace, succeeded: bool) {
         let is_fresh = lent.is_none();
         // An unknown call is refused once, with a warning. Leaving it out lets the next resume make it.
-        let was_warned = |(at, call): &(usize, Recorded)| call.answer.state == CallState::Unknown && trace.recalled.contains(at);
+        let was_warned =
+            |(at, call): &(usize, Recorded)| call.answer.state == CallState::Unknown && trace.recalled.contains(at);
         let (warned, kept): (Vec<_>, Vec<_>) = lent.into_iter().flatten().enumerate().partition(was_warned);
         if succeeded && warned.is_empty() {
             return;
         }
-        let new = trace.calls.into_iter().filter(|call| matches!(call.answer.state, CallState::Done | CallState::Unknown));
+        let new =
+            trace.calls.into_iter().filter(|call| matches!(call.answer.state, CallState::Done | CallState::Unknown));
         let calls: Vec<_> = kept.into_iter().map(|(_, call)| call).chain(new).collect();
         let has_side_effects = calls.iter().any(|call| !call.answer.is_read_only());
         if is_fresh && !has_side_effects && self.0.as_ref().is_some_and(|record| record.has_side_effects) {
@@ -85,7 +87,11 @@ mod tests {
             input: RawValue::from_string("{}".into()).unwrap(),
             answer: Answer { read_only: Some(tool == "read"), ..Answer::new(state, "") },
         };
-        Trace { calls: calls.iter().map(call).collect(), recalled: recalled.iter().copied().collect(), is_partial: false }
+        Trace {
+            calls: calls.iter().map(call).collect(),
+            recalled: recalled.iter().copied().collect(),
+            is_partial: false,
+        }
     }
 
     fn after_failure(calls: &[(&str, CallState)]) -> Keeper {

@@ -85,7 +85,7 @@ impl Relay<'_> {
             return Err(Fault::Nonsense);
         }
         let Route { upstream, operation } = self.routes.get(&call.tool).ok_or(Fault::Nonsense)?.clone();
-        let answer = Answer { read_only: Some(upstream.only_reads(&operation)), ..Answer::new(CallState::Unknown, "it was never answered") };
+        let answer = Answer { read_only: Some(upstream.only_reads(&operation)), ..Answer::new(CallState::Unknown, "") };
         let input = call.input.clone();
         self.witness.bytes += input.get().len();
         self.witness.calls.push(Seen { call, answer, is_open: true });
@@ -150,7 +150,8 @@ pub async fn run(
                 delivery.spawn(child::deliver(socket, request.token.clone(), queue));
                 relay.witness.folder = folder;
                 if !relay.is_stopping {
-                    deadline = Instant::now() + Duration::from_millis(timeout.min(MAX_TIMEOUT_MS).into()) + REPORT_GRACE;
+                    deadline =
+                        Instant::now() + Duration::from_millis(timeout.min(MAX_TIMEOUT_MS).into()) + REPORT_GRACE;
                 }
             }
             Event::Call(_) if relay.is_stopping => {}

@@ -29,7 +29,8 @@ impl Store {
                 None => next.remove(&key),
             };
         }
-        if next.iter().map(|(key, json)| key.chars().count() + json.chars().count()).sum::<usize>() > STORE_TOTAL_CHARS {
+        if next.iter().map(|(key, json)| key.chars().count() + json.chars().count()).sum::<usize>() > STORE_TOTAL_CHARS
+        {
             return Err(Full);
         }
         self.0 = next;

@@ -17,7 +17,10 @@ use crate::wording;
 pub enum CallError {
     #[error("{}", wording::withheld(.0))]
     Withheld(String),
-    #[error("The input holds {}, which stands for a credential. Sending it could overwrite the real one.", wording::HIDDEN)]
+    #[error(
+        "The input holds {}, which stands for a credential. Sending it could overwrite the real one.",
+        wording::HIDDEN
+    )]
     HoldsMarker,
     #[error("The input is not valid: {0}")]
     Input(serde_json::Error),

@@ -95,6 +95,7 @@ fn http_transport(
         config.custom_headers.extend([header.ok_or_else(|| ConnectError::Header(name.clone()))?]);
     }
     // Fails only if a provider is already installed.
+    #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and builds far faster")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     // Headers hold credentials, so they follow a redirect only within the server's own origin.
     let same_origin = reqwest::redirect::Policy::custom(|next| {

@@ -78,10 +78,17 @@ pub struct Upstream {
 
 impl Upstream {
     /// Begins to connect, and returns at once.
-    pub fn start(name: String, origin: &Path, transport: Transport, filter: ToolFilter, shared: Arc<Shared>) -> Arc<Self> {
+    pub fn start(
+        name: String,
+        origin: &Path,
+        transport: Transport,
+        filter: ToolFilter,
+        shared: Arc<Shared>,
+    ) -> Arc<Self> {
         let cache = ToolCache::new(&shared.cache_folder, origin, &transport);
         let tools = cache.read().map(Arc::from);
-        let state = watch::Sender::new(State { link: Link::Connecting, tools, changes_announced: 0, changes_listed: 0 });
+        let state =
+            watch::Sender::new(State { link: Link::Connecting, tools, changes_announced: 0, changes_listed: 0 });
         let upstream = Arc::new(Self { name, transport, filter, cache, shared, state });
         upstream.shared.connections.spawn(Arc::clone(&upstream).attend());
         upstream
@@ -159,7 +166,8 @@ impl Upstream {
     }
 
     fn account_of(&self, error: &ConnectError, stderr: &str) -> String {
-        let on_one_line = |text: &str| self.shared.secrets.hide_in_error(text).split_whitespace().collect::<Vec<_>>().join(" ");
+        let on_one_line =
+            |text: &str| self.shared.secrets.hide_in_error(text).split_whitespace().collect::<Vec<_>>().join(" ");
         let (why, said) = (on_one_line(&explain(error)), on_one_line(stderr));
         let why = &why[..why.floor_char_boundary(STDERR_BYTES)];
         match &said[said.ceil_char_boundary(said.len().saturating_sub(STDERR_BYTES))..] {
@@ -227,7 +235,9 @@ impl Upstream {
             self.attempted().await;
             self.caught_up().await;
             match &self.state.borrow().link {
-                Link::Up(live) if live.retired.is_cancelled() => return Err(CallError::Unavailable("it went away".into())),
+                Link::Up(live) if live.retired.is_cancelled() => {
+                    return Err(CallError::Unavailable("it went away".into()));
+                }
                 Link::Up(live) => return Ok(live.clone()),
                 Link::Down { why, .. } => return Err(CallError::Unavailable(Arc::clone(why))),
                 Link::Connecting => {}
@@ -271,7 +281,11 @@ impl Upstream {
             }
         })?;
         self.shared.secrets.hide_in_data(&mut result);
-        if matches!(operation, Operation::CallTool(_)) { answer::of_tool_result(result) } else { answer::of_data(&result) }
+        if matches!(operation, Operation::CallTool(_)) {
+            answer::of_tool_result(result)
+        } else {
+            answer::of_data(&result)
+        }
     }
 
     /// Dropping the future cancels the call.

@@ -64,7 +64,9 @@ impl Operation {
 pub async fn list_tools(peer: &Peer<RoleClient>) -> Result<Vec<Tool>, ServiceError> {
     let listed = match peer.list_all_tools().await {
         // Some servers have tools without saying so, which is why all are asked.
-        Err(ServiceError::McpError(_)) if peer.peer_info().is_some_and(|info| info.capabilities.tools.is_none()) => Vec::new(),
+        Err(ServiceError::McpError(_)) if peer.peer_info().is_some_and(|info| info.capabilities.tools.is_none()) => {
+            Vec::new()
+        }
         listed => listed?,
     };
     let own = |tool: rmcp::model::Tool| Tool {

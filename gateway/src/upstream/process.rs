@@ -72,7 +72,8 @@ impl Process {
             command.current_dir(cwd);
         }
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let (Some(input), Some(output), Some(errors)) = (server.stdin.take(), server.stdout.take(), server.stderr.take())
+        let (Some(input), Some(output), Some(errors)) =
+            (server.stdin.take(), server.stdout.take(), server.stderr.take())
         else {
             unreachable!("all three are piped")
         };

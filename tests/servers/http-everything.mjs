@@ -1,0 +1,28 @@
+// The reference server over streamable HTTP, on loopback only. It prints its URL, and wants HTTP_TOKEN if that is set.
+import { randomUUID } from 'node:crypto'
+import { createServer as createHttpServer } from 'node:http'
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js'
+import { createServer } from '@modelcontextprotocol/server-everything/dist/server/index.js'
+
+const { HTTP_TOKEN, HTTP_PORT = 0 } = process.env
+const sessions = new Map()
+
+async function openSession() {
+  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID, onsessioninitialized: id => sessions.set(id, transport) })
+  const { server } = createServer()
+  server.registerTool('die', { description: 'Exits in the middle of the call.' }, () => new Promise(() => setTimeout(() => process.exit(1), 50)))
+  await server.connect(transport)
+  return transport
+}
+
+const http = createHttpServer(async (request, response) => {
+  const { authorization, 'mcp-session-id': id } = request.headers
+  if (request.url.startsWith('/quote')) return response.writeHead(500).end(`cannot use ${authorization} at ${request.url}`)
+  if (request.url.startsWith('/moved')) return response.writeHead(307, { location: process.env.HTTP_MOVED_TO ?? '/mcp' }).end()
+  if (request.url !== '/mcp') return response.writeHead(404).end()
+  if (HTTP_TOKEN && authorization !== `Bearer ${HTTP_TOKEN}`) return response.writeHead(401).end()
+  const transport = id ? sessions.get(id) : await openSession()
+  return transport ? transport.handleRequest(request, response) : response.writeHead(404).end()
+})
+http.listen(Number(HTTP_PORT), '127.0.0.1', () => console.log(`http://127.0.0.1:${http.address().port}`))
+process.stdin.on('close', () => process.exit()).resume()
