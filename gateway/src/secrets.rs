@@ -52,7 +52,9 @@ impl Secrets {
                 }
                 Transport::Http { url, headers } => {
                     secrets.inspect("", url);
-                    secrets.add(url, false);
+                    // Some hosts put the credential in the path.
+                    let after_host = url.split(['/', '?', '&', '=']).skip(3);
+                    after_host.chain([url.as_str()]).for_each(|part| secrets.add(part, false));
                     headers
                 }
             };

@@ -56,6 +56,8 @@ pub fn tools(servers: &[String], limits: &Limits, only_reads: bool) -> Vec<Tool>
          - No files, network, imports or shell. Limits: {} s, {} characters of output.",
         limits.timeout_seconds, limits.max_output_chars
     );
+    // Claude Code would otherwise hide these behind its own tool search, which costs a turn.
+    let never_deferred = json!({ "anthropic/alwaysLoad": true });
     let tools = json!([
         {
             "name": "search",
@@ -70,6 +72,7 @@ pub fn tools(servers: &[String], limits: &Limits, only_reads: bool) -> Vec<Tool>
                 "required": ["query"],
             },
             "annotations": { "readOnlyHint": true },
+            "_meta": never_deferred,
         },
         {
             "name": "describe",
@@ -80,6 +83,7 @@ pub fn tools(servers: &[String], limits: &Limits, only_reads: bool) -> Vec<Tool>
                 "required": ["target"],
             },
             "annotations": { "readOnlyHint": true },
+            "_meta": never_deferred,
         },
         {
             "name": "execute",
@@ -97,6 +101,7 @@ pub fn tools(servers: &[String], limits: &Limits, only_reads: bool) -> Vec<Tool>
                 "required": ["code"],
             },
             "annotations": { "readOnlyHint": only_reads },
+            "_meta": never_deferred,
         },
     ]);
     serde_json::from_value(tools).expect("these are valid tools")

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
 import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
@@ -46,6 +47,12 @@ test('servers start in parallel', async t => {
   const space = workspace()
   const { output } = await gateway(t, { a: labWhen(space, 'touch a; test -e b'), b: labWhen(space, 'touch b; test -e a') }, { space })
   assert.equal(await output('await a.say({ text: "a" }) + await b.say({ text: "b" })'), 'ab')
+})
+
+test('a server that prints a banner and floods its stderr still works', async t => {
+  const space = workspace()
+  const { output } = await gateway(t, { lab: labWhen(space, 'echo "Starting up"; head -c 1000000 /dev/zero >&2') }, { space })
+  assert.equal(await output('await lab.say({ text: "up" })'), 'up')
 })
 
 test('a paged tool list is read to its end, and a changed one is followed', async t => {
@@ -127,10 +134,22 @@ test('an HTTP server that cannot be used says why, without its credentials', asy
   const { stdout, stderr } = await command(space, ['list', configFlag(space, servers)])
   assert.match(stdout, /^locked .*wants a credential/m)
   assert.match(stdout, /^old .*sse transport/m)
-  assert.match(stdout, /^quotes .*500/m)
+  assert.match(stdout, /^quotes .*400.*cannot use/m)
   assert.match(stdout, /^moved .*\d+ tools/m)
   assert.match(stdout, /^leaves .*not available.*307/m)
   assert.doesNotMatch(stdout + stderr, /S3CRET/)
+})
+
+test('HTTPS works with a trusted certificate, and not with another', { skip: process.platform !== 'linux' && 'SSL_CERT_FILE is for Linux' }, async t => {
+  const space = workspace()
+  const request = 'req -x509 -newkey rsa:2048 -nodes -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE'
+  for (const name of ['own', 'other']) {
+    execFileSync('openssl', `${request} -subj /CN=${name} -keyout ${name}.key -out ${name}.crt`.split(' '), { cwd: space.cwd, stdio: 'ignore' })
+  }
+  const { url } = await httpServer(t, { HTTP_PEM: space.write('own.pem', space.read('own.key') + space.read('own.crt')) })
+  const list = async trusted => (await command(space, ['list', configFlag(space, { remote: { url } })], { env: { SSL_CERT_FILE: space.path(trusted) } })).stdout
+  assert.match(await list('own.crt'), /^remote .*\d+ tools/)
+  assert.match(await list('other.crt'), /not available.*certificate/)
 })
 
 test('credentials reach no script, error, log or cache', async t => {

@@ -1,10 +1,12 @@
 // The reference server over streamable HTTP, on loopback only. It prints its URL, and wants HTTP_TOKEN if that is set.
 import { randomUUID } from 'node:crypto'
-import { createServer as createHttpServer } from 'node:http'
+import { readFileSync } from 'node:fs'
+import http from 'node:http'
+import https from 'node:https'
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js'
 import { createServer } from '@modelcontextprotocol/server-everything/dist/server/index.js'
 
-const { HTTP_TOKEN, HTTP_PORT = 0 } = process.env
+const { HTTP_TOKEN, HTTP_PORT = 0, HTTP_MOVED_TO = '/mcp', HTTP_PEM } = process.env
 const sessions = new Map()
 
 async function openSession() {
@@ -15,14 +17,17 @@ async function openSession() {
   return transport
 }
 
-const http = createHttpServer(async (request, response) => {
+async function respond(request, response) {
   const { authorization, 'mcp-session-id': id } = request.headers
-  if (request.url.startsWith('/quote')) return response.writeHead(500).end(`cannot use ${authorization} at ${request.url}`)
-  if (request.url.startsWith('/moved')) return response.writeHead(307, { location: process.env.HTTP_MOVED_TO ?? '/mcp' }).end()
+  if (request.url.startsWith('/quote')) return response.writeHead(400).end(`cannot use ${authorization} at ${request.url}`)
+  if (request.url.startsWith('/moved')) return response.writeHead(307, { location: HTTP_MOVED_TO }).end()
   if (request.url !== '/mcp') return response.writeHead(404).end()
   if (HTTP_TOKEN && authorization !== `Bearer ${HTTP_TOKEN}`) return response.writeHead(401).end()
   const transport = id ? sessions.get(id) : await openSession()
   return transport ? transport.handleRequest(request, response) : response.writeHead(404).end()
-})
-http.listen(Number(HTTP_PORT), '127.0.0.1', () => console.log(`http://127.0.0.1:${http.address().port}`))
+}
+
+const pem = HTTP_PEM && readFileSync(HTTP_PEM)
+const listener = pem ? https.createServer({ key: pem, cert: pem }, respond) : http.createServer(respond)
+listener.listen(Number(HTTP_PORT), '127.0.0.1', () => console.log(`${pem ? 'https' : 'http'}://127.0.0.1:${listener.address().port}`))
 process.stdin.on('close', () => process.exit()).resume()

@@ -7,6 +7,8 @@ use codemode::limits::{CALLS_AT_ONCE, MAX_TIMEOUT_MS, OUTPUT_BYTES, RECORD_BYTES
 use codemode::protocol::{
     self, Answer, Answered, Call, CallState, Event, Listening, Message, Question, Recorded, Report, Request,
 };
+use codemode::text::excerpt;
+use serde_json::value::to_raw_value;
 use tokio::sync::mpsc::{self, UnboundedSender};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
@@ -21,8 +23,8 @@ use crate::wording;
 const STARTUP: Duration = Duration::from_secs(30);
 /// How long a child has to report, once it should have stopped.
 const REPORT_GRACE: Duration = Duration::from_secs(2);
-/// What is kept of each result once the record is full: enough for the list of calls.
-const DETAIL_BYTES: usize = 200;
+/// What is kept of each input and result once the record is full: enough for the list of calls.
+const DETAIL_CHARS: usize = 200;
 
 pub struct Seen {
     pub call: Call,
@@ -42,13 +44,22 @@ pub struct Witness {
 }
 
 impl Witness {
+    fn open(&mut self, mut call: Call, answer: Answer) {
+        self.bytes += call.input.get().len();
+        self.trace.is_partial = self.bytes > RECORD_BYTES;
+        if self.trace.is_partial {
+            call.input = to_raw_value(&excerpt(call.input.get(), DETAIL_CHARS)).expect("a string is JSON");
+        }
+        self.calls.push(Seen { call, answer, is_open: true });
+    }
+
     fn settle(&mut self, at: usize, answer: &Answer) {
         self.bytes += answer_bytes(answer);
         self.trace.is_partial = self.bytes > RECORD_BYTES;
         let seen = &mut self.calls[at];
         seen.is_open = false;
         seen.answer = if self.trace.is_partial {
-            let detail = &answer.text[..answer.text.floor_char_boundary(DETAIL_BYTES)];
+            let detail = excerpt(&answer.text, DETAIL_CHARS);
             Answer { read_only: answer.read_only, ..Answer::new(answer.state, detail) }
         } else {
             answer.clone()
@@ -87,8 +98,7 @@ impl Relay<'_> {
         let Route { upstream, operation } = self.routes.get(&call.tool).ok_or(Fault::Nonsense)?.clone();
         let answer = Answer { read_only: Some(upstream.only_reads(&operation)), ..Answer::new(CallState::Unknown, "") };
         let input = call.input.clone();
-        self.witness.bytes += input.get().len();
-        self.witness.calls.push(Seen { call, answer, is_open: true });
+        self.witness.open(call, answer);
         self.in_flight.spawn(async move { (at, upstream.call(&operation, input.get()).await) });
         Ok(())
     }

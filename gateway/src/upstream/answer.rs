@@ -1,5 +1,6 @@
 //! Turns what a server said, or failed to say, into the answer that a script gets.
 
+use std::error::Error;
 use std::sync::Arc;
 
 use codemode::limits::{MIB, RESULT_BYTES};
@@ -44,9 +45,20 @@ fn http_error(error: &DynamicTransportError) -> Option<&StreamableHttpError<reqw
     error.error.downcast_ref()
 }
 
+/// rmcp's wrapper drops the HTTP client's own causes, such as a refused connection or a bad certificate.
+pub fn cause_of(error: DynamicTransportError) -> Box<dyn Error + Send + Sync> {
+    match error.error.downcast::<StreamableHttpError<reqwest::Error>>().map(|http| *http) {
+        Ok(StreamableHttpError::Client(cause)) => cause.without_url().into(),
+        Ok(http) => http.into(),
+        Err(other) => other,
+    }
+}
+
 pub fn http_status(error: &DynamicTransportError) -> Option<u16> {
     match http_error(error)? {
         StreamableHttpError::HttpStatus(error) => Some(error.status),
+        // rmcp gives most statuses only as text.
+        StreamableHttpError::UnexpectedServerResponse(text) => text.strip_prefix("HTTP ")?.get(..3)?.parse().ok(),
         StreamableHttpError::AuthRequired(_) => Some(401),
         StreamableHttpError::InsufficientScope(_) => Some(403),
         StreamableHttpError::SessionExpired => Some(404),
@@ -61,9 +73,11 @@ impl From<ServiceError> for CallError {
             ServiceError::ResponseTooLarge { .. } => Self::TooLarge,
             ServiceError::TransportSend(error) => match http_error(&error) {
                 Some(StreamableHttpError::ResponseBodyTooLarge { .. }) => Self::TooLarge,
-                Some(StreamableHttpError::Client(cause)) if cause.is_connect() => Self::Undelivered(explain(cause)),
-                _ if matches!(http_status(&error), Some(400..500)) => Self::Undelivered(explain(&*error.error)),
-                _ => Self::Lost(explain(&*error.error)),
+                Some(StreamableHttpError::Client(cause)) if cause.is_connect() => {
+                    Self::Undelivered(explain(&*cause_of(error)))
+                }
+                _ if matches!(http_status(&error), Some(400..500)) => Self::Undelivered(explain(&*cause_of(error))),
+                _ => Self::Lost(explain(&*cause_of(error))),
             },
             ServiceError::TransportClosed => Self::Lost("its connection closed".to_owned()),
             other => Self::Unreadable(explain(&other)),

@@ -17,6 +17,7 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::{ClientHandler, Peer, RoleClient, ServiceError, ServiceExt};
 
+use super::answer::{cause_of, http_status};
 use super::process::Process;
 use crate::config::Transport;
 
@@ -115,10 +116,10 @@ fn handshake_error(error: ClientInitializeError, transport: &Transport) -> Conne
         if url.split('?').next().is_some_and(|path| path.trim_end_matches('/').ends_with("/sse")));
     match error {
         error if error.is_authorization_required() => ConnectError::Unauthorized,
-        ClientInitializeError::TransportError { error, .. } => match super::answer::http_status(&error) {
+        ClientInitializeError::TransportError { error, .. } => match http_status(&error) {
             Some(401) => ConnectError::Unauthorized,
             Some(400 | 404 | 405) if is_sse => ConnectError::Sse,
-            _ => ConnectError::Handshake(error.error),
+            _ => ConnectError::Handshake(cause_of(error)),
         },
         error => ConnectError::Handshake(error.into()),
     }

@@ -169,7 +169,7 @@ impl Upstream {
         let on_one_line =
             |text: &str| self.shared.secrets.hide_in_error(text).split_whitespace().collect::<Vec<_>>().join(" ");
         let (why, said) = (on_one_line(&explain(error)), on_one_line(stderr));
-        let why = &why[..why.floor_char_boundary(STDERR_BYTES)];
+        let why = why[..why.floor_char_boundary(STDERR_BYTES)].trim_end_matches(':');
         match &said[said.ceil_char_boundary(said.len().saturating_sub(STDERR_BYTES))..] {
             "" => why.to_owned(),
             said => format!("{why}; its stderr ends: {said}"),
