@@ -90,7 +90,7 @@ export type Question = { "catalog": { schemas: boolean, } } | "store" | { "reada
 
 export type Listening = { version: number, socket: string,
 /**
- * The socket's folder, if it still exists; the host removes it should the child be killed.
+ * The socket's folder; the host removes it should the child be killed.
  */
 folder: string | null, timeout: number, };
 

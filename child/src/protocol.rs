@@ -108,7 +108,7 @@ wire! {
     pub struct Listening {
         pub version: u32,
         pub socket: String,
-        /// The socket's folder, if it still exists; the host removes it should the child be killed.
+        /// The socket's folder; the host removes it should the child be killed.
         pub folder: Option<String>,
         pub timeout: u32,
     }

@@ -51,7 +51,10 @@ enum Command {
     Learn { path: PathBuf },
     /// Report what the confinement prevents on this system
     #[command(hide = true)]
-    Probe,
+    Probe {
+        /// A file to create, and then try to remove
+        bait: PathBuf,
+    },
 }
 
 fn version() -> &'static str {
@@ -65,7 +68,7 @@ pub fn main() -> ExitCode {
         Command::Plan => read_json().and_then(|request| print_json(&plan::plan(request))),
         Command::Keep { path } => read_stdin().and_then(|content| done(files::write_private(&path, &content))),
         Command::Learn { path } => read_json().and_then(|shapes| done(shape_cache::learn(&path, shapes))),
-        Command::Probe => probe::main(),
+        Command::Probe { bait } => probe::main(&bait),
     })
 }
 

@@ -28,7 +28,7 @@ pub fn main(file: &Path, limits: Limits) -> Outcome {
             let _ = replies.send(Ok(Message::Reply(json)));
         }
     };
-    let outcome = runtime.block_on(Run::confined(request, parent_id()).supervise(inbox, reply));
+    let outcome = runtime.block_on(Run::confined(request, parent_id(), None).supervise(inbox, reply));
     let output = outcome.whole_output();
     if !output.is_empty() {
         writeln!(io::stdout(), "{output}")?;

@@ -4,6 +4,9 @@ use std::io::{self, Write};
 use std::os::unix::process::parent_id;
 use std::process::ExitCode;
 
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::mpsc::unbounded_channel;
+
 use super::Outcome;
 use crate::protocol::{self, Event, Listening, Request};
 use crate::run::Run;
@@ -19,12 +22,18 @@ fn serve() -> Outcome {
     let runtime = super::start_clean()?;
     let request: Request = super::read_json()?;
     let _in_runtime = runtime.enter();
-    let (address, inbox) = Socket::bind(&temp)?.serve(request.token.clone());
-    let run = Run::confined(request, parent);
+    let (messages, inbox) = unbounded_channel();
+    // A signal ends the run like any other fault, so that the folder is removed.
+    for kind in [SignalKind::terminate(), SignalKind::hangup(), SignalKind::interrupt()] {
+        let (mut signals, messages) = (signal(kind)?, messages.clone());
+        tokio::spawn(async move { signals.recv().await.map(|()| messages.send(Err("its process was told to end".into())).is_ok()) });
+    }
+    let address = Socket::bind(&temp)?.serve(request.token.clone(), messages);
+    let run = Run::confined(request, parent, Some(&address.folder));
     send(&[Event::Listening(Listening {
         version: protocol::VERSION,
         socket: address.path.to_string_lossy().into_owned(),
-        folder: address.folder.as_ref().map(|folder| folder.path().to_string_lossy().into_owned()),
+        folder: Some(address.folder.to_string_lossy().into_owned()),
         timeout: run.timeout_ms,
     })]);
     let report = runtime.block_on(run.supervise(inbox, send)).into_report();

@@ -1,12 +1,14 @@
 //! Landlock and seccomp. Each reports whether it took hold; a run goes on without either.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use landlock::{ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetStatus};
+use landlock::{ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, path_beneath_rules};
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 /// All that the engine and the supervisor need once the socket is open and both threads run.
 /// Nothing here opens a file, makes or connects a socket, starts a process or thread, or sends a signal.
+/// Landlock keeps removal to the run's folder.
 const ALLOWED: &[libc::c_long] = &[
     libc::SYS_accept4,
     libc::SYS_brk,
@@ -32,6 +34,8 @@ const ALLOWED: &[libc::c_long] = &[
     libc::SYS_read,
     libc::SYS_recvfrom,
     libc::SYS_restart_syscall,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_rmdir,
     libc::SYS_rseq,
     libc::SYS_rt_sigprocmask,
     libc::SYS_rt_sigreturn,
@@ -40,6 +44,10 @@ const ALLOWED: &[libc::c_long] = &[
     libc::SYS_set_robust_list,
     libc::SYS_shutdown,
     libc::SYS_sigaltstack,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_unlink,
+    #[cfg(not(target_arch = "x86_64"))]
+    libc::SYS_unlinkat,
     libc::SYS_write,
     libc::SYS_writev,
 ];
@@ -50,10 +58,15 @@ pub fn close_inherited_files() {
     unsafe { libc::syscall(libc::SYS_close_range, 3, libc::c_uint::MAX, 0) };
 }
 
-/// Binds this thread and those it starts later.
-pub fn deny_files() -> bool {
-    let restricted =
-        Ruleset::default().handle_access(AccessFs::from_all(ABI::V5)).and_then(Ruleset::create).and_then(|rules| rules.restrict_self());
+/// Binds this thread and those it starts later. All that is left is to remove `run_folder` and what is in it.
+pub fn deny_files(run_folder: Option<&Path>) -> bool {
+    // Landlock grants the removal of a folder on its parent, which reaches no more than empty folders.
+    let rules = path_beneath_rules(run_folder, AccessFs::RemoveFile).chain(path_beneath_rules(run_folder.and_then(Path::parent), AccessFs::RemoveDir));
+    let restricted = Ruleset::default()
+        .handle_access(AccessFs::from_all(ABI::V5))
+        .and_then(Ruleset::create)
+        .and_then(|ruleset| ruleset.add_rules(rules))
+        .and_then(|ruleset| ruleset.restrict_self());
     tracing::debug!(?restricted, "landlock");
     restricted.is_ok_and(|status| status.ruleset != RulesetStatus::NotEnforced)
 }

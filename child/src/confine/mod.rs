@@ -38,7 +38,7 @@ pub unsafe fn wipe_environment() {
 pub fn close_inherited_files() {}
 
 #[cfg(not(target_os = "linux"))]
-pub fn deny_files() -> bool {
+pub fn deny_files(_: Option<&std::path::Path>) -> bool {
     false
 }
 

@@ -125,7 +125,9 @@ mod tests {
         for id in 1..=1004 {
             ledger.open(id, if id <= 1000 { "Read" } else { "Bash" }, &format!("{{\"n\":{id}}}"));
         }
-        (2..=1001).for_each(|id| drop(ledger.close(id, &Answer::new(CallState::Done, "two\nlines"))));
+        for id in 2..=1001 {
+            ledger.close(id, &Answer::new(CallState::Done, "two\nlines"));
+        }
         ledger.close(1002, &Answer { exit_code: Some(3), ..Answer::new(CallState::Failed, "oops") });
         ledger.close(1003, &Answer::new(CallState::Denied, "a rule"));
         ledger

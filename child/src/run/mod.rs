@@ -11,6 +11,7 @@ pub(crate) mod socket;
 
 use std::collections::{BTreeMap, HashMap};
 use std::os::unix::process::parent_id;
+use std::path::Path;
 use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -47,10 +48,10 @@ pub(crate) struct Run {
 
 impl Run {
     /// Confines the process, so all else that it needs must be open already. No script code runs yet.
-    pub fn confined(mut request: Request, parent: u32) -> Self {
+    pub fn confined(mut request: Request, parent: u32, run_folder: Option<&Path>) -> Self {
         let script = Script::new(&request.code);
         let options = script.as_ref().map_or(Options::default(), |script| script.options.clone());
-        let landlock = confine::deny_files();
+        let landlock = confine::deny_files(run_folder);
         let engine = script.and_then(|script| {
             let [tools, unlisted, servers] = [&mut request.tools, &mut request.unlisted, &mut request.servers].map(std::mem::take);
             let job = Job { script, limits: request.limits.clone(), tools, unlisted, servers };

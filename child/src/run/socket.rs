@@ -1,7 +1,7 @@
 //! The Unix socket on which the host POSTs its messages.
 
 use std::convert::Infallible;
-use std::fs::{File, Permissions};
+use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -16,10 +16,8 @@ use hyper_util::rt::TokioIo;
 use interprocess::local_socket::tokio::Listener;
 use interprocess::local_socket::tokio::prelude::*;
 use interprocess::local_socket::{GenericFilePath, ListenerOptions};
-use tempfile::TempDir;
-use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::sync::mpsc::UnboundedSender;
 
-use super::Inbox;
 use crate::framing::Lines;
 use crate::protocol::{self, Message};
 
@@ -28,55 +26,38 @@ const TEMP_PATH_BYTES: usize = 80;
 
 pub struct Socket {
     listener: Listener,
-    pub address: Address,
+    address: Address,
 }
 
-/// Keeps the socket reachable for as long as it lives.
+/// Removes the socket and its folder when dropped.
 pub struct Address {
     pub path: PathBuf,
-    pub folder: Option<TempDir>,
-    _inode: Option<File>,
+    pub folder: PathBuf,
+}
+
+impl Drop for Address {
+    fn drop(&mut self) {
+        // By name, since the confined process can open no folder. What is left, the host removes.
+        let _ = fs::remove_file(&self.path);
+        let _ = fs::remove_dir(&self.folder);
+    }
 }
 
 impl Socket {
     pub fn bind(temp: &Path) -> io::Result<Self> {
         let short_temp = Path::new("/tmp");
-        let in_folder = || {
-            let preferred = if temp.as_os_str().len() > TEMP_PATH_BYTES { short_temp } else { temp };
-            Self::in_private_folder(preferred).or_else(|_| Self::in_private_folder(short_temp))
-        };
-        in_folder()?.unlinked().or_else(|_| in_folder())
+        let preferred = if temp.as_os_str().len() > TEMP_PATH_BYTES { short_temp } else { temp };
+        Self::in_private_folder(preferred).or_else(|_| Self::in_private_folder(short_temp))
     }
 
     fn in_private_folder(temp: &Path) -> io::Result<Self> {
-        let folder = tempfile::Builder::new().prefix("codemode-").permissions(Permissions::from_mode(0o700)).tempdir_in(temp)?;
-        let path = folder.path().join("s");
-        let name = path.as_path().to_fs_name::<GenericFilePath>()?;
-        let listener = ListenerOptions::new().name(name).reclaim_name(false).create_tokio()?;
-        Ok(Self { listener, address: Address { path, folder: Some(folder), _inode: None } })
+        let folder = tempfile::Builder::new().prefix("codemode-").permissions(Permissions::from_mode(0o700)).tempdir_in(temp)?.keep();
+        let address = Address { path: folder.join("s"), folder };
+        let name = address.path.as_path().to_fs_name::<GenericFilePath>()?;
+        Ok(Self { listener: ListenerOptions::new().name(name).reclaim_name(false).create_tokio()?, address })
     }
 
-    /// Removes the folder now and goes by a descriptor's name in /proc, which only this user can follow.
-    /// Then even SIGKILL leaves nothing behind, and the confined process needs no right to any file.
-    #[cfg(target_os = "linux")]
-    fn unlinked(self) -> io::Result<Self> {
-        use std::os::fd::AsRawFd;
-        use std::os::unix::fs::OpenOptionsExt;
-
-        let inode = File::options().read(true).custom_flags(libc::O_PATH).open(&self.address.path)?;
-        drop(self.address);
-        let path = PathBuf::from(format!("/proc/{}/fd/{}", std::process::id(), inode.as_raw_fd()));
-        std::os::unix::net::UnixStream::connect(&path)?;
-        Ok(Self { listener: self.listener, address: Address { path, folder: None, _inode: Some(inode) } })
-    }
-
-    #[cfg(not(target_os = "linux"))]
-    fn unlinked(self) -> io::Result<Self> {
-        Ok(self)
-    }
-
-    pub fn serve(self, token: String) -> (Address, Inbox) {
-        let (messages, inbox) = unbounded_channel();
+    pub fn serve(self, token: String, messages: UnboundedSender<Result<Message, String>>) -> Address {
         let stream = Arc::new(Stream { token, lines: Mutex::new(Lines::new(Lines::PROTOCOL_LIMIT)), messages });
         tokio::spawn(async move {
             while let Ok(connection) = self.listener.accept().await {
@@ -85,7 +66,7 @@ impl Socket {
                 tokio::spawn(http1::Builder::new().auto_date_header(false).serve_connection(TokioIo::new(connection), service));
             }
         });
-        (self.address, inbox)
+        self.address
     }
 }
 

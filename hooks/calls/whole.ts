@@ -1,0 +1,75 @@
+// Puts back what the host cut from a nested call's result. It runs after the call was allowed and
+// before PostToolUse, so the user's hooks see, and can redact, all that the script gets.
+import type { BuiltinToolResults, EngineInterface, ToolCallResult } from 'claude-code'
+import { normalize, resultsFolder } from '../paths.ts'
+import { strictDecoder } from '../runtime.ts'
+import { messageOf } from '../text.ts'
+import { NOT_TEXT, asRead, readBytes } from './files.ts'
+
+type Allowed = { tool: string; [argument: string]: unknown }
+
+const REFUSED_FOR_SIZE = /^(<tool_use_error>)?(File|Notebook) content \(.*exceeds maximum allowed (size|tokens)/
+const SPILL_NOTE = /^Error: result \([\d,]+ characters.*?\) exceeds maximum allowed tokens\. (?:Output has been saved to (.+)\.\nFormat: (.*))?/
+/** File times come from a coarser clock than `Date.now()`. */
+const CLOCK_SLACK_MS = 20
+
+export const isSpillNote = (result: unknown): boolean => typeof result === 'string' && SPILL_NOTE.test(result)
+
+export async function makeWhole($: EngineInterface, call: Allowed, ran: ToolCallResult, startedAt: number): Promise<ToolCallResult> {
+  try {
+    let result: unknown
+    if (call.tool === 'Read') result = await wholeFile($, call, ran)
+    else if (ran.deny !== undefined || ran.isError) return ran
+    else if (call.tool === 'Bash') result = await wholeOutput($, ran.result as BuiltinToolResults['Bash'])
+    else if (isSpillNote(ran.result)) result = await wholeMcpResult($, call.tool, String(ran.result), startedAt)
+    return result === undefined ? ran : { result, context: ran.context }
+  } catch (error) {
+    return { deny: messageOf(error) }
+  }
+}
+
+function wasCut(call: Allowed, ran: ToolCallResult): boolean {
+  if (ran.deny !== undefined) return false
+  if (ran.isError) return REFUSED_FOR_SIZE.test(ran.text ?? '')
+  const read = ran.result as BuiltinToolResults['Read']
+  if (read.type !== 'text') return ['notebook', 'file_unchanged'].includes(read.type)
+  const { truncatedByTokenCap, startLine, numLines, totalLines } = read.file
+  return truncatedByTokenCap === true || (call.limit === undefined && Math.max(startLine, 1) - 1 + numLines < totalLines)
+}
+
+async function wholeFile($: EngineInterface, call: Allowed, ran: ToolCallResult): Promise<unknown> {
+  if (!wasCut(call, ran)) return undefined
+  const given = String(call.file_path)
+  // Which folder the host checked a relative path against cannot be known for sure.
+  if (!given.startsWith('/')) throw new Error(`${given} can only be read whole by its absolute path.`)
+  const bytes = await readBytes($, normalize(given))
+  let text: string
+  try {
+    text = strictDecoder().decode(bytes)
+  } catch {
+    throw new Error(NOT_TEXT)
+  }
+  const content = asRead(text, call.offset, call.limit)
+  const lines = (of: string): number => of.split('\n').length
+  return { type: 'text', file: { filePath: given, content, numLines: lines(content), startLine: Number(call.offset ?? 1), totalLines: lines(text) } }
+}
+
+async function wholeOutput($: EngineInterface, result: BuiltinToolResults['Bash']): Promise<unknown> {
+  const { persistedOutputPath, persistedOutputSize, stdoutHoldsOutputEnd: _, ...rest } = result
+  if (persistedOutputPath === undefined) return undefined
+  const bytes = await readBytes($, persistedOutputPath)
+  if (bytes.length < (persistedOutputSize ?? 0)) throw new Error('Claude Code kept only part of the output. Send it to a file, and read that in parts.')
+  return { ...rest, stdout: new TextDecoder().decode(bytes).trimEnd() }
+}
+
+/** A server can write the note itself, so the file must be one that the host made for this very call. */
+async function wholeMcpResult($: EngineInterface, tool: string, note: string, startedAt: number): Promise<unknown> {
+  const [, path = '', format = ''] = SPILL_NOTE.exec(note) ?? []
+  const prefix = `${await resultsFolder($)}/${tool.replace(/^mcp__(.+?)__/, 'mcp-$1-')}-`
+  const file = path.startsWith(prefix) && /^[a-z\d]+\.txt$/i.test(path.slice(prefix.length)) ? await $.fs.stat(path).catch(() => undefined) : undefined
+  if (file?.kind !== 'file' || file.isLink || file.mtimeMs < startedAt - CLOCK_SLACK_MS) {
+    throw new Error('The result is a note that names no file saved for this call, so it was not followed.')
+  }
+  const text = new TextDecoder().decode(await readBytes($, path))
+  return format.startsWith('JSON array') ? JSON.parse(text) : [{ type: 'text', text }]
+}

@@ -1,0 +1,33 @@
+// What is wrong with the user's settings, as sentences for them.
+import type { EngineInterface } from 'claude-code'
+import { dataFolder } from './paths.ts'
+import type { Settings } from './settings.ts'
+import { exposure } from './tools/exposure.ts'
+
+export type Problems = { errors: string[]; warnings: string[] }
+
+export async function settingsProblems($: EngineInterface, settings: Settings): Promise<Problems> {
+  const [plan, misplaced] = await Promise.all([exposure($, settings), misplacedOptions($)])
+  return { errors: plan.errors, warnings: [...settings.problems, ...plan.warnings, ...misplaced] }
+}
+
+/** The host reads one key of `pluginConfigs`, which depends on how the plugin was loaded, and ignores the other in silence. */
+async function misplacedOptions($: EngineInterface): Promise<string[]> {
+  const configs = (await $.settings.read({ key: 'pluginConfigs' })) ?? {}
+  const keys = Object.keys(configs).filter(key => /^codemode(@|$)/.test(key))
+  if (keys.length === 0) return []
+  const source = (await dataFolder($)).replace(/^.*\/codemode-/, '')
+  const read = source === 'inline' ? ['codemode', 'codemode@inline'] : [`codemode@${source}`]
+  return keys.filter(key => !read.includes(key)).map(key => `The options under pluginConfigs["${key}"] are ignored. This copy of the plugin reads pluginConfigs["${read[0]}"].`)
+}
+
+const shown = new Set<string>()
+
+/** Shows each problem once. */
+export async function showProblems($: EngineInterface, settings: Settings): Promise<void> {
+  const { errors, warnings } = await settingsProblems($, settings)
+  for (const problem of [...errors, ...warnings].filter(text => !shown.has(text))) {
+    shown.add(problem)
+    $.ui.log(problem)
+  }
+}

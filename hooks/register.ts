@@ -1,0 +1,129 @@
+// Wires the plugin to Claude Code's events. Nothing here may throw: a plugin that does vanishes,
+// and the tools that it hid come back.
+import type { On, PluginOptions } from 'claude-code'
+import { onNestedRun } from './calls/checked.ts'
+import { markWaiting } from './calls/open.ts'
+import { forgetReads } from './calls/writes.ts'
+import { showProblems } from './problems.ts'
+import { BASH_NOTE, DESCRIPTION, INPUT_SCHEMA, TOOL } from './prompt.ts'
+import { setPersonDeciding } from './run/child.ts'
+import { forgetRecords } from './run/record.ts'
+import { runScript } from './run/script.ts'
+import { type Settings, hasEntries, readSettings } from './settings.ts'
+import { messageOf } from './text.ts'
+import { isCounting, readCountRequest } from './tools/catalog.ts'
+import { exposure } from './tools/exposure.ts'
+import { withoutHiddenInstructions, withoutHiddenResources } from './tools/hidden-servers.ts'
+import { noteOffer, noteRequest } from './tools/offers.ts'
+import { describe, isForScriptsAlone, lateSignatures, prepareSchemas, promptSection, startThread } from './tools/placement.ts'
+import { notePool, noteTool } from './tools/pool.ts'
+
+export function register(on: On, options: PluginOptions): void {
+  const settings = readSettings(options)
+  followSession(on, settings)
+  serveScripts(on, settings)
+  placeTools(on, settings)
+  if (hasEntries(settings.lists.mcpHidden)) hideServers(on, settings)
+}
+
+function followSession(on: On, settings: Settings): void {
+  on('session.start', async ($, e, next) => {
+    await $.tool.register({ name: 'codemode', description: DESCRIPTION, inputSchema: INPUT_SCHEMA, isDeferred: false })
+    return next(e)
+  })
+
+  on('session.state', ($, e, next) => {
+    setPersonDeciding(e.status === 'waiting')
+    return next(e)
+  })
+
+  on('session.end', ($, e, next) => {
+    forgetRecords()
+    forgetReads()
+    startThread()
+    return next(e)
+  })
+
+  on('prompt.submit', async ($, e, next) => {
+    await prepareSchemas($, settings)
+    const [late] = await Promise.all([lateSignatures($, settings), showProblems($, settings)])
+    return next(late === undefined ? e : { ...e, context: [...(e.context ?? []), late] })
+  })
+}
+
+function serveScripts(on: On, settings: Settings): void {
+  // Each call in a script is checked, so a prompt for the script itself would add nothing, unless someone asked for it.
+  on('tool.check', { tool: 'mcp__codemode__codemode' }, async ($, e, next) => {
+    const verdict = await next(e)
+    const isAskedFor = verdict.rule ?? verdict.hook ?? verdict.plugin ?? verdict.setting ?? verdict.ceiling
+    return verdict.decision === 'ask' && isAskedFor === undefined ? { decision: 'allow' } : verdict
+  })
+
+  on('tool.run', { tool: 'mcp__codemode__codemode' }, ($, e, next) =>
+    runScript($, e, settings, next.signal, { onCall() {}, onCallEnd() {} }).catch(error => ({ deny: messageOf(error) })),
+  )
+
+  // The id keeps direct calls from paying for this hook.
+  on('tool.run', { tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) => (next.origin.plugin === 'codemode' ? onNestedRun($, e, () => next(e)) : next(e)))
+
+  on('classic.PermissionRequest', ($, e, next) => {
+    markWaiting(e.agent_id, e.tool_name, Object(e.tool_input))
+    return next(e)
+  })
+}
+
+function placeTools(on: On, settings: Settings): void {
+  on('tool.list', async ($, e, next) => {
+    const listed = await next(e)
+    if (listed.deny !== undefined) return listed
+    notePool(listed.value)
+    const { placements } = await exposure($, settings)
+    return { value: listed.value.filter(({ name }) => placements[name]?.mode !== 'hidden') }
+  })
+
+  on('tool.offer', async ($, e, next) => {
+    const offer = await next(e)
+    noteTool(e.tool)
+    if (e.for === 'list') noteOffer(e.agentId, e.tool, offer.isOffered, false)
+    const isHidden = (await exposure($, settings)).placements[e.tool]?.mode === 'hidden'
+    if (!isHidden && !(offer.isOffered && e.for === 'list' && (await isForScriptsAlone($, settings, e.tool, e.agentId)))) return offer
+    noteOffer(e.agentId, e.tool, !isHidden, true)
+    return { isOffered: false }
+  })
+
+  on('tool.describe', { tool: 'Bash' }, async ($, e, next) => {
+    const described = await next(e)
+    return { ...described, description: `${BASH_NOTE}\n\n${described.description}` }
+  })
+
+  if (Object.values(settings.lists).some(hasEntries)) {
+    on('tool.describe', { tool: /^mcp__/ }, async ($, e, next) => describe($, settings, e.tool, await next(e)))
+  }
+
+  on('prompt.compose', async ($, e, next) => {
+    const composed = await next(e)
+    if (isCounting() || e.traits.includes('analysis') || e.traits.includes('teammate')) return composed
+    noteRequest(e.tools)
+    if (!e.tools.includes(TOOL)) return composed
+    await prepareSchemas($, settings)
+    return { sections: [...composed.sections, { id: 'codemode:guideline', text: await promptSection($, settings), scope: 'session' }] }
+  })
+
+  if (settings.learnSchemas) {
+    on('http.fetch', { url: /count_tokens/ }, ($, e, next) => {
+      readCountRequest(e.init?.body)
+      return next(e)
+    })
+  }
+}
+
+function hideServers(on: On, settings: Settings): void {
+  on('tool.run', { tool: /^(List|Read)McpResource/ }, ($, e, next) => withoutHiddenResources($, settings, 'server' in e ? e.server : undefined, () => next(e))).catch(
+    () => ({ deny: 'codemode could not tell whether this server is hidden.' }),
+  )
+
+  on('prompt.attachment', { type: 'mcp_instructions_delta' }, async ($, e, next) => {
+    const { text } = await next(e)
+    return { text: text && (await withoutHiddenInstructions($, settings, text)) }
+  })
+}

@@ -1,0 +1,90 @@
+// One child process, from its start to its report.
+import type { EngineInterface } from 'claude-code'
+import { forgetBinary } from '../binary.ts'
+import { type Event, type Listening, MAX_TIMEOUT_MS, PROTOCOL_VERSION, type Report, type Request } from '../protocol.ts'
+import { excerpt, messageOf, toJson } from '../text.ts'
+import { EventReader } from './events.ts'
+import { Outbox } from './outbox.ts'
+
+/** The child keeps the real deadline. This much later, it is taken to be stuck. */
+const GRACE_MS = 2000
+const TICK_MS = 250
+
+/** The outboxes of running children, whose clocks stop while a person decides. */
+const running = new Set<Outbox>()
+let isPersonDeciding = false
+
+export function setPersonDeciding(isDeciding: boolean): void {
+  if (isDeciding !== isPersonDeciding) for (const outbox of running) outbox.send({ paused: isDeciding })
+  isPersonDeciding = isDeciding
+}
+
+/** Gives the child's report, or throws why there is none. */
+export async function runChild($: EngineInterface, binary: string, request: Request, onEvent: (event: Event, outbox: Outbox) => void): Promise<Report> {
+  const broken = Promise.withResolvers<never>()
+  let isOver = false
+  // A POST also fails when the child has just finished, and then its report is on the way.
+  const outbox = new Outbox(error => {
+    if (!isOver) $.clock.after(TICK_MS, () => broken.reject(new Error(`its socket cannot be reached, which a web-fetch policy can cause (${messageOf(error)})`)))
+  })
+  let listening: Listening | undefined
+  let spentMs = 0
+  const watchdog = $.clock.every(TICK_MS, () => {
+    spentMs += isPersonDeciding ? 0 : TICK_MS
+    const limitMs = Math.min(listening?.timeout ?? request.limits.timeoutSeconds * 1000, MAX_TIMEOUT_MS)
+    if (spentMs > limitMs + GRACE_MS) broken.reject(new Error(`it did not report by its time limit of ${limitMs / 1000} s`))
+  })
+  const child = $.process.spawn({ argv: [binary, 'serve'], input: toJson(request) })
+  child.result.catch(() => {})
+
+  const listen = async (): Promise<Report> => {
+    const reader = new EventReader()
+    let complaints = ''
+    for (;;) {
+      const piece = await child.next()
+      if (piece.done) throw new Error(`it ended with ${piece.value.signal ?? `code ${piece.value.code}`}${complaints && `: ${excerpt(complaints.trim(), 300)}`}`)
+      if (piece.value.stream === 'stderr') {
+        complaints = (complaints + piece.value.text).slice(-300)
+        $.ui.log(piece.value.text, { to: 'debug' })
+        continue
+      }
+      for (const event of reader.read(piece.value.text)) {
+        if (isOver) throw new Error('the run is over')
+        if ('done' in event) return event.done
+        if (listening) onEvent(event, outbox)
+        else if (!('listening' in event) || event.listening.version !== PROTOCOL_VERSION) throw new Error('it speaks another protocol')
+        else {
+          const { socket } = (listening = event.listening)
+          outbox.open(body => post($, socket, request.token, body))
+        }
+      }
+    }
+  }
+
+  running.add(outbox)
+  if (isPersonDeciding) outbox.send({ paused: true })
+  try {
+    return await Promise.race([listen(), broken.promise])
+  } catch (error) {
+    forgetBinary()
+    await removeFolder($, listening)
+    throw error
+  } finally {
+    isOver = true
+    running.delete(outbox)
+    watchdog.cancel()
+    // Closing the stream kills the child. Nothing waits for that.
+    child.return({ code: null, signal: null }).catch(() => {})
+  }
+}
+
+async function post($: EngineInterface, socketPath: string, token: string, body: string): Promise<void> {
+  const response = await $.http.fetch('http://localhost/', { method: 'POST', socketPath, headers: { authorization: token }, body })
+  if (!response.ok) throw new Error(`status ${response.status}`)
+}
+
+/** The first line comes before any script code runs, so its paths can be trusted. */
+async function removeFolder($: EngineInterface, listening: Listening | undefined): Promise<void> {
+  if (!listening?.folder) return
+  for (const path of [listening.socket, listening.folder]) await $.fs.remove(path).catch(() => {})
+}

@@ -1,0 +1,64 @@
+// What each agent's last failed run did, for `resume`. It is kept in memory, and goes with the conversation.
+import { type Answer, RECORD_BYTES, type Recorded } from '../protocol.ts'
+
+export type Entry = Recorded & { sent: Record<string, unknown>; at: number }
+
+/** `entries` is absent once the record has passed its limit. */
+type Kept = { entries: Entry[] | undefined; hasSideEffects: boolean }
+
+const records = new Map<string | undefined, Kept>()
+
+export const forgetRecords = (): void => records.clear()
+
+const sizeOf = ({ input, answer }: Recorded): number => JSON.stringify(input).length + answer.text.length + (answer.content ? JSON.stringify(answer.content).length : 0)
+const counts = (answer: Answer): boolean => answer.state === 'done' || answer.state === 'unknown'
+
+export class Recording {
+  /** The record that this run replays. */
+  readonly earlier: Entry[] | undefined
+  readonly #agentId: string | undefined
+  readonly #fresh = new Map<number, Entry>()
+  /** Unknown calls that this run refused. The next resume runs them. */
+  readonly #warnedOf = new Set<Entry>()
+  #size: number
+  #hasSideEffects: boolean
+
+  /** Throws if there is nothing to resume. */
+  constructor(agentId: string | undefined, resumes: boolean) {
+    const kept = resumes ? records.get(agentId) : { entries: undefined, hasSideEffects: false }
+    if (kept === undefined) throw new Error('There is no failed run to resume, so nothing ran. Send the script without resume.')
+    if (resumes && kept.entries === undefined) {
+      throw new Error(`The failed run passed the record limit of ${RECORD_BYTES / 1024 / 1024} MiB, so it cannot be resumed and nothing ran. Send a script for the remaining work, without resume.`)
+    }
+    this.#agentId = agentId
+    this.earlier = kept.entries
+    this.#hasSideEffects = kept.hasSideEffects
+    this.#size = kept.entries?.reduce((sum, entry) => sum + sizeOf(entry), 0) ?? 0
+  }
+
+  add(id: number, entry: Entry): void {
+    if (!counts(entry.answer)) return
+    this.#hasSideEffects ||= !entry.answer.readOnly
+    this.#size += sizeOf(entry)
+    if (this.#size <= RECORD_BYTES) this.#fresh.set(id, entry)
+    else this.#fresh.clear()
+  }
+
+  recall(index: number): Entry | undefined {
+    const entry = this.earlier?.[index]
+    if (entry?.answer.state === 'unknown') this.#warnedOf.add(entry)
+    return entry
+  }
+
+  close(succeeded: boolean): void {
+    if (succeeded && this.#warnedOf.size === 0) {
+      if (this.earlier) records.delete(this.#agentId)
+      return
+    }
+    // A look round that fails, between a failure and its resume, must not cost the record of what was done.
+    if (!this.earlier && !this.#hasSideEffects && records.get(this.#agentId)?.hasSideEffects) return
+    const fresh = [...this.#fresh].sort(([a], [b]) => a - b).map(([, entry]) => entry)
+    const entries = [...(this.earlier ?? []).filter(entry => !this.#warnedOf.has(entry)), ...fresh]
+    records.set(this.#agentId, { entries: this.#size <= RECORD_BYTES ? entries : undefined, hasSideEffects: this.#hasSideEffects })
+  }
+}

@@ -1,0 +1,45 @@
+// What is known of each tool: its description, its input schema and the shape of its results.
+// The mods API gives no schemas, but the host's token-count requests carry them.
+import type { EngineInterface } from 'claude-code'
+import { shapesFile } from '../paths.ts'
+import { scriptNote } from '../prompt.ts'
+import type { Catalog } from '../protocol.ts'
+import type { Settings } from '../settings.ts'
+import { shortDescription } from './pool.ts'
+
+/** The longest that a prompt or a script waits for schemas. */
+const PATIENCE_MS = 1900
+
+const learned = new Map<string, { description: string; input: unknown }>()
+/** A tool is asked about once, since the host caches its counts and would send nothing new. */
+const asked = new Set<string>()
+let counting: Promise<unknown> | undefined
+
+export const hasSchema = (tool: string): boolean => learned.has(tool)
+export const isCounting = (): boolean => counting !== undefined
+
+export function readCountRequest(body: unknown): void {
+  if (typeof body !== 'string' || !body.includes('"input_schema":')) return
+  const { tools = [] } = JSON.parse(body) as { tools?: { name: string; description?: string; input_schema?: unknown }[] }
+  for (const { name, description = '', input_schema: input } of tools) {
+    if (input !== undefined) learned.set(name, { description: description.replace(scriptNote(''), ''), input })
+  }
+}
+
+/** Resolves to whether it asked the host. */
+export async function learnSchemas($: EngineInterface, tools: string[], settings: Settings): Promise<boolean> {
+  const missing = tools.filter(tool => !learned.has(tool) && !asked.has(tool))
+  if (!settings.learnSchemas || missing.length === 0) return false
+  for (const tool of missing) asked.add(tool)
+  const impatience = new AbortController()
+  counting = Promise.race([$.session.usage({ breakdown: 'full' }), $.clock.sleep(PATIENCE_MS, { signal: impatience.signal })]).catch(() => {})
+  await counting
+  counting = undefined
+  impatience.abort()
+  return true
+}
+
+export async function catalogOf($: EngineInterface, names: string[], withTypes: boolean): Promise<Catalog> {
+  const tools = names.map(name => ({ name, description: shortDescription(name), ...(withTypes && learned.get(name)) }))
+  return { tools, shapes: withTypes ? await $.fs.read(await shapesFile($)).catch(() => '') : '' }
+}

@@ -1,0 +1,33 @@
+// Which tools each agent's model has. A checked call would also run a tool that another plugin
+// withheld from the model, so a script gets only those that are known to have been offered.
+
+/** For each agent, what the plugins beneath this one answered for each tool. */
+const heard = new Map<string | undefined, Map<string, boolean>>()
+const withheldByUs = new Set<string>()
+/** The main conversation's request, which shows every plugin's last word. */
+let requested: readonly string[] = []
+/** Offered as far as this plugin heard, yet missing from that request. */
+let withheldAbove = new Set<string>()
+
+export function noteOffer(agentId: string | undefined, tool: string, isOffered: boolean, isWithheldByUs: boolean): void {
+  heard.set(agentId, (heard.get(agentId) ?? new Map<string, boolean>()).set(tool, isOffered))
+  if (agentId === undefined && isWithheldByUs) withheldByUs.add(tool)
+}
+
+export function noteRequest(tools: readonly string[]): void {
+  requested = tools
+  const sent = new Set(tools)
+  const offered = [...(heard.get(undefined) ?? [])].filter(([, isOffered]) => isOffered)
+  withheldAbove = new Set(offered.map(([tool]) => tool).filter(tool => !sent.has(tool) && !withheldByUs.has(tool)))
+}
+
+export const wasOffered = (agentId: string | undefined, tool: string): boolean => heard.get(agentId)?.get(tool) === true
+
+/** A fork, or a thread that was resumed, is not asked again and has the main conversation's list. */
+export function offeredTo(agentId: string | undefined): string[] {
+  const own = agentId === undefined ? undefined : heard.get(agentId)
+  const answers = own ?? new Map([...requested.map(tool => [tool, true] as const), ...(heard.get(undefined) ?? [])])
+  const tools: string[] = []
+  for (const [tool, isOffered] of answers) if (isOffered && !withheldAbove.has(tool)) tools.push(tool)
+  return tools
+}

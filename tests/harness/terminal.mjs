@@ -1,0 +1,51 @@
+// Runs the pinned Claude Code in a real terminal, on a tmux server of its own.
+import { execFileSync } from 'node:child_process'
+import { join } from 'node:path'
+import { resultsOf, scriptedModel } from './model.mjs'
+import { launch } from './session.mjs'
+import { CLAUDE, until, workspace } from './workspace.mjs'
+
+let started = 0
+
+/** `turns` maps each prompt to the steps that answer it. The terminal closes when test `t` ends. */
+export async function terminal(t, { turns = {}, files, space = workspace(files), columns = 100, rows = 50, ...how }) {
+  const model = await scriptedModel(turns)
+  const { args, env } = launch(space, model.url, how)
+  const socket = join(space.root, `tmux-${++started}`)
+  const tmux = (...words) => execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', socket, ...words], { env, encoding: 'utf8' })
+  tmux('new-session', '-d', '-x', String(columns), '-y', String(rows), '-c', space.cwd, CLAUDE, ...args)
+  const pid = Number(tmux('display-message', '-p', '#{pane_pid}'))
+  const isAlive = () => {
+    try {
+      return process.kill(pid, 0)
+    } catch {
+      return false
+    }
+  }
+  const screen = (...flags) => tmux('capture-pane', '-p', '-S', '-500', ...flags)
+  const sees = pattern => until(() => [screen()].find(text => (typeof pattern === 'string' ? text.includes(pattern) : pattern.test(text))), () => `${pattern} on\n${screen()}`)
+  const press = (...keys) => tmux('send-keys', ...keys)
+  const close = async () => {
+    if (isAlive()) process.kill(pid)
+    await until(() => !isAlive())
+    model.close()
+  }
+  t.after(close)
+  await sees('❯')
+  return {
+    ...space,
+    space,
+    pid,
+    screen,
+    sees,
+    press,
+    close,
+    requests: model.requests,
+    resultsFor: prompt => resultsOf(model.requests.findLast(request => request.prompt === prompt)?.body),
+    async say(text) {
+      press('-l', text)
+      await sees(text)
+      press('Enter')
+    },
+  }
+}
