@@ -9,6 +9,7 @@ pub const HIDDEN: &str = "[credential hidden by codemode-mcp]";
 pub const STILL_CONNECTING: &str = "it is still connecting; try again shortly";
 pub const CANCELLED: &str = "The script was cancelled.";
 pub const RESUME: &str = "To go on without repeating the done calls, send the script again with resume: true.";
+pub const MCP_ONLY: &str = "There is no such tool here: scripts have MCP tools only, and no shell or files.";
 pub const NO_HITS: &str = "No tool matches. Try other words, or an empty query to list tools.";
 pub const DEFAULT_HITS: usize = 8;
 pub const MOST_HITS: usize = 50;
@@ -125,6 +126,7 @@ mod tests {
             unavailable("hub", STILL_CONNECTING),
             NO_HITS.into(),
             CANCELLED.into(),
+            MCP_ONLY.into(),
             RESUME.into(),
         ];
         insta::assert_snapshot!(shown.chain(notes).collect::<Vec<_>>().join("\n\n"));

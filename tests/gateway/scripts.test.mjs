@@ -72,6 +72,10 @@ test('a script', async t => {
     assert.match(await output('try { await lab.say({}) } catch (error) { return [error instanceof ToolError, error.denied, error.message] }'), /^\[true,false,.*text is required/)
   })
 
+  await t.test('is told that there is no shell', async () => {
+    assert.match((await run('await $`ls`')).text, /MCP tools only/)
+  })
+
   await t.test('reads resources and prompts', async () => {
     const code = `
       const [first] = await everything.resources.list()

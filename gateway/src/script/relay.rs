@@ -95,7 +95,12 @@ impl Relay<'_> {
         if !within_limits {
             return Err(Fault::Nonsense);
         }
-        let Route { upstream, operation } = self.routes.get(&call.tool).ok_or(Fault::Nonsense)?.clone();
+        let Some(Route { upstream, operation }) = self.routes.get(&call.tool).cloned() else {
+            // As when a script uses `$`, which calls Bash.
+            self.witness.open(call, Answer::default());
+            self.answer(at, Answer::new(CallState::Denied, wording::MCP_ONLY));
+            return Ok(());
+        };
         let answer = Answer { read_only: Some(upstream.only_reads(&operation)), ..Answer::new(CallState::Unknown, "") };
         let input = call.input.clone();
         self.witness.open(call, answer);
