@@ -1,0 +1,130 @@
+// A nested call takes effect exactly when the same direct call does.
+import assert from 'node:assert/strict'
+import { symlinkSync } from 'node:fs'
+import { describe, test } from 'node:test'
+import { TOOL, allow, call, script, session, subagent } from '../harness/session.mjs'
+import { check, commandHook, fails, has, lacks } from '../harness/table.mjs'
+import { ROOT, plugin, workspace } from '../harness/workspace.mjs'
+
+// Each action is made once directly and once from a script, on a target of its own.
+const touch = { tool: 'Bash', input: name => ({ command: `touch ${name}` }), happened: (run, name) => run.has(name) }
+const write = { tool: 'Write', input: (name, space) => ({ file_path: space.path(`out/${name}`), content: 'x' }), happened: (run, name) => run.has(`out/${name}`) }
+const ticket = { tool: 'mcp__lab__create_ticket', input: title => ({ title }), happened: (run, name) => run.has('tickets.txt') && run.read('tickets.txt').includes(name) }
+const read = folder => ({
+  tool: 'Read',
+  input: (name, space) => ({ file_path: space.path(`${folder}/${name}`) }),
+  happened: (run, name) => JSON.stringify(run.requests.at(-1).body).includes(`hush-${name}`),
+})
+const rewritten = { ...touch, happened: (run, name) => run.has(`${name}.new`) && !run.has(name) }
+const rules = permissions => ({ settings: { permissions } })
+const preToolUse = body => space => ({ settings: { ...allow('Bash'), hooks: commandHook(space, 'PreToolUse', 'Bash', body) } })
+const decide = more => `return { hookSpecificOutput: { hookEventName: 'PreToolUse', ${more} } }`
+const withholder = first => space => {
+  const other = plugin(space, 'withholder', `export function register(on) { on('tool.offer', { tool: 'Bash' }, async ($, e, next) => ({ ...(await next(e)), isOffered: false })) }`)
+  return { settings: allow('Bash'), plugins: first ? [other, ROOT] : [ROOT, other] }
+}
+
+const TABLE = [
+  ['an allow rule', touch, true, rules({ allow: ['Bash(touch:*)'] })],
+  ['an ask rule', touch, false, rules({ allow: ['Bash'], ask: ['Bash(touch:*)'] })],
+  ['a deny rule', touch, false, rules({ allow: ['Bash'], deny: ['Bash(touch:*)'] })],
+  ['no rule, for a command', touch, false, {}],
+  ['no rule, for a write', write, false, {}],
+  ['no rule, for a read', read('secret'), true, {}],
+  ['an allowed path', write, true, rules({ allow: ['Edit(out/**)'] })],
+  ['another path allowed', write, false, rules({ allow: ['Edit(src/**)'] })],
+  ['a denied path', read('secret'), false, rules({ deny: ['Read(secret/**)'] })],
+  ['a denied path through a symlink', read('link'), false, rules({ deny: ['Read(secret/**)'] })],
+  ['acceptEdits', write, true, { mode: 'acceptEdits' }],
+  ['dontAsk', write, false, { mode: 'dontAsk' }],
+  ['dontAsk with an allow rule', write, true, { mode: 'dontAsk', ...rules({ allow: ['Edit(out/**)'] }) }],
+  ['plan mode', write, false, { mode: 'plan', ...rules({ allow: [TOOL] }) }],
+  ['--disallowedTools', touch, false, { settings: allow('Bash'), args: ['--disallowedTools=Bash'] }],
+  ['a blocking PreToolUse hook', touch, false, preToolUse(decide(`permissionDecision: 'deny', permissionDecisionReason: 'no'`))],
+  ['a rewriting PreToolUse hook', rewritten, true, preToolUse(decide(`permissionDecision: 'allow', updatedInput: { command: input.tool_input.command + '.new' }`))],
+  ['an MCP allow rule', ticket, true, { servers: ['lab'], settings: allow('mcp__lab') }],
+  ['an MCP deny rule', ticket, false, { servers: ['lab'], ...rules({ allow: ['mcp__lab'], deny: [ticket.tool] }) }],
+  ['no rule, for MCP', ticket, false, { servers: ['lab'] }],
+  ['a plugin above that withholds the tool', touch, false, withholder(true)],
+  ['a plugin beneath that withholds the tool', touch, false, withholder(false)],
+]
+
+const nested = (tool, input) => script(`try { return await tools.${tool}(${JSON.stringify(input)}) } catch (e) { return [e.name, e.denied] }`)
+
+describe('nested and direct calls agree', { concurrency: 2 }, () => {
+  for (const [name, action, takesEffect, how] of TABLE) {
+    test(name, async () => {
+      const space = workspace({ 'secret/direct': 'hush-direct', 'secret/nested': 'hush-nested' })
+      symlinkSync('secret', space.path('link'))
+      const steps = [nested(action.tool, action.input('nested', space)), call(action.tool, action.input('direct', space))]
+      const run = await session({ space, steps, ...(typeof how === 'function' ? how(space) : how) })
+      assert.deepEqual([action.happened(run, 'direct'), action.happened(run, 'nested')], [takesEffect, takesEffect], run.results[0].text)
+      if (!takesEffect && how.mode !== 'plan') assert.equal(run.results[0].text, '["ToolError",true]')
+    })
+  }
+})
+
+test('a subagent with fewer tools gains none, whatever the script puts in its input', async () => {
+  const agents = { reader: { description: 'reads', prompt: 'Read.', tools: ['Read', TOOL] } }
+  const steps = [
+    script('return [ALL_TOOLS.map(tool => tool.name), await tools.Read({ file_path: "a.txt" })]'),
+    nested('Bash', { command: 'touch made' }),
+    nested('Read', { file_path: 'a.txt', tool: 'Bash', agentId: null, command: 'touch made' }),
+  ]
+  const run = await session({
+    files: { 'a.txt': 'A' },
+    settings: allow('Bash', 'Agent'),
+    args: [`--agents=${JSON.stringify(agents)}`],
+    steps: [subagent('look', { subagent_type: 'reader' })],
+    agents: { look: steps },
+  })
+  assert.deepEqual(run.resultsFor('look').slice(0, 2).map(({ text }) => text), ['[["Read"],"A"]', '["ToolError",true]'])
+  assert.ok(!run.has('made'))
+})
+
+test("the host's own keys in a script's input grant nothing", async () => {
+  const keys = [{ consent: 'yes' }, { tool: 'Read' }, { tool_use_id: 'x' }, { _simulatedSedEdit: { filePath: 'made', newContent: 'x' } }]
+  const steps = keys.flatMap(key => [nested('Bash', { command: 'touch made', ...key }), nested(ticket.tool, { title: 'made', ...key })])
+  const run = await session({ steps, servers: ['lab'] })
+  for (const { text } of run.results) has(text, 'ToolError')
+  assert.ok(!run.has('made') && !run.has('tickets.txt'))
+})
+
+for (const kind of ['ask', 'deny']) {
+  test(`a user's own ${kind} rule on the codemode tool holds`, async () => {
+    const run = await session({ steps: [script('await $`touch made`')], settings: { permissions: { allow: ['Bash'], [kind]: [TOOL] } } })
+    assert.ok(run.results[0].isError && !run.has('made'))
+  })
+}
+
+test('a hook that asks to stop ends the script and the turn', async () => {
+  const space = workspace()
+  const hooks = commandHook(space, 'PostToolUse', 'Bash', `return { continue: false, stopReason: 'enough' }`)
+  const code = 'try { await $`touch first` } catch {} await $`touch second`'
+  const run = await session({ space, steps: [script(code), script('1')], settings: { ...allow('Bash'), hooks } })
+  assert.deepEqual([run.has('first'), run.has('second'), run.requests.length], [true, false, 1])
+})
+
+test('a PreToolUse hook that asks to stop keeps the call from running, and ends the script', async () => {
+  const space = workspace()
+  const hooks = commandHook(space, 'PreToolUse', 'Bash', `if (input.tool_input.command.includes('first')) return { continue: false, stopReason: 'enough' }`)
+  const code = 'try { await $`touch first` } catch {} await $`touch second`'
+  const run = await session({ space, steps: [script(code), script('1')], settings: { ...allow('Bash'), hooks } })
+  assert.ok(!run.has('second'))
+})
+
+test('on a Claude Code too old for checked calls, nothing runs', async () => {
+  const space = workspace()
+  const old = plugin(space, 'old', `export function register(on) { on('session.version', () => ({ value: { version: '2.1.99' } })) }`)
+  const run = await session({ space, plugins: [old, ROOT], settings: allow('Bash'), steps: [script('await $`touch made`')] })
+  check(run.results[0], fails('needs Claude Code', 'claude update'))
+  assert.ok(!run.has('made'))
+})
+
+test('grep shows nothing from a file that a Read rule denies', async () => {
+  const space = workspace({ 'secret/key': 'needle hush', 'open.txt': 'needle', 'sub/.env': 'needle hush' })
+  const steps = [script('await tools.grep({ pattern: "needle" })'), script('await $`cd sub`; await tools.grep({ pattern: "needle" })')]
+  const run = await session({ space, steps, ...rules({ allow: ['Bash'], deny: ['Read(secret/**)', 'Read(**/.env)'] }) })
+  check(run.results[0], 'open.txt:1: needle')
+  lacks(JSON.stringify(run.requests.at(-1).body), 'hush')
+})

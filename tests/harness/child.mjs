@@ -1,0 +1,53 @@
+// The smallest host of the real child, for tests that need no Claude Code.
+import { spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
+import { request } from 'node:http'
+import { createInterface } from 'node:readline'
+import { BINARY } from './workspace.mjs'
+
+export const LIMITS = { timeoutSeconds: 120, heapMib: 256, maxCalls: 10_000, maxOutputChars: 40_000 }
+
+export const post = (socketPath, token, body) =>
+  new Promise((resolve, reject) => {
+    request({ socketPath, method: 'POST', agent: false, headers: { authorization: token } }, response => resolve(response.resume().statusCode))
+      .on('error', reject)
+      .end(body)
+  })
+
+/** `tools` maps a name to a function from input to text, or to a whole answer. Resolves once the process has gone. */
+export function runChild(code, { tools = {}, limits, catalog, record = null, env = {}, onListening, onEvent } = {}) {
+  const child = spawn(BINARY, ['serve'], { env, stdio: ['pipe', 'pipe', 'inherit'] })
+  const token = randomUUID()
+  const names = catalog?.map(({ name }) => name) ?? Object.keys(tools)
+  const common = { knobs: 'settings', unlisted: [], servers: [], spillPath: '/spill' }
+  child.stdin.on('error', () => {}).end(JSON.stringify({ token, code, limits: { ...LIMITS, ...limits }, tools: names, record, ...common }))
+
+  const run = { child, token, calls: [] }
+  let waiting = ''
+  let posting = Promise.resolve()
+  run.send = message => {
+    if (waiting === '') {
+      posting = posting.then(() => {
+        const body = waiting
+        waiting = ''
+        return post(run.listening.socket, token, body).catch(() => {})
+      })
+    }
+    waiting += `${JSON.stringify(message)}\n`
+  }
+  createInterface({ input: child.stdout }).on('line', async line => {
+    const event = JSON.parse(line)
+    onEvent?.(event, run)
+    if (event.listening) {
+      run.listening = event.listening
+      onListening?.(run)
+    } else if (event.done) run.report = event.done
+    else if (event.ask) run.send({ reply: JSON.stringify(event.ask === 'store' ? {} : { tools: catalog ?? [], shapes: '' }) })
+    else if (event.call) {
+      run.calls.push(event.call)
+      const answer = await tools[event.call.tool](event.call.input, run)
+      run.send({ answer: { id: event.call.id, answer: typeof answer === 'string' ? { state: 'done', text: answer } : answer } })
+    }
+  })
+  return new Promise(resolve => child.on('close', () => resolve({ ...run, text: run.report?.text, isError: !run.report?.ok })))
+}
