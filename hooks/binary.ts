@@ -8,7 +8,11 @@ export type Binary = { path: string; version: string; problem?: undefined } | { 
 /** The first release that this plugin's permission tests have passed on. */
 export const OLDEST_HOST = '2.1.358'
 
+/** How getting a binary in the background stands. */
+export type Setup = { state: 'running' } | { state: 'failed'; reason: string }
+
 let found: Binary | undefined
+let setup: Setup | undefined
 
 export async function installedPath($: EngineInterface): Promise<string> {
   return `${await dataFolder($)}/bin/codemode-${VERSION}`
@@ -22,12 +26,27 @@ async function inspect($: EngineInterface, path: string): Promise<Binary> {
   return { problem: `${path} ${version ? `speaks protocol ${protocol}, and this plugin needs ${PROTOCOL_VERSION}` : 'is not a codemode binary'}.` }
 }
 
+/** The command that puts this copy's binary where the plugin looks for it. */
+export async function setupCommand($: EngineInterface): Promise<string[]> {
+  return ['sh', `${$.plugin.root}/install.sh`, '--binary-only', await dataFolder($)]
+}
+
+/** A binary that the user names is the only one tried, and is never replaced. */
+export async function namedBinary($: EngineInterface): Promise<string | undefined> {
+  return (await $.env.get('CODEMODE_BIN'))?.trim() || undefined
+}
+
+export function noteSetup(news: Setup | undefined): void {
+  setup = news
+}
+
+const quoted = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
+
 async function search($: EngineInterface): Promise<Binary> {
-  const remedy = `Run \`sh install.sh\` or \`cargo build --release\` in ${$.plugin.root}`
-  const named = (await $.env.get('CODEMODE_BIN'))?.trim()
+  const named = await namedBinary($)
   if (named) {
     const binary = await inspect($, named)
-    return binary.problem ? { problem: `CODEMODE_BIN: ${binary.problem} ${remedy}, and unset or correct CODEMODE_BIN.` } : binary
+    return binary.problem ? { problem: `CODEMODE_BIN: ${binary.problem} Correct CODEMODE_BIN, or unset it and the plugin gets its own binary.` } : binary
   }
   let problem: string | undefined
   for (const path of [`${$.plugin.root}/target/release/codemode`, await installedPath($)]) {
@@ -36,7 +55,11 @@ async function search($: EngineInterface): Promise<Binary> {
     if (!binary.problem) return binary
     problem ??= binary.problem
   }
-  return { problem: `${problem ?? 'The codemode binary is missing.'} ${remedy}.` }
+  const command = `\`${(await setupCommand($)).map(quoted).join(' ')}\``
+  if (setup?.state === 'running') {
+    return { problem: `codemode is still getting its binary in the background; until then, call tools directly. Ending the session stops that, and ${command} finishes it.` }
+  }
+  return { problem: [problem ?? 'The codemode binary is missing.', setup?.reason, `To get it, the user can run ${command}.`].filter(Boolean).join(' ') }
 }
 
 /** Only a find is remembered, so a binary that is built mid-session is picked up. */

@@ -1,6 +1,7 @@
 // Wires the plugin to Claude Code's events. Nothing here may throw: a plugin that does vanishes,
 // and the tools that it hid come back.
 import type { On, PluginOptions } from 'claude-code'
+import { adoptBinary, startBootstrap } from './bootstrap.ts'
 import { onNestedRun } from './calls/checked.ts'
 import { markWaiting } from './calls/open.ts'
 import { forgetReads } from './calls/writes.ts'
@@ -29,6 +30,7 @@ export function register(on: On, options: PluginOptions): void {
 function followSession(on: On, settings: Settings): void {
   on('session.start', async ($, e, next) => {
     await $.tool.register({ name: 'codemode', description: DESCRIPTION, inputSchema: INPUT_SCHEMA, isDeferred: false })
+    await startBootstrap($).catch(() => {})
     return next(e)
   })
 
@@ -45,6 +47,7 @@ function followSession(on: On, settings: Settings): void {
   })
 
   on('prompt.submit', async ($, e, next) => {
+    await adoptBinary($)
     await prepareSchemas($, settings)
     const [late] = await Promise.all([lateSignatures($, settings), showProblems($, settings)])
     return next(late === undefined ? e : { ...e, context: [...(e.context ?? []), late] })
