@@ -2,7 +2,7 @@
 // and the tools that it hid come back.
 import type { On, PluginOptions } from 'claude-code'
 import { adoptBinary, startBootstrap } from './bootstrap.ts'
-import { onNestedRun } from './calls/checked.ts'
+import { onNestedRun, onNestedWrite } from './calls/nested.ts'
 import { markWaiting } from './calls/open.ts'
 import { forgetReads } from './calls/writes.ts'
 import { showProblems } from './problems.ts'
@@ -11,19 +11,22 @@ import { setPersonDeciding } from './run/child.ts'
 import { forgetRecords } from './run/record.ts'
 import { runScript } from './run/script.ts'
 import { type Settings, hasEntries, readSettings } from './settings.ts'
-import { messageOf } from './text.ts'
+import { readDenyRules } from './tools/access.ts'
 import { isCounting, readCountRequest } from './tools/catalog.ts'
 import { exposure } from './tools/exposure.ts'
 import { withoutHiddenInstructions, withoutHiddenResources } from './tools/hidden-servers.ts'
 import { noteOffer, noteRequest } from './tools/offers.ts'
 import { describe, isForScriptsAlone, lateSignatures, prepareSchemas, promptSection, startThread } from './tools/placement.ts'
 import { notePool, noteTool } from './tools/pool.ts'
+import { drawScripts } from './view/register.tsx'
+import { watched } from './view/watch.ts'
 
 export function register(on: On, options: PluginOptions): void {
   const settings = readSettings(options)
   followSession(on, settings)
   serveScripts(on, settings)
   placeTools(on, settings)
+  drawScripts(on)
   if (hasEntries(settings.lists.mcpHidden)) hideServers(on, settings)
 }
 
@@ -49,7 +52,7 @@ function followSession(on: On, settings: Settings): void {
   on('prompt.submit', async ($, e, next) => {
     await adoptBinary($)
     await prepareSchemas($, settings)
-    const [late] = await Promise.all([lateSignatures($, settings), showProblems($, settings)])
+    const [late] = await Promise.all([lateSignatures($, settings), showProblems($, settings), readDenyRules($)])
     return next(late === undefined ? e : { ...e, context: [...(e.context ?? []), late] })
   })
 }
@@ -63,10 +66,14 @@ function serveScripts(on: On, settings: Settings): void {
   })
 
   on('tool.run', { tool: 'mcp__codemode__codemode' }, ($, e, next) =>
-    runScript($, e, settings, next.signal, { onCall() {}, onCallEnd() {} }).catch(error => ({ deny: messageOf(error) })),
+    watched($, e, next.signal, watcher => runScript($, e, settings, next.signal, watcher)),
   )
 
-  // The id keeps direct calls from paying for this hook.
+  // The id keeps direct calls from paying for these hooks.
+  on('tool.call', { tool: 'Write', tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) =>
+    next.origin.plugin === 'codemode' ? onNestedWrite($, e, content => next({ ...e, content })) : next(e),
+  ).catch(($, e, next) => (next.called ? next(e) : { deny: 'codemode could not check this Write against the file.' }))
+
   on('tool.run', { tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) => (next.origin.plugin === 'codemode' ? onNestedRun($, e, () => next(e)) : next(e)))
 
   on('classic.PermissionRequest', ($, e, next) => {

@@ -2,10 +2,62 @@
 
 export type CodemodeStoreRef = { version: 1; file: string }
 
+export type CodemodeCallRow = {
+  id: number
+  tool: string
+  target: string
+  state: 'running' | 'waiting' | 'done' | 'failed' | 'denied' | 'unknown' | 'cancelled'
+  ms: number
+  /** Why it is not done. */
+  note?: string
+}
+
+export type CodemodeFileRow = {
+  path: string
+  kind: 'created' | 'changed' | 'deleted'
+  added: number
+  removed: number
+  /** Whole unified-diff hunks. */
+  diff: string
+  /** Some of the change is not in `diff`. */
+  isCut: boolean
+}
+
+/** What is drawn of one script. The counts cover every call and file, and the rows only some. */
+export type CodemodeRun = {
+  version: 1
+  state: 'running' | 'done' | 'failed' | 'stopped' | 'interrupted'
+  ms: number
+  callCount: number
+  /** Calls that ended in any state but done. */
+  troubleCount: number
+  calls: CodemodeCallRow[]
+  fileCount: number
+  added: number
+  removed: number
+  files: CodemodeFileRow[]
+  /** Negative if the script cost more than it saved. */
+  savedChars: number
+}
+
+export type CodemodeHistory = {
+  version: 1
+  scripts: number
+  calls: number
+  savedChars: number
+  /** The runs that are kept, oldest first: each one's id and its size as JSON. */
+  kept: [id: string, chars: number][]
+}
+
 declare module 'claude-code' {
   interface PluginState {
     codemode: {
       store: CodemodeStoreRef
+      /** By tool use id, while the script runs. It does not outlast the process. */
+      progress: StateFamily<CodemodeRun>
+      /** By tool use id, once the script has ended. */
+      run: StateFamily<CodemodeRun>
+      history: CodemodeHistory
     }
   }
 }

@@ -1,0 +1,16 @@
+// Picks what to show of the text that the model read.
+
+/** How the child and the host word the cause of a failure. */
+const CAUSE = /^(\w*(Error|Exception)\b|Un(caught|handled)\b|The script|The user declined)/
+const LEDGER = /\n+Calls that ran:\n/g
+
+export function outputText(output: unknown): string {
+  if (Array.isArray(output)) return output.map(block => (block?.type === 'text' ? String(block.text) : `[${String(block?.type)}]`)).join('\n')
+  return typeof output === 'string' ? output.replace(/^(?:Error: )?<tool_use_error>([^]*)<\/tool_use_error>$/, '$1').trimEnd() : ''
+}
+
+/** A failure reads: output, cause, calls. With little room the cause matters most, and the calls have rows of their own. */
+export function causeIn(text: string): string {
+  const paragraphs = text.slice(0, [...text.matchAll(LEDGER)].at(-1)?.index).split('\n\n')
+  return paragraphs.slice(paragraphs.findLastIndex(paragraph => CAUSE.test(paragraph))).join('\n\n')
+}

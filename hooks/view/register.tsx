@@ -1,0 +1,17 @@
+// Draws scripts in the transcript. If a hook here throws, the host draws its own row.
+import type { On } from 'claude-code'
+import { drawScript } from './draw.tsx'
+import { readRun } from './kept.ts'
+
+export function drawScripts(on: On): void {
+  on('ui.render', { component: 'ToolUse', props: { tool: 'mcp__codemode__codemode' } }, async ($, e) => {
+    const [run, folder] = await Promise.all([readRun($, e.props.tool_use_id, e.props.output === undefined), $.session.root()])
+    return drawScript({ elements: $.ui.resolve(e), props: e.props, run, folder })
+  })
+
+  // The row above holds the result, since within a group the host draws no result row.
+  on('ui.render', { component: 'ToolResult', props: { tool: 'mcp__codemode__codemode' } }, ($, e) => {
+    const { Box } = $.ui.resolve(e)
+    return <Box />
+  })
+}

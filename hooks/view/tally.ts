@@ -1,0 +1,64 @@
+// Follows one script's calls. Hearing of a call costs little, and rows are made only when asked for.
+import type { NestedCall } from '../calls/open.ts'
+import type { Answer } from '../protocol.ts'
+import type { CodemodeRun } from '../state.d.ts'
+import { noteOf, rowOf } from './call-rows.ts'
+import { Changes } from './changes.ts'
+import { shownChars } from './savings.ts'
+
+const DONE_KEPT = 40
+const TROUBLES_KEPT = 20
+const NO_FILES = { fileCount: 0, added: 0, removed: 0, files: [] }
+
+type Ended = { call: NestedCall; note?: string }
+
+export class Tally {
+  readonly #startedAt: number
+  readonly #open = new Set<NestedCall>()
+  readonly #done: Ended[] = []
+  readonly #troubles: Ended[] = []
+  readonly #changes = new Changes()
+  #endedCount = 0
+  #troubleCount = 0
+  #shownChars = 0
+
+  constructor(startedAt: number) {
+    this.#startedAt = startedAt
+  }
+
+  start(call: NestedCall): void {
+    if (call.endedAt === undefined) this.#open.add(call)
+  }
+
+  end(call: NestedCall, answer: Answer | undefined, result: unknown): void {
+    this.#open.delete(call)
+    this.#endedCount += 1
+    if (answer) this.#shownChars += shownChars(call.tool, call.input, answer)
+    if (answer?.state === 'done') {
+      if (this.#done.push({ call }) > DONE_KEPT) this.#done.shift()
+    } else {
+      this.#troubleCount += 1
+      if (this.#troubles.push({ call, note: answer && noteOf(answer) }) > TROUBLES_KEPT) this.#troubles.shift()
+    }
+    this.#changes.add(call.tool, result)
+  }
+
+  progress(now: number): CodemodeRun {
+    const calls = [...this.#done, ...this.#troubles, ...Array.from(this.#open, (call): Ended => ({ call }))]
+    return {
+      version: 1,
+      state: 'running',
+      ms: 0,
+      callCount: this.#endedCount + this.#open.size,
+      troubleCount: this.#troubleCount,
+      calls: calls.map(({ call, note }) => rowOf(call, note, now)).sort((a, b) => a.id - b.id),
+      ...NO_FILES,
+      savedChars: 0,
+    }
+  }
+
+  /** `spentChars` is the script and all that the model read of its result. */
+  outcome(state: CodemodeRun['state'], spentChars: number, now: number): CodemodeRun {
+    return { ...this.progress(now), ...this.#changes.totals, state, ms: now - this.#startedAt, savedChars: this.#shownChars - spentChars }
+  }
+}

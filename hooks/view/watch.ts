@@ -1,0 +1,63 @@
+// Runs a script with its calls on show. Nothing that goes wrong here may reach the run.
+import type { EngineInterface, ToolCallResult } from 'claude-code'
+import type { Watcher } from '../run/relay.ts'
+import type { CodemodeRun } from '../state.d.ts'
+import { messageOf } from '../text.ts'
+import { fitted } from './budget.ts'
+import { addToHistory, keepRun, showProgress } from './kept.ts'
+import { Tally } from './tally.ts'
+
+/** The host redraws ten times a second at most. */
+const REDRAW_MS = 120
+
+function stateOf(ended: ToolCallResult, signal: AbortSignal): CodemodeRun['state'] {
+  if (signal.aborted) return 'interrupted'
+  return ended.deny !== undefined ? 'failed' : ended.isEnd ? 'stopped' : 'done'
+}
+
+const charsOf = (code: unknown, ended: ToolCallResult): number => [code, ended.deny ?? ended.result, ...(ended.context ?? [])].join('').length
+
+export async function watched(
+  $: EngineInterface,
+  { tool_use_id: id, code }: { tool_use_id: string; code?: unknown },
+  signal: AbortSignal,
+  run: (watcher: Watcher) => Promise<ToolCallResult>,
+): Promise<ToolCallResult> {
+  const tally = new Tally(Date.now())
+  const logFault = (error: unknown): void => $.ui.log(`A script could not be drawn in full: ${messageOf(error)}`, { to: 'debug' })
+  const guarded = (step: () => void): void => {
+    try {
+      step()
+    } catch (error) {
+      logFault(error)
+    }
+  }
+  let shown = ''
+  const redraw = (): void => {
+    const progress = tally.progress(Date.now())
+    const json = JSON.stringify(progress)
+    if (json !== shown) showProgress($, id, progress).catch(logFault)
+    shown = json
+  }
+  let ticker: { cancel(): void } | undefined
+  const ended = await run({
+    onCall: call =>
+      guarded(() => {
+        tally.start(call)
+        ticker ??= $.clock.every(REDRAW_MS, () => guarded(redraw))
+      }),
+    onCallEnd: (call, answer, result) => guarded(() => tally.end(call, answer, result)),
+  }).catch((error): ToolCallResult => ({ deny: messageOf(error) }))
+
+  try {
+    ticker?.cancel()
+    const outcome = fitted(tally.outcome(stateOf(ended, signal), charsOf(code, ended), Date.now()))
+    // Only this write holds the result, so that the row is never drawn without its summary.
+    const kept = keepRun($, id, outcome)
+    addToHistory($, id, outcome).catch(logFault)
+    await kept
+  } catch (error) {
+    logFault(error)
+  }
+  return ended
+}
