@@ -18,6 +18,12 @@ let counting: Promise<unknown> | undefined
 export const hasSchema = (tool: string): boolean => learned.has(tool)
 export const isCounting = (): boolean => counting !== undefined
 
+/** Without a learned schema, as for a hidden tool, this is only the name and the start of the description. */
+export function definitionChars(name: string): number {
+  const { description = shortDescription(name), input } = learned.get(name) ?? {}
+  return JSON.stringify({ name, description, input_schema: input }).length
+}
+
 export function readCountRequest(body: unknown): void {
   if (typeof body !== 'string' || !body.includes('"input_schema":')) return
   const { tools = [] } = JSON.parse(body) as { tools?: { name: string; description?: string; input_schema?: unknown }[] }
