@@ -11,6 +11,7 @@ import { setPersonDeciding } from './run/child.ts'
 import { forgetRecords } from './run/record.ts'
 import { runScript } from './run/script.ts'
 import { type Settings, hasEntries, readSettings } from './settings.ts'
+import { declareStatus, serveStatus } from './status/register.ts'
 import { readDenyRules } from './tools/access.ts'
 import { isCounting, readCountRequest } from './tools/catalog.ts'
 import { exposure } from './tools/exposure.ts'
@@ -27,12 +28,14 @@ export function register(on: On, options: PluginOptions): void {
   serveScripts(on, settings)
   placeTools(on, settings)
   drawScripts(on)
+  serveStatus(on, settings)
   if (hasEntries(settings.lists.mcpHidden)) hideServers(on, settings)
 }
 
 function followSession(on: On, settings: Settings): void {
   on('session.start', async ($, e, next) => {
     await $.tool.register({ name: 'codemode', description: DESCRIPTION, inputSchema: INPUT_SCHEMA, isDeferred: false })
+    await declareStatus($).catch(() => {})
     await startBootstrap($).catch(() => {})
     return next(e)
   })
@@ -74,7 +77,9 @@ function serveScripts(on: On, settings: Settings): void {
     next.origin.plugin === 'codemode' ? onNestedWrite($, e, content => next({ ...e, content })) : next(e),
   ).catch(($, e, next) => (next.called ? next(e) : { deny: 'codemode could not check this Write against the file.' }))
 
-  on('tool.run', { tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) => (next.origin.plugin === 'codemode' ? onNestedRun($, e, () => next(e)) : next(e)))
+  on('tool.run', { tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) => (next.origin.plugin === 'codemode' ? onNestedRun($, e, () => next(e)) : next(e))).catch(
+    ($, e, next) => (next.origin.plugin === 'codemode' ? { deny: 'codemode could not make sure that this result is whole.' } : next(e)),
+  )
 
   on('classic.PermissionRequest', ($, e, next) => {
     markWaiting(e.agent_id, e.tool_name, Object(e.tool_input))

@@ -1,0 +1,31 @@
+// Draws the text of /codemode. The host would read it as Markdown, which eats the `*` and `__` of a pattern.
+import type { Color, Elements, RenderElement } from 'claude-code'
+import { printable } from '../view/printable.ts'
+import { LABEL_COLUMNS, splitRow } from './report.ts'
+
+const LABEL_COLOURS: Record<string, Color> = { Broken: 'error', Warnings: 'warning' }
+/** Below this, a label has a line to itself. */
+const TWO_COLUMNS_FROM = 70
+
+export function drawStatus({ Box, Text }: Pick<Elements['terminal'], 'Box' | 'Text'>, text: string, columns: number): RenderElement {
+  const [verdict = '', ...rows] = printable(text).split('\n')
+  const isWide = columns >= TWO_COLUMNS_FROM
+  return (
+    <Box flexDirection="column" paddingLeft={2}>
+      <Text>
+        <Text dimColor>{'⎿  '}</Text>
+        <Text weight="bold">{verdict}</Text>
+      </Text>
+      {rows.map(splitRow).map(({ label, value }) => (
+        <Box flexDirection={isWide ? 'row' : 'column'} paddingLeft={isWide ? 3 : 0}>
+          <Box flexShrink={0} width={LABEL_COLUMNS}>
+            {label && <Text color={LABEL_COLOURS[label] ?? 'inactive'}>{label}</Text>}
+          </Box>
+          <Box flexShrink={1} paddingLeft={value.length - value.trimStart().length + (isWide ? 0 : 2)}>
+            <Text>{value.trimStart()}</Text>
+          </Box>
+        </Box>
+      ))}
+    </Box>
+  )
+}
