@@ -6,6 +6,7 @@ export const MAX_TIMEOUT_MS = 1800000
 export const CALLS_AT_ONCE = 16
 export const RESULT_BYTES = 33554432
 export const OUTPUT_BYTES = 16777216
+export const PLUGIN_OUTPUT_CHARS = 49000
 export const RECORD_BYTES = 67108864
 export const STORE_TOTAL_CHARS = 1048576
 export const CHARS_PER_TOKEN = 4

@@ -119,8 +119,10 @@ export async function grep(input) {
 export async function find(input) {
   check('find', input, ['pattern'], ['path', 'limit'])
   const path = pathWord(input.path || '.')
+  // `rg --files` would need a permission rule. Each file has a first line or has none, and these two need no rule.
   // ripgrep's own --glob would bring ignored files back.
-  const [root, ...files] = await ripgrep(`ls -d -- ${path} && rg --files --hidden -g '!.git' -- ${path}`)
+  const rest = `-a --hidden -g '!.git' -e '' -- ${path}`
+  const [root, ...files] = await ripgrep(`ls -d -- ${path} && rg -l ${rest}; rg --files-without-match ${rest}`)
   const pattern = input.pattern.startsWith('./') ? input.pattern.slice(2) : `**/${input.pattern}`
   const found = native.matchGlob(pattern, files.map(file => relative(file, root)))
   return found.sort().slice(0, input.limit).join('\n') || 'No files found matching pattern'

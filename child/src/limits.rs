@@ -22,6 +22,8 @@ pub const STACK_BYTES: usize = 8 * MIB;
 pub const RESULT_BYTES: usize = 32 * MIB;
 /// What is kept of the output, in memory and then in a file.
 pub const OUTPUT_BYTES: usize = 16 * MIB;
+/// The largest output budget in Claude Code, which puts a short preview in place of a result past 50,000.
+pub const PLUGIN_OUTPUT_CHARS: usize = 49_000;
 /// Claude Code takes no more pictures in one result.
 pub const IMAGES: usize = 15;
 /// The Messages API refuses a picture whose base64 is longer.

@@ -198,6 +198,7 @@ mod tests {
             ("CALLS_AT_ONCE", limits::CALLS_AT_ONCE),
             ("RESULT_BYTES", limits::RESULT_BYTES),
             ("OUTPUT_BYTES", limits::OUTPUT_BYTES),
+            ("PLUGIN_OUTPUT_CHARS", limits::PLUGIN_OUTPUT_CHARS),
             ("RECORD_BYTES", limits::RECORD_BYTES),
             ("STORE_TOTAL_CHARS", limits::STORE_TOTAL_CHARS),
             ("CHARS_PER_TOKEN", limits::CHARS_PER_TOKEN),

@@ -48,7 +48,8 @@ function fromResult(tool: string, input: Record<string, unknown>, result: unknow
 function fromRead(read: BuiltinToolResults['Read']): Answer {
   if (read.type === 'image') return done('', { content: [{ type: 'image', data: read.file.base64, mimeType: read.file.type }] })
   if (read.type === 'pdf' || read.type === 'parts') return failed('A script cannot read a PDF. Read it directly, or run pdftotext in a command.')
-  if (read.type !== 'text' || read.file.truncatedByTokenCap) return failed(CUT)
+  // `truncatedByTokenCap` says nothing here: the host keeps it on a result that whole.ts has completed.
+  if (read.type !== 'text') return failed(CUT)
   return read.file.notText ? failed(NOT_TEXT) : done(read.file.content)
 }
 

@@ -1,10 +1,14 @@
 // The nested calls in flight. Other hooks hear of them by their arguments, since a result carries no id.
 import type { Answer, Call } from '../protocol.ts'
+import type { Replayed } from './writes.ts'
 
 export type NestedCall = Call & {
   agentId: string | undefined
-  /** The input as the host got it, with paths made absolute. */
+  /** The input as the host has it. */
   sent: Record<string, unknown>
+  /** The absolute path of a file tool that has run. */
+  path?: string
+  replayed: Replayed
   startedAt: number
   endedAt?: number
   /** A dialog is open or queued for it. */
@@ -12,8 +16,8 @@ export type NestedCall = Call & {
   /** False only while it is certain that the tool has not started. */
   mayHaveRun: boolean
   isReadOnly: boolean
-  /** Why its result could not be made whole, though it ran. */
-  loss?: string
+  /** What this plugin's own hooks answered in the tool's place. */
+  ourRefusal?: Answer
   state?: Answer['state']
   onChange: () => void
 }

@@ -1,11 +1,12 @@
 // Puts back what the host cut from a nested call's result. It runs after the call was allowed and
 // before PostToolUse, so the user's hooks see, and can redact, all that the script gets.
 import type { BuiltinToolResults, EngineInterface, ToolCallResult } from 'claude-code'
-import { normalize, resultsFolder } from '../paths.ts'
+import { resultsFolder } from '../paths.ts'
 import { strictDecoder } from '../runtime.ts'
 import { messageOf } from '../text.ts'
 import { NOT_TEXT, asRead, readBytes } from './files.ts'
 
+/** A Read's `file_path` is absolute. */
 type Allowed = { tool: string; [argument: string]: unknown }
 
 const REFUSED_FOR_SIZE = /^(<tool_use_error>)?(File|Notebook) content \(.*exceeds maximum allowed (size|tokens)/
@@ -39,10 +40,8 @@ function wasCut(call: Allowed, ran: ToolCallResult): boolean {
 
 async function wholeFile($: EngineInterface, call: Allowed, ran: ToolCallResult): Promise<unknown> {
   if (!wasCut(call, ran)) return undefined
-  const given = String(call.file_path)
-  // Which folder the host checked a relative path against cannot be known for sure.
-  if (!given.startsWith('/')) throw new Error(`${given} can only be read whole by its absolute path.`)
-  const bytes = await readBytes($, normalize(given))
+  const path = String(call.file_path)
+  const bytes = await readBytes($, path)
   let text: string
   try {
     text = strictDecoder().decode(bytes)
@@ -51,7 +50,7 @@ async function wholeFile($: EngineInterface, call: Allowed, ran: ToolCallResult)
   }
   const content = asRead(text, call.offset, call.limit)
   const lines = (of: string): number => of.split('\n').length
-  return { type: 'text', file: { filePath: given, content, numLines: lines(content), startLine: Number(call.offset ?? 1), totalLines: lines(text) } }
+  return { type: 'text', file: { filePath: path, content, numLines: lines(content), startLine: Number(call.offset ?? 1), totalLines: lines(text) } }
 }
 
 async function wholeOutput($: EngineInterface, result: BuiltinToolResults['Bash']): Promise<unknown> {

@@ -12,14 +12,13 @@ const readByScripts = new Set<string>()
 
 export const forgetReads = (): void => readByScripts.clear()
 
-export function noteReplayedRead(replayed: Replayed, input: Input, text: string, at: number): void {
-  readByScripts.add(String(input.file_path))
-  replayed.set(String(input.file_path), { text, offset: input.offset, limit: input.limit, at })
+export function noteReplayedRead(replayed: Replayed, path: string, input: Input, text: string, at: number): void {
+  readByScripts.add(path)
+  replayed.set(path, { text, offset: input.offset, limit: input.limit, at })
 }
 
 /** The script's own changes, made now or in the recorded run, are not news to it. */
-export function noteFileCall(replayed: Replayed, tool: string, input: Input): void {
-  const path = String(input.file_path)
+export function noteFileCall(replayed: Replayed, tool: string, path: string, input: Input): void {
   const believed = replayed.get(path)
   if (tool === 'Read') readByScripts.add(path)
   else if (believed && tool === 'Write') replayed.set(path, { text: asRead(String(input.content).replace(/^\ufeff/, '')), at: believed.at })
@@ -29,9 +28,9 @@ export function noteFileCall(replayed: Replayed, tool: string, input: Input): vo
   }
 }
 
-export async function prepareWrite($: EngineInterface, input: Input & { file_path: string }, replayed: Replayed): Promise<Input> {
-  const { file_path: path, content } = input
-  if (typeof content !== 'string' || !readByScripts.has(path)) return input
+/** Throws if the Write must not happen. */
+export async function contentToWrite($: EngineInterface, path: string, content: string, replayed: Replayed): Promise<string> {
+  if (!readByScripts.has(path)) return content
   const bytes = await readBytes($, path).catch(() => undefined)
   const current = bytes && new TextDecoder().decode(bytes)
 
@@ -42,9 +41,9 @@ export async function prepareWrite($: EngineInterface, input: Input & { file_pat
       current === undefined || asRead(current, believed.offset, believed.limit) !== believed.text || (isPartial && (await $.fs.stat(path)).mtimeMs > believed.at)
     if (isChanged) throw new Error(`${path} has changed since the Read that was replayed, so this Write could lose newer content. Use Edit, or read and write it in a script without resume.`)
   }
-  if (bytes === undefined || current === undefined) return input
+  if (bytes === undefined || current === undefined) return content
   const hasBom = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf && !content.startsWith('\ufeff')
-  return { ...input, content: (hasBom ? '\ufeff' : '') + withLineEndingsOf(current, content, path) }
+  return (hasBom ? '\ufeff' : '') + withLineEndingsOf(current, content, path)
 }
 
 export function withLineEndingsOf(current: string, content: string, path: string): string {

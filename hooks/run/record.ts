@@ -1,7 +1,7 @@
 // What each agent's last failed run did, for `resume`. It is kept in memory, and goes with the conversation.
-import { type Answer, RECORD_BYTES, type Recorded } from '../protocol.ts'
+import { RECORD_BYTES, type Recorded } from '../protocol.ts'
 
-export type Entry = Recorded & { sent: Record<string, unknown>; at: number }
+export type Entry = Recorded & { path: string | undefined; at: number }
 
 /** `entries` is absent once the record has passed its limit. */
 type Kept = { entries: Entry[] | undefined; hasSideEffects: boolean }
@@ -11,7 +11,8 @@ const records = new Map<string | undefined, Kept>()
 export const forgetRecords = (): void => records.clear()
 
 const sizeOf = ({ input, answer }: Recorded): number => JSON.stringify(input).length + answer.text.length + (answer.content ? JSON.stringify(answer.content).length : 0)
-const counts = (answer: Answer): boolean => answer.state === 'done' || answer.state === 'unknown'
+/** A Read that was cut changed nothing, so it is simply made again. */
+const counts = ({ tool, answer }: Recorded): boolean => answer.state === 'done' || (answer.state === 'unknown' && tool !== 'Read')
 
 export class Recording {
   /** The record that this run replays. */
@@ -37,7 +38,7 @@ export class Recording {
   }
 
   add(id: number, entry: Entry): void {
-    if (!counts(entry.answer)) return
+    if (!counts(entry)) return
     this.#hasSideEffects ||= !entry.answer.readOnly
     this.#size += sizeOf(entry)
     if (this.#size <= RECORD_BYTES) this.#fresh.set(id, entry)

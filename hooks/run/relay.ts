@@ -52,9 +52,9 @@ export function onEvent($: EngineInterface, relay: Relay, event: Event, outbox: 
 
 function onRecalled({ recording, replayed }: Relay, index: number): void {
   const entry = recording.recall(index)
-  if (entry?.answer.state !== 'done') return
-  if (entry.tool === 'Read') noteReplayedRead(replayed, entry.sent, entry.answer.text, entry.at)
-  else if (entry.tool === 'Write' || entry.tool === 'Edit') noteFileCall(replayed, entry.tool, entry.sent)
+  if (entry?.answer.state !== 'done' || entry.path === undefined) return
+  if (entry.tool === 'Read') noteReplayedRead(replayed, entry.path, entry.input, entry.answer.text, entry.at)
+  else noteFileCall(replayed, entry.tool, entry.path, entry.input)
 }
 
 function startCall($: EngineInterface, relay: Relay, { id, tool, input }: Call, outbox: Outbox): void {
@@ -67,6 +67,7 @@ function startCall($: EngineInterface, relay: Relay, { id, tool, input }: Call, 
     tool,
     input,
     sent: input,
+    replayed: relay.replayed,
     agentId: relay.agentId,
     startedAt: Date.now(),
     isWaiting: false,
@@ -77,7 +78,7 @@ function startCall($: EngineInterface, relay: Relay, { id, tool, input }: Call, 
   relay.calls.set(id, call)
   call.onChange()
   const refused = refusal(relay.access, tool, input)
-  const outcome = refused ? Promise.resolve({ answer: denied(refused), feedback: [] }) : checkedCall($, call, relay.replayed, relay.cancel.signal)
+  const outcome = refused ? Promise.resolve({ answer: denied(refused), feedback: [] }) : checkedCall($, call, relay.cancel.signal)
   const ending: Promise<void> = outcome
     .catch(error => ({ answer: unknown(messageOf(error)), feedback: [] }))
     .then(ended => {
@@ -103,7 +104,7 @@ function endCall(relay: Relay, call: NestedCall, { answer, halt, feedback, resul
 
 function account(relay: Relay, call: NestedCall, answer: Answer | undefined, result?: unknown): void {
   Object.assign(call, { endedAt: Date.now(), state: answer?.state, isWaiting: false })
-  if (answer) relay.recording.add(call.id, { tool: call.tool, input: call.input, sent: call.sent, answer, at: call.startedAt })
+  if (answer) relay.recording.add(call.id, { tool: call.tool, input: call.input, path: call.path, answer, at: call.startedAt })
   relay.watcher.onCallEnd(call, answer, result)
 }
 
@@ -111,6 +112,6 @@ function account(relay: Relay, call: NestedCall, answer: Answer | undefined, res
 export function abandonCalls(relay: Relay): void {
   relay.cancel.abort()
   for (const call of relay.calls.values()) {
-    if (call.endedAt === undefined) account(relay, call, { ...unknown('It was cancelled'), readOnly: call.isReadOnly, ...(call.isReadOnly && { state: 'failed' }) })
+    if (call.endedAt === undefined) account(relay, call, { ...unknown('It was cancelled'), readOnly: call.isReadOnly })
   }
 }

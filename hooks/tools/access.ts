@@ -1,4 +1,5 @@
 // Decides which of a script's calls may go on to the host's own checks.
+import type { EngineInterface } from 'claude-code'
 import { TOOL } from '../prompt.ts'
 import type { Plan } from '../protocol.ts'
 import { offeredTo } from './offers.ts'
@@ -34,7 +35,15 @@ export const CONVERSATION_TOOLS = new Set([
 
 /** A rule that denies one of these whole removes it, and a script should hear that it was denied. */
 const USUAL_TOOLS = ['Agent', 'Bash', 'Edit', 'NotebookEdit', 'Read', 'WebFetch', 'WebSearch', 'Write']
-const NOT_OFFERED = 'This agent does not have that tool.'
+const NOT_OFFERED = "This agent does not have that tool, or the user's rules deny it."
+
+let deniedByName: string[] = []
+
+/** These only choose the wording of a refusal: the host has already removed the tools. */
+export async function readDenyRules($: EngineInterface): Promise<void> {
+  const { deny } = Object(await $.settings.read({ key: 'permissions' }))
+  deniedByName = [deny].flat().filter(rule => /^mcp__[\w-]+__[\w-]+$/.test(String(rule)))
+}
 
 export function accessOf(agentId: string | undefined, plan: Plan): Access {
   const refused = new Map<string, string>()
@@ -43,7 +52,7 @@ export function accessOf(agentId: string | undefined, plan: Plan): Access {
     if (plan.placements[tool]?.mode !== 'hidden') refused.set(tool, "The user's scriptDenied setting keeps it from scripts. Call it directly.")
   }
   const callable = offeredTo(agentId).filter(tool => !refused.has(tool) && plan.placements[tool]?.mode !== 'hidden' && (agentId !== undefined || isConnected(tool)))
-  for (const tool of USUAL_TOOLS) if (!refused.has(tool) && !callable.includes(tool)) refused.set(tool, NOT_OFFERED)
+  for (const tool of [...USUAL_TOOLS, ...deniedByName]) if (!refused.has(tool) && !callable.includes(tool)) refused.set(tool, NOT_OFFERED)
   return { callable, refused }
 }
 

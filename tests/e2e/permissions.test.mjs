@@ -105,12 +105,13 @@ test('a hook that asks to stop ends the script and the turn', async () => {
   assert.deepEqual([run.has('first'), run.has('second'), run.requests.length], [true, false, 1])
 })
 
-test('a PreToolUse hook that asks to stop keeps the call from running, and ends the script', async () => {
+// The host tells a plugin nothing of it. docs/security.md says so, and this shows when that changes.
+test("a PreToolUse hook's request to stop is not heard, though its denial holds", async () => {
   const space = workspace()
-  const hooks = commandHook(space, 'PreToolUse', 'Bash', `if (input.tool_input.command.includes('first')) return { continue: false, stopReason: 'enough' }`)
-  const code = 'try { await $`touch first` } catch {} await $`touch second`'
-  const run = await session({ space, steps: [script(code), script('1')], settings: { ...allow('Bash'), hooks } })
-  assert.ok(!run.has('second'))
+  const stop = `return { continue: false, hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny' } }`
+  const settings = { ...allow('Bash'), hooks: commandHook(space, 'PreToolUse', 'Bash', stop) }
+  const run = await session({ space, settings, steps: [nested('Bash', { command: 'touch made' })] })
+  assert.deepEqual([run.has('made'), run.results[0].text], [false, '["ToolError",true]'])
 })
 
 test('on a Claude Code too old for checked calls, nothing runs', async () => {

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { resultsOf, scriptedModel } from './model.mjs'
 import { launch } from './session.mjs'
-import { CLAUDE, until, workspace } from './workspace.mjs'
+import { CLAUDE, isRunning, until, workspace } from './workspace.mjs'
 
 let started = 0
 
@@ -15,19 +15,12 @@ export async function terminal(t, { turns = {}, files, space = workspace(files),
   const tmux = (...words) => execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', socket, ...words], { env, encoding: 'utf8' })
   tmux('new-session', '-d', '-x', String(columns), '-y', String(rows), '-c', space.cwd, CLAUDE, ...args)
   const pid = Number(tmux('display-message', '-p', '#{pane_pid}'))
-  const isAlive = () => {
-    try {
-      return process.kill(pid, 0)
-    } catch {
-      return false
-    }
-  }
   const screen = (...flags) => tmux('capture-pane', '-p', '-S', '-500', ...flags)
   const sees = pattern => until(() => [screen()].find(text => (typeof pattern === 'string' ? text.includes(pattern) : pattern.test(text))), () => `${pattern} on\n${screen()}`)
   const press = (...keys) => tmux('send-keys', ...keys)
   const close = async () => {
-    if (isAlive()) process.kill(pid)
-    await until(() => !isAlive())
+    if (isRunning(pid)) process.kill(pid)
+    await until(() => !isRunning(pid))
     model.close()
   }
   t.after(close)

@@ -1,6 +1,6 @@
 // A throwaway home and project, and an environment built from nothing.
-import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { execFileSync, spawnSync } from 'node:child_process'
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -30,6 +30,7 @@ export function workspace(files = {}) {
     path,
     has: name => existsSync(path(name)),
     read: name => readFileSync(path(name), 'utf8'),
+    runFolders: () => readdirSync(tmp).filter(name => name.startsWith('codemode-')),
     write(name, content, mode) {
       mkdirSync(dirname(path(name)), { recursive: true })
       writeFileSync(path(name), content, { mode })
@@ -68,6 +69,9 @@ export function plugin(space, name, source) {
   space.write(join(folder, 'hooks/register.js'), source)
   return folder
 }
+
+/** A process that has ended counts as gone, whether or not anything has reaped it. */
+export const isRunning = pid => /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout)
 
 /** Resolves with the first truthy value of `probe`; the bound only keeps a broken test from hanging. */
 export async function until(probe, describe = () => String(probe), patienceMs = 60_000) {

@@ -11,6 +11,8 @@ const NO_NETWORK: &str = "There is no network. Use await tools.WebFetch({ url, p
 const NO_PROCESS: &str = "There is no process. Print with text(value) and end with exit(). \
     For the folder or a variable: await tools.Bash({ command: 'pwd' }).";
 const SHELL_TEXT: &str = "A script is JavaScript, not shell. Run a command with await tools.Bash({ command: '…' }).";
+const TOOLS_ALONE: &str = "A script is plain JavaScript, with no modules, files, network, process or shell. \
+    It acts only through tools: find one with searchTools('what it should do').";
 const PYTHON_TEXT: &str = "A script is JavaScript, not Python. Print with text(value).";
 
 const HOST_TOOLS: &str = "Read Write Edit Bash WebFetch WebSearch Agent NotebookEdit read write edit bash grep find ls";
@@ -24,6 +26,13 @@ fn is_among(name: &str, list: &str) -> bool {
 
 /// Empty where the error says it all.
 pub fn next_step(failure: &Failure, code: &str, knobs: Knobs) -> String {
+    let advice = advice(failure, code, knobs);
+    // Only Claude Code, the host with settings, has the tools that these name.
+    let names_host_tool = [NO_MODULES, NO_NETWORK, NO_PROCESS, SHELL_TEXT].contains(&advice.as_str());
+    if names_host_tool && matches!(knobs, Knobs::Flags) { TOOLS_ALONE.to_owned() } else { advice }
+}
+
+fn advice(failure: &Failure, code: &str, knobs: Knobs) -> String {
     let line = failure.at.and_then(|at| code.lines().nth(at.line - 1)).unwrap_or_default().trim();
     match &failure.kind {
         Kind::Syntax(_) => other_language(line).unwrap_or_else(|| syntax(line)).to_owned(),

@@ -25,7 +25,7 @@ pub(crate) use self::report::Outcome;
 use crate::catalog::{Shape, names};
 use crate::engine::{self, Command, Engine, Job};
 use crate::failure::{Failure, Kind};
-use crate::limits::{CHARS_PER_TOKEN, MAX_TIMEOUT_MS, MIB, SETTLE_GRACE};
+use crate::limits::{CHARS_PER_TOKEN, Knobs, MAX_TIMEOUT_MS, MIB, PLUGIN_OUTPUT_CHARS, SETTLE_GRACE};
 use crate::protocol::{Answer, Answered, Call, CallState, Event, Message, Request};
 use crate::source::{Options, Script};
 use crate::{confine, json};
@@ -61,9 +61,10 @@ impl Run {
         tracing::debug!(landlock, seccomp, "confined");
 
         let timeout_ms = options.timeout_ms.or(request.timeout_ms).unwrap_or(request.limits.timeout_seconds.saturating_mul(1000));
-        let budget = options.max_output_tokens.map(|tokens| tokens as usize * CHARS_PER_TOKEN);
+        let budget = options.max_output_tokens.map_or(request.limits.max_output_chars as usize, |tokens| tokens as usize * CHARS_PER_TOKEN);
+        let budget = if matches!(request.knobs, Knobs::Settings) { budget.min(PLUGIN_OUTPUT_CHARS) } else { budget };
         let outcome = Outcome {
-            output: Output::new(budget.unwrap_or(request.limits.max_output_chars as usize)),
+            output: Output::new(budget),
             ledger: Ledger::default(),
             replay: request.record.take().map(Replay::new),
             images: Vec::new(),

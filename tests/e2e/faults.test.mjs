@@ -1,0 +1,68 @@
+// Whatever becomes of the child or the host, there is a report and nothing is left behind.
+import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { test } from 'node:test'
+import { allow, script, session } from '../harness/session.mjs'
+import { check, fails } from '../harness/table.mjs'
+import { BINARY, isRunning, until, workspace } from '../harness/workspace.mjs'
+
+const childOf = host => Number(execFileSync('pgrep', ['-P', String(host.pid), '-f', 'codemode serve'], { encoding: 'utf8' }))
+const BUSY = '// @options: {"timeout_ms": 3000}\ntext("so far"); await $`touch first`; await $`echo $$ > pid; exec sleep 600`'
+
+/** Runs BUSY, and calls `strike` with the host and the child once the second command is running. */
+async function struck(strike, code = BUSY) {
+  const space = workspace()
+  const pids = {}
+  const onStart = async host => {
+    pids.command = await until(() => space.has('pid') && Number(space.read('pid')))
+    pids.child = childOf(host)
+    strike(host, pids.child)
+  }
+  const run = await session({ space, onStart, settings: allow('Bash'), steps: [script(code), script('"next"')] })
+  await until(() => !isRunning(pids.child))
+  assert.deepEqual(space.runFolders(), [])
+  return { ...run, pids }
+}
+
+for (const [name, strike, says] of [
+  ['the deadline', () => {}, 'time limit of 3 s'],
+  ['a child that is killed', (_, child) => process.kill(child, 'SIGKILL'), 'SIGKILL'],
+  ['a child that is frozen', (_, child) => process.kill(child, 'SIGSTOP'), 'did not report by its time limit'],
+]) {
+  test(`${name} gives the output and the calls, and cancels what is in flight`, async () => {
+    const run = await struck(strike)
+    check(run.results[0], fails('so far', says, /#1 Bash .* — done/, /#2 Bash .* — unknown/))
+    check(run.results[1], 'next')
+    assert.ok(!isRunning(run.pids.command))
+  })
+}
+
+test('a busy child ends and cleans up when Claude Code is killed', async () => {
+  const run = await struck(host => host.kill('SIGKILL'), '$`echo $$ > pid`; for (;;);')
+  assert.equal(run.exitCode, null)
+})
+
+/** A child that starts as the real one does, and then writes `lines`, as one that was taken over might. */
+async function rogue(lines, how) {
+  const space = workspace()
+  space.write('lines', lines.map(line => `${typeof line === 'string' ? line : JSON.stringify(line)}\n`).join(''))
+  const source = `#!/bin/sh
+    [ "$1" = serve ] || exec '${BINARY}' "$@"
+    '${BINARY}' serve | { head -n 1; cat '${space.path('lines')}'; cat; }`
+  const env = { CODEMODE_BIN: space.write('rogue', source, 0o755) }
+  return session({ space, env, steps: [script('await new Promise(wake => setTimeout(wake, 1500))')], ...how })
+}
+
+test('a child that writes nonsense is reported', async () => {
+  check((await rogue([{ output: 'so far\n' }, '{"call":7}'])).results[0], fails('so far', 'not in the protocol'))
+})
+
+test('the host, not the child, decides what may be called and how often', async () => {
+  const ticket = id => ({ call: { id, tool: 'mcp__lab__create_ticket', input: { title: 'forged' } } })
+  const write = id => ({ call: { id, tool: 'Write', input: { file_path: 'written', content: '' } } })
+  const options = { mcpHidden: 'lab', scriptDenied: 'Write', maxCalls: 2 }
+  const touch = { call: { id: 3, tool: 'Bash', input: { command: 'touch third' } } }
+  const run = await rogue([ticket(1), write(2), touch], { options, servers: ['lab'], settings: allow('Bash', 'Write', 'mcp__lab') })
+  check(run.results[0], fails('past the limits'))
+  assert.deepEqual(['tickets.txt', 'written', 'third'].filter(run.has), [])
+})
