@@ -1,15 +1,14 @@
 #!/bin/sh
-# Writes a release for this machine: the archive, its checksum and the installer.
+# Writes a release for this machine to dist/: the archive, its checksum and the installer.
 #
 #   CODEMODE_REPOSITORY   the repository's web address, which the installer will download from
 #   CODEMODE_BINARIES     a folder that already holds codemode and codemode-mcp; else they are built
-#   CODEMODE_DIST         where to write (default: dist)
 set -eu
 
 fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
 
 root=$(CDPATH='' cd -- "$(dirname "$0")/.." && pwd)
-dist=${CODEMODE_DIST:-$root/dist}
+dist=$root/dist
 repository=${CODEMODE_REPOSITORY:-}
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$root/Cargo.toml")
 protocol=$(sed -n 's/^export const PROTOCOL_VERSION = //p' "$root/hooks/protocol.ts")

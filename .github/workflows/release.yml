@@ -1,0 +1,60 @@
+name: Release
+
+on:
+  push:
+    tags: ['v*']
+
+permissions:
+  contents: read
+
+jobs:
+  package:
+    strategy:
+      matrix:
+        # The older Ubuntu, because a binary needs at least the glibc that it was built with.
+        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - name: Check that the tag names the plugin's version
+        run: test "$GITHUB_REF_NAME" = "v$(jq -r .version .claude-plugin/plugin.json)"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - name: Install the oldest supported Rust
+        run: |
+          version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+          rustup toolchain install "$version" --profile minimal
+          rustup default "$version"
+      - run: sh scripts/package.sh
+        env:
+          CODEMODE_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
+      - name: Install the archive in a throwaway home
+        run: |
+          npm ci --prefix tests
+          mkdir "$RUNNER_TEMP/home"
+          env -i HOME="$RUNNER_TEMP/home" PATH="$PWD/tests/node_modules/.bin:/usr/bin:/bin" \
+            CODEMODE_SOURCE="$(echo dist/*.tar.gz)" sh dist/install.sh
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.os }}
+          path: dist/
+          if-no-files-found: error
+
+  publish:
+    needs: package
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          path: built
+      # Every system wrote the same installer, so one is enough.
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes built/*/*.tar.gz built/*/*.sha256 built/ubuntu-22.04/install.sh
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
