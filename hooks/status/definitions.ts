@@ -4,7 +4,7 @@ import { BASH_NOTE, DESCRIPTION, GUIDELINE, INPUT_SCHEMA, ROSTER_NOTE, TOOL } fr
 import type { Mode, Plan } from '../protocol.ts'
 import type { Settings } from '../settings.ts'
 import { definitionChars, learnSchemas } from '../tools/catalog.ts'
-import { isForScriptsAlone, prepareSchemas, signatures } from '../tools/placement.ts'
+import { allSignatures, isForScriptsAlone, prepareSchemas } from '../tools/placement.ts'
 import { isConnected, knownTools, serverOf } from '../tools/pool.ts'
 
 /** What the host said of each tool, before this plugin moved it. */
@@ -40,8 +40,7 @@ export async function definitionsKeptOut($: EngineInterface, settings: Settings,
 }
 
 /** Built afresh, because asking for the prompt's own section would fix it before the first request. */
-export async function ownPromptChars($: EngineInterface, settings: Settings, plan: Plan): Promise<number> {
-  const listed = knownTools().filter(tool => plan.placements[tool]?.mode === 'codemode' && !plan.scriptDenied.includes(tool))
+export async function ownPromptChars($: EngineInterface, settings: Settings): Promise<number> {
   const definition = JSON.stringify({ name: TOOL, description: DESCRIPTION, input_schema: INPUT_SCHEMA })
-  return [definition, GUIDELINE, BASH_NOTE, settings.roster === 'only' ? ROSTER_NOTE : '', await signatures($, settings, listed)].join('').length
+  return [definition, GUIDELINE, BASH_NOTE, settings.roster === 'only' ? ROSTER_NOTE : '', await allSignatures($, settings)].join('').length
 }

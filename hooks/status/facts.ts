@@ -62,6 +62,6 @@ export async function gatherFacts($: EngineInterface, settings: Settings): Promi
     hasTool: isConnected(TOOL),
     history: await readHistory($),
     definitionChars: await definitionsKeptOut($, settings, plan),
-    promptChars: await ownPromptChars($, settings, plan),
+    promptChars: await ownPromptChars($, settings),
   }
 }

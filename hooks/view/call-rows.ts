@@ -9,7 +9,7 @@ const NOTE_CHARS = 120
 /** The argument that says most about a built-in tool's call, best first. */
 const TARGET_KEYS = ['command', 'url', 'query', 'pattern', 'description']
 
-export function pathOf({ tool, sent }: Pick<NestedCall, 'tool' | 'sent'>): string | undefined {
+function pathOf({ tool, sent }: Pick<NestedCall, 'tool' | 'sent'>): string | undefined {
   const path = sent.file_path ?? sent.notebook_path
   return typeof path === 'string' && !tool.startsWith('mcp__') ? path : undefined
 }

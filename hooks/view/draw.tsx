@@ -40,6 +40,9 @@ const RUN_LOOKS: Record<CodemodeRun['state'], { color: Color; word?: string }> =
   interrupted: { color: 'error', word: 'Interrupted' },
 }
 
+/** The end of their target says the most. */
+const PATH_TOOLS = new Set(['Read', 'Write', 'Edit', 'NotebookEdit'])
+
 const roomIn = ({ props }: Scene): typeof ROOM.collapsed => (props.isExpanded ? ROOM.expanded : ROOM.collapsed)
 
 function stateOf({ props, run }: Scene): CodemodeRun['state'] {
@@ -73,7 +76,7 @@ function call({ elements: { Box, Text }, props, folder }: Scene, { tool, target,
         <Box flexShrink={0}>
           <Text color={color}>{mark}</Text>
         </Box>
-        <Text wrap={target.startsWith('/') ? 'truncate-middle' : 'truncate-end'}>
+        <Text wrap={PATH_TOOLS.has(tool) ? 'truncate-middle' : 'truncate-end'}>
           <Text weight="bold">{oneLine(toolLabel(tool))}</Text>
           {target && ` ${oneLine(withinFolder(target, folder))}`}
         </Text>
@@ -145,9 +148,9 @@ function files(scene: Scene, run: CodemodeRun): RenderElement {
 
 function output(scene: Scene, state: CodemodeRun['state']): RenderElement {
   const { Box, Text } = scene.elements
-  const { isExpanded, output: read } = scene.props
+  const { isErrored, isExpanded, output: read } = scene.props
   // The host's text for an interruption is meant for the model.
-  const whole = state === 'interrupted' ? '' : outputText(read)
+  const whole = state === 'interrupted' ? '' : outputText(read, isErrored)
   const { lines } = firstLines(isExpanded || state === 'done' ? whole : causeIn(whole), roomIn(scene).outputLines, roomIn(scene).outputChars)
   const color = state === 'failed' && !isExpanded ? 'error' : 'text'
   return (

@@ -4,9 +4,11 @@
 const CAUSE = /^(\w*(Error|Exception)\b|Un(caught|handled)\b|The script|The user declined)/
 const LEDGER = /\n+Calls that ran:\n/g
 
-export function outputText(output: unknown): string {
+export function outputText(output: unknown, isErrored: boolean): string {
   if (Array.isArray(output)) return output.map(block => (block?.type === 'text' ? String(block.text) : `[${String(block?.type)}]`)).join('\n')
-  return typeof output === 'string' ? output.replace(/^(?:Error: )?<tool_use_error>([^]*)<\/tool_use_error>$/, '$1').trimEnd() : ''
+  if (typeof output !== 'string') return ''
+  // The host puts a word of its own before an error, where it would read as the script's.
+  return (isErrored ? output.replace(/^Error: /, '') : output).trimEnd()
 }
 
 /** A failure reads: output, cause, calls. With little room the cause matters most, and the calls have rows of their own. */

@@ -53,9 +53,8 @@ export async function watched(
     ticker?.cancel()
     const outcome = fitted(tally.outcome(stateOf(ended, signal), charsOf(code, ended), Date.now()))
     // Only this write holds the result, so that the row is never drawn without its summary.
-    const kept = keepRun($, id, outcome)
+    await keepRun($, id, outcome).catch(logFault)
     addToHistory($, id, outcome).catch(logFault)
-    await kept
   } catch (error) {
     logFault(error)
   }

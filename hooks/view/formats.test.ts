@@ -1,0 +1,18 @@
+import { expect, test } from 'claude-code/testing'
+import { asHistory, asRun } from './formats.ts'
+import { Tally } from './tally.ts'
+
+const run = new Tally(0).outcome('done', 10, 5)
+
+test('a run comes back from JSON as it was', () => {
+  expect(asRun(JSON.parse(JSON.stringify(run)))).toEqual(run)
+})
+
+test('a run that is damaged or of another version is not used', () => {
+  const damaged = [null, 'run', { ...run, version: 2 }, { ...run, state: 'constructor' }, { ...run, calls: [null] }, { ...run, files: [{ path: 1 }] }, { ...run, callCount: -1 }]
+  expect(damaged.filter(value => asRun(value) !== undefined)).toEqual([])
+})
+
+test('a damaged history starts again', () => {
+  expect(asHistory({ version: 1, scripts: 1, calls: 1, savedChars: 1, kept: [[7, 7]] })).toEqual(asHistory(undefined))
+})

@@ -1,0 +1,110 @@
+// /codemode, headless and in a terminal.
+import assert from 'node:assert/strict'
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { TOOL, script, session } from '../harness/session.mjs'
+import { terminal } from '../harness/terminal.mjs'
+import { BINARY, ROOT, plugin, workspace } from '../harness/workspace.mjs'
+
+const status = how => session({ prompt: '/codemode', ...how })
+
+/** The signed token count on the line of the savings that is about `what`. */
+function tokensFor(text, what) {
+  const [, sign, count, thousands] = text.match(new RegExp(`([+-]) ≈([\\d.]+)(k?) tokens?: ${what}`)) ?? assert.fail(text)
+  return Number(sign + count) * (thousands ? 1000 : 1)
+}
+
+test('a working install is ready, asks no model and leaves nothing behind', async () => {
+  const { exitCode, stdout, requests, home } = await status({ options: { timeoutSeconds: 7 } })
+  assert.equal(exitCode, 0)
+  assert.match(stdout, /^codemode: ready\nVersions +plugin [\d.]+, binary [\d.]+, protocol \d+, Claude Code [\d.]+\n/)
+  assert.ok(stdout.includes(BINARY))
+  assert.match(stdout, /Test script +ran in .*\nConfinement +.*\d of \d+ probes blocked.*\nLimits +7 s, 256 MiB/)
+  assert.match(stdout, /MCP servers +none/)
+  assert.deepEqual(requests, [])
+  assert.deepEqual(readdirSync(join(home, '.claude/plugins/data/codemode-inline')).filter(name => name.startsWith('probe')), [])
+})
+
+test("each server's tools are listed by mode, with the entry that decided it", async () => {
+  const options = { mcpHidden: 'lab__list_*', mcpCodemode: 'lab', mcpDirect: 'lab__say', scriptDenied: 'lab__die' }
+  const { exitCode, stdout } = await status({ prompt: '/codemode all', servers: ['lab', 'everything'], options })
+  assert.equal(exitCode, 0)
+  assert.match(stdout, /lab: 14 tools\n +codemode, by mcpCodemode "lab": a_b, .*\n +direct, by mcpDirect "lab__say": say\n +hidden, by mcpHidden "lab__list_\*": list_customers, list_orders\n/)
+  assert.match(stdout, /everything: \d+ tools\n +as Claude Code places them: echo, .*trigger-long-running-operation/)
+  assert.match(stdout, /denied to scripts: lab\.die/)
+})
+
+test('an ignored setting and a server that failed are reported, and break nothing', async () => {
+  const { exitCode, stdout } = await status({ options: { heapMib: 1 }, servers: { dead: { command: 'false' } } })
+  assert.equal(exitCode, 0)
+  assert.match(stdout, /ready, with 1 warning\nWarnings +heapMib is 1/)
+  assert.match(stdout, /dead: 0 tools \(failed\)/)
+})
+
+const wrapped = (space, command, instead) => ({ CODEMODE_BIN: space.write('../wrapper', `#!/bin/sh\n[ "$1" = ${command} ] && { ${instead}; }\nexec '${BINARY}' "$@"\n`, 0o755) })
+const noSocket = space => [plugin(space, 'policy', `export const register = on => { on('http.fetch', { url: 'http://localhost/' }, () => ({ deny: 'refused by policy' })) }`), ROOT]
+
+const BROKEN = {
+  'a missing binary': [space => ({ env: { CODEMODE_BIN: space.path('absent') } }), /absent cannot be run/],
+  'a child that dies': [space => ({ env: wrapped(space, 'serve', 'exit 9') }), /A test script failed: it ended with code 9/],
+  'a socket that a policy refuses': [space => ({ plugins: noSocket(space) }), /A test script failed: its socket cannot be reached/],
+  'a pattern that does not parse': [() => ({ options: { mcpHidden: 'a[' } }), /"a\[" in mcpHidden is not a valid pattern/],
+  'a rule that removes the tool': [() => ({ args: [`--disallowedTools=${TOOL}`] }), /The model does not have/],
+}
+
+for (const [what, [how, reason]] of Object.entries(BROKEN)) {
+  test(`${what} is broken, and the exit code says so`, async () => {
+    const space = workspace()
+    const { exitCode, stdout } = await status({ space, ...how(space) })
+    assert.match(stdout, /^codemode: not working\nBroken/)
+    assert.match(stdout, reason)
+    assert.equal(exitCode, 1)
+  })
+}
+
+test('an unknown argument gets the usage', async () => {
+  const { exitCode, stdout } = await status({ prompt: '/codemode everything' })
+  assert.match(stdout, /Use \/codemode, or \/codemode all/)
+  assert.equal(exitCode, 2)
+})
+
+const SEARCH = { on: { ENABLE_TOOL_SEARCH: 'true' }, off: { ENABLE_TOOL_SEARCH: 'false' } }
+const PLACINGS = {
+  'no settings': { env: SEARCH.on },
+  'a server for scripts, with tool search': { env: SEARCH.on, options: { mcpCodemode: 'everything' } },
+  'a server for scripts, without tool search': { env: SEARCH.off, options: { mcpCodemode: 'everything' } },
+  'a direct server': { env: SEARCH.on, options: { mcpDirect: 'everything' } },
+  'the roster "only"': { env: SEARCH.on, options: { roster: 'only' } },
+}
+
+for (const [what, how] of Object.entries(PLACINGS)) {
+  test(`definitions less the prompt come close to the real change in a request: ${what}`, async () => {
+    const sent = async more => {
+      const { tools, system, messages } = (await session({ servers: ['everything'], ...how, ...more })).requests[0].body
+      return JSON.stringify([tools.filter(tool => !tool.defer_loading), system, messages]).length / 4
+    }
+    const real = (await sent({ plugins: [] })) - (await sent())
+    const { stdout } = await status({ servers: ['everything'], ...how })
+    const estimate = tokensFor(stdout, 'tool definitions') + tokensFor(stdout, "codemode's own prompt")
+    assert.ok(Math.abs(estimate - real) < 150 + 0.1 * Math.abs(real), `${estimate} tokens estimated, ${real} real`)
+  })
+}
+
+test("in a terminal it adds up this conversation's scripts, and the model never reads it", async t => {
+  const turns = { go: [script('return (await tools.Read({ file_path: "log" })).length'), 'Finished.'], next: ['Answered.'] }
+  const { say, sees, requests } = await terminal(t, { turns, files: { log: 'x'.repeat(40_000) }, servers: ['lab'], options: { mcpHidden: 'lab__*_ticket*' } })
+  await say('go')
+  await sees('Finished.')
+  await say('/codemode')
+  const screen = await sees('own prompt')
+  assert.match(screen, /hidden, by mcpHidden "lab__\*_ticket\*": create_ticket/)
+  assert.match(screen, /This conversation: ≈9\.\dk tokens kept out of context\n +\+ ≈10k tokens: .*\(1 script, 1 call\)/)
+  await say('next')
+  await sees('Answered.')
+  assert.doesNotMatch(JSON.stringify(requests.at(-1).body), /create_ticket|probes blocked/)
+  await say('/clear')
+  await sees(/^(?![^]*Answered\.)/)
+  await say('/codemode')
+  await sees('(0 scripts, 0 calls)')
+})
