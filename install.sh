@@ -79,7 +79,10 @@ roll_back() {
     case $step in
       plugin) [ "$(count_installs)" = "$installs_before" ] || claude plugin uninstall "$PLUGIN_ID" --scope "$scope" --keep-data ;;
       marketplace) claude plugin marketplace remove codemode ;;
-      files) rm -rf "$own/plugin"; mv "$own/plugin.old" "$own/plugin" || rmdir "$own" ;;
+      files)
+        rm -rf "$own/plugin"
+        if mv "$own/plugin.old" "$own/plugin"; then claude plugin update "$PLUGIN_ID" --scope "$scope"; else rmdir "$own"; fi
+        ;;
       binary) mv -f "$work/previous" "$installed" || rm -f "$installed" ;;
     esac >/dev/null 2>&1
   done

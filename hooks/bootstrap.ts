@@ -29,7 +29,7 @@ export async function adoptBinary($: EngineInterface): Promise<void> {
   $.ui.invalidate('tool.offer')
   $.ui.invalidate('tool.describe')
   $.ui.status(undefined)
-  $.ui.toast(`codemode ${VERSION} is ready`)
+  $.ui.log(`version ${VERSION} is ready to run scripts`)
 }
 
 async function bootstrap($: EngineInterface): Promise<void> {
