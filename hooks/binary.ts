@@ -46,7 +46,7 @@ async function search($: EngineInterface): Promise<Binary> {
   const named = await namedBinary($)
   if (named) {
     const binary = await inspect($, named)
-    return binary.problem ? { problem: `CODEMODE_BIN: ${binary.problem} Correct CODEMODE_BIN, or unset it and the plugin gets its own binary.` } : binary
+    return binary.problem ? { problem: `CODEMODE_BIN: ${binary.problem} Run \`cargo build --release\` and point CODEMODE_BIN at the result, or unset it and the plugin gets its own binary.` } : binary
   }
   let problem: string | undefined
   for (const path of [`${$.plugin.root}/target/release/codemode`, await installedPath($)]) {

@@ -89,7 +89,7 @@ export type Answered = { id: number, answer: Answer, };
 
 export type Question = { "catalog": { schemas: boolean, } } | "store" | { "readable": Array<string> };
 
-export type Listening = { version: number, socket: string,
+export type Listening = { version: number, pid: number, socket: string,
 /**
  * The socket's folder; the host removes it should the child be killed.
  */

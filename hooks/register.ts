@@ -17,7 +17,7 @@ import { isCounting, readCountRequest } from './tools/catalog.ts'
 import { exposure } from './tools/exposure.ts'
 import { withoutHiddenInstructions, withoutHiddenResources } from './tools/hidden-servers.ts'
 import { noteOffer, noteRequest } from './tools/offers.ts'
-import { describe, isForScriptsAlone, lateSignatures, prepareSchemas, promptSection, startThread } from './tools/placement.ts'
+import { allSignatures, describe, isForScriptsAlone, lateSignatures, prepareSchemas, promptSection, startThread } from './tools/placement.ts'
 import { notePool, noteTool } from './tools/pool.ts'
 import { drawScripts } from './view/register.tsx'
 import { watched } from './view/watch.ts'
@@ -30,6 +30,7 @@ export function register(on: On, options: PluginOptions): void {
   drawScripts(on)
   serveStatus(on, settings)
   if (hasEntries(settings.lists.mcpHidden)) hideServers(on, settings)
+  if (hasEntries(settings.lists.mcpCodemode) || settings.roster === 'only') announceSignatures(on, settings)
 }
 
 function followSession(on: On, settings: Settings): void {
@@ -131,6 +132,23 @@ function placeTools(on: On, settings: Settings): void {
     })
   }
 }
+
+/** The system prompt lists only what the main conversation had at its start. */
+function announceSignatures(on: On, settings: Settings): void {
+  on('classic.SubagentStart', async ($, e, next) => withContext(await next(e), await allSignatures($, settings)))
+
+  // The last moment before the next request, and so before a tool that has just joined is offered.
+  on('classic.PostToolBatch', async ($, e, next) => {
+    const result = await next(e)
+    if (e.agent_id !== undefined) return result
+    await $.tool.list()
+    await prepareSchemas($, settings)
+    return withContext(result, await lateSignatures($, settings))
+  })
+}
+
+const withContext = <T extends { additionalContext?: string[] }>(result: T, text: string | undefined): T =>
+  text === undefined ? result : { ...result, additionalContext: [...(result.additionalContext ?? []), text] }
 
 function hideServers(on: On, settings: Settings): void {
   on('tool.run', { tool: /^(List|Read)McpResource/ }, ($, e, next) => withoutHiddenResources($, settings, 'server' in e ? e.server : undefined, () => next(e))).catch(

@@ -107,6 +107,7 @@ wire! {
 
     pub struct Listening {
         pub version: u32,
+        pub pid: u32,
         pub socket: String,
         /// The socket's folder; the host removes it should the child be killed.
         pub folder: Option<String>,

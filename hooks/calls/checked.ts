@@ -4,7 +4,7 @@ import type { Answer } from '../protocol.ts'
 import { messageOf } from '../text.ts'
 import { denied, toAnswer, unknown } from './answers.ts'
 import { type NestedCall, openCalls } from './open.ts'
-import { noteFileCall } from './writes.ts'
+import { noteFileCall, wasReadByScript } from './writes.ts'
 
 /** Why the whole script must end, and whether the turn ends with it. */
 export type Halt = { reason: string; endsTurn: boolean }
@@ -21,7 +21,7 @@ export async function checkedCall($: EngineInterface, call: NestedCall, signal: 
   if (call.tool === 'Agent') call.sent = { run_in_background: false, ...call.input }
   openCalls.add(call)
   try {
-    const outcome = judge(call, await $.agent.call({ tool: call.tool, input: call.sent, agentId: call.agentId }, { signal }), signal.aborted)
+    const outcome = judge(call, await callAsAgent($, call, signal), signal.aborted)
     if (outcome.answer?.state === 'done' && call.path !== undefined) noteFileCall(call.replayed, call.tool, call.path, call.input)
     return outcome
   } catch (error) {
@@ -29,6 +29,15 @@ export async function checkedCall($: EngineInterface, call: NestedCall, signal: 
   } finally {
     openCalls.delete(call)
   }
+}
+
+async function callAsAgent($: EngineInterface, call: NestedCall, signal: AbortSignal): Promise<ToolCallResult> {
+  const { tool, sent: input, agentId } = call
+  const ran = await $.agent.call({ tool, input, agentId }, { signal })
+  if (!(tool === 'Write' && ran.isError && ran.text?.includes('File has not been read yet') && wasReadByScript(call.path))) return ran
+  // The host remembers that it cut this file's Read, though the script got it whole. Any ranged Read settles that.
+  await $.agent.call({ tool: 'Read', input: { file_path: call.path, limit: 1 }, agentId }, { signal })
+  return $.agent.call({ tool, input: call.sent, agentId }, { signal })
 }
 
 function judge(call: NestedCall, ran: ToolCallResult, isCut: boolean): Outcome {

@@ -27,14 +27,15 @@ export async function onNestedWrite(
   const { calls, isExact } = callsLike(write.agentId, 'Write', write)
   const [first] = calls
   if (first === undefined || typeof write.file_path !== 'string' || typeof write.content !== 'string') return run(write.content)
+  const path = await absolutePath($, write.file_path)
   let content: string
   try {
-    content = await contentToWrite($, await absolutePath($, write.file_path), write.content, first.replayed)
+    content = await contentToWrite($, path, write.content, first.replayed)
   } catch (error) {
     if (isExact) for (const call of calls) call.ourRefusal = failed(messageOf(error))
     return { deny: messageOf(error) }
   }
-  if (isExact) for (const call of calls) call.sent = { ...call.sent, content }
+  if (isExact) for (const call of calls) Object.assign(call, { path, sent: { ...call.sent, content } })
   return run(content)
 }
 

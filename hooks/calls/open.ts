@@ -6,7 +6,7 @@ export type NestedCall = Call & {
   agentId: string | undefined
   /** The input as the host has it. */
   sent: Record<string, unknown>
-  /** The absolute path of a file tool that has run. */
+  /** The absolute path of a file tool, once a hook has heard the call. */
   path?: string
   replayed: Replayed
   startedAt: number

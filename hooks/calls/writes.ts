@@ -10,6 +10,7 @@ export type Replayed = Map<string, { text: string; offset?: unknown; limit?: unk
 /** Read gives these files with LF and no BOM, whatever they hold. */
 const readByScripts = new Set<string>()
 
+export const wasReadByScript = (path: string | undefined): boolean => path !== undefined && readByScripts.has(path)
 export const forgetReads = (): void => readByScripts.clear()
 
 export function noteReplayedRead(replayed: Replayed, path: string, input: Input, text: string, at: number): void {

@@ -23,6 +23,7 @@ export function setPersonDeciding(isDeciding: boolean): void {
 export async function runChild($: EngineInterface, binary: string, request: Request, onEvent: (event: Event, outbox: Outbox) => void): Promise<Report> {
   const broken = Promise.withResolvers<never>()
   let isOver = false
+  let hasExited = false
   // A POST also fails when the child has just finished, and then its report is on the way.
   const outbox = new Outbox(error => {
     if (!isOver) $.clock.after(TICK_MS, () => broken.reject(new Error(`its socket cannot be reached, which a web-fetch policy can cause (${messageOf(error)})`)))
@@ -42,6 +43,7 @@ export async function runChild($: EngineInterface, binary: string, request: Requ
     let complaints = ''
     for (;;) {
       const piece = await child.next()
+      hasExited = piece.done === true
       if (piece.done) throw new Error(`it ended with ${piece.value.signal ?? `code ${piece.value.code}`}${complaints && `: ${excerpt(complaints.trim(), 300)}`}`)
       if (piece.value.stream === 'stderr') {
         complaints = (complaints + piece.value.text).slice(-300)
@@ -67,7 +69,7 @@ export async function runChild($: EngineInterface, binary: string, request: Requ
     return await Promise.race([listen(), broken.promise])
   } catch (error) {
     forgetBinary()
-    await removeFolder($, listening)
+    if (listening) await clearUp($, listening, hasExited)
     throw error
   } finally {
     isOver = true
@@ -83,8 +85,10 @@ async function post($: EngineInterface, socketPath: string, token: string, body:
   if (!response.ok) throw new Error(`status ${response.status}`)
 }
 
-/** The first line comes before any script code runs, so its paths can be trusted. */
-async function removeFolder($: EngineInterface, listening: Listening | undefined): Promise<void> {
-  if (!listening?.folder) return
-  for (const path of [listening.socket, listening.folder]) await $.fs.remove(path).catch(() => {})
+/** The first line comes before any script code runs, so what it names can be trusted. */
+async function clearUp($: EngineInterface, { pid, socket, folder }: Listening, hasExited: boolean): Promise<void> {
+  // Closing the stream sends only SIGTERM, which a stuck process ignores. After Esc the host
+  // cuts these calls, and the child clears up by itself on that signal.
+  if (!hasExited) await $.process.run(['/bin/sh', '-c', `kill -9 ${pid}`]).catch(() => {})
+  for (const path of folder === null ? [] : [socket, folder]) await $.fs.remove(path).catch(() => {})
 }

@@ -8,9 +8,11 @@ const LINE_UNITS = 7 * RESULT_BYTES
 const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null && !Array.isArray(value)
 const isText = (value: unknown): value is string => typeof value === 'string'
 const isTextOrNull = (value: unknown): boolean => value === null || isText(value)
+/** To `kill`, a number outside this range can stand for a whole group of processes. */
+const isPid = (value: unknown): boolean => Number.isInteger(value) && Number(value) > 1 && Number(value) < 2 ** 31
 
 const CHECKS: Record<string, (body: unknown) => boolean> = {
-  listening: body => isRecord(body) && isText(body.socket) && isTextOrNull(body.folder) && Number.isInteger(body.timeout),
+  listening: body => isRecord(body) && isText(body.socket) && isTextOrNull(body.folder) && Number.isInteger(body.timeout) && isPid(body.pid),
   call: body => isRecord(body) && Number.isInteger(body.id) && isText(body.tool) && isRecord(body.input),
   recalled: Number.isInteger,
   ask: body => body === 'store' || (isRecord(body) && (isRecord(body.catalog) || (Array.isArray(body.readable) && body.readable.every(isText)))),

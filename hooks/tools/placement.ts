@@ -73,6 +73,10 @@ export async function promptSection($: EngineInterface, settings: Settings): Pro
   return section
 }
 
+export async function allSignatures($: EngineInterface, settings: Settings): Promise<string | undefined> {
+  return signatures($, settings, inCodemode(await exposure($, settings)))
+}
+
 /** For servers that joined after the section was fixed. */
 export async function lateSignatures($: EngineInterface, settings: Settings): Promise<string | undefined> {
   return section === undefined ? undefined : announce($, settings, inCodemode)

@@ -35,6 +35,11 @@ test('the socket is private, takes only its own token, and is removed', async ()
   assert.deepEqual(readdirSync(tmp), [])
 })
 
+test('the first line names the process, so that a host can end it', async () => {
+  const { listening, child } = await runChild('1')
+  assert.equal(listening.pid, child.pid)
+})
+
 test('a long or missing TMPDIR works', async () => {
   const long = join(workspace().tmp, 'x'.repeat(150))
   mkdirSync(long)

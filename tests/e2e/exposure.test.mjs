@@ -1,8 +1,7 @@
 // Exposure, judged by the requests that the model really receives.
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
-import { SERVERS, TOOL, allow, call, script, session, subagent } from '../harness/session.mjs'
+import { SERVERS, TOOL, allow, call, script, session, subagent, untilJoined } from '../harness/session.mjs'
 import { check, fails, has, lacks } from '../harness/table.mjs'
 import { terminal } from '../harness/terminal.mjs'
 import { workspace } from '../harness/workspace.mjs'
@@ -97,19 +96,13 @@ describe('exposure', { concurrency: 2 }, () => {
     check(run.resultsFor('inner')[0], 'hi')
   })
 
-  test('the rules hold for a server that joins late', async () => {
+  test('the rules hold for a server that joins late', async t => {
     const space = workspace()
-    const lab = SERVERS.lab(space)
-    const ask = script('"lab" in mcp')
-    const again = async results => (results.at(-1).text === 'true' ? 'done' : sleep(500, ask))
-    const run = await start({
-      space,
-      servers: { lab: { ...lab, env: { ...lab.env, LAB_DELAY_MS: '3000' } } },
-      env: { ...NO_SEARCH, MCP_CONNECT_TIMEOUT_MS: '100', MCP_CONNECTION_NONBLOCKING: 'true' },
-      options: { mcpHidden: 'lab__create_ticket', mcpCodemode: 'lab' },
-      steps: [ask, ...Array(60).fill(again)],
-    })
-    assert.deepEqual([run.results[0].text, run.results.at(-1).text], ['false', 'true'])
+    const options = { mcpHidden: 'lab__create_ticket', mcpCodemode: 'lab' }
+    const run = await terminal(t, { space, options, servers: { lab: SERVERS.lateLab(space) }, env: NO_SEARCH, turns: { 'start it': untilJoined(space, script('"lab" in mcp'), 'true') } })
+    await run.say('start it')
+    await run.sees('it joined')
+    assert.equal(run.resultsFor('start it')[0].text, 'false')
     for (const request of run.requests) {
       lacks(sent(request), 'create_ticket')
       assert.deepEqual(ofLab(request), [])

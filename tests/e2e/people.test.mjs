@@ -8,6 +8,8 @@ import { terminal } from '../harness/terminal.mjs'
 import { isRunning, until } from '../harness/workspace.mjs'
 
 const DIALOG = 'Do you want to proceed?'
+/** A dialog ignores keys in its first moments. */
+const SETTLE_MS = 1500
 const THREE = 'await Promise.allSettled(["a", "b", "c"].map(name => $`touch ${name}`)); await $`touch after`'
 const nothingMade = term => assert.deepEqual(['a', 'b', 'c', 'after'].filter(term.has), [])
 
@@ -33,11 +35,12 @@ test('the clock stops at a dialog, and Yes goes on', async t => {
   check(term.resultsFor('start it')[0], 'made it')
 })
 
-for (const [name, keys] of [['No', ['Down', 'Enter']], ['Esc', ['Escape']]]) {
+for (const [name, key] of [['No', '2'], ['Esc', 'Escape']]) {
   test(`${name} at a dialog stops the script, clears the queue and ends the turn`, async t => {
     const term = await started(t, [script(THREE), 'went on'])
     await term.sees('1 of 3')
-    for (const key of keys) term.press(key)
+    await sleep(SETTLE_MS)
+    term.press(key)
     await until(() => !term.screen().includes(DIALOG), term.screen)
     const { text } = await told(term)
     has(text, 'The user declined', '— denied')
@@ -50,6 +53,7 @@ for (const [name, keys] of [['No', ['Down', 'Enter']], ['Esc', ['Escape']]]) {
 test('No with feedback gives the model that feedback', async t => {
   const term = await started(t, [script(THREE), 'understood'])
   await term.sees('1 of 3')
+  await sleep(SETTLE_MS)
   term.press('Down')
   await term.sees('❯ 2. No')
   term.press('Tab')
@@ -73,5 +77,5 @@ test('Esc during a run cancels its calls, and a resume knows that they are in do
   await term.sees('that is all')
   check(term.resultsFor('try again').at(-1), fails('Check whether it did'))
   nothingMade(term)
-  assert.deepEqual(term.runFolders(), [])
+  await until(() => term.runFolders().length === 0)
 })

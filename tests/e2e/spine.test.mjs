@@ -1,9 +1,9 @@
 // The tool is there, costs little, and reaches what the agent has.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
-import { SERVERS, TOOL, allow, script, session } from '../harness/session.mjs'
+import { SERVERS, TOOL, allow, script, session, untilJoined } from '../harness/session.mjs'
 import { check, conversation, fails, has, lacks } from '../harness/table.mjs'
+import { terminal } from '../harness/terminal.mjs'
 import { workspace } from '../harness/workspace.mjs'
 
 test('a script finds the TODOs among the files changed in a real repository', async () => {
@@ -36,20 +36,19 @@ conversation('tools', { settings: allow('Bash', 'Edit', 'NotebookEdit'), files: 
   // Each command waits for the other's file, so they can only finish together.
   ['Promise.all overlaps', 'await Promise.all([["a", "b"], ["b", "a"]].map(([mine, theirs]) => $`touch ${mine}; until [ -e ${theirs} ]; do sleep 0.05; done; echo ${mine}`.text()))', '["a","b"]'],
   ["ALL_TOOLS has the agent's tools", '["Read", "WebFetch", "Agent", "ToolSearch", "mcp__codemode__codemode"].map(name => ALL_TOOLS.some(tool => tool.name === name && tool.description))', '[true,true,true,false,false]'],
-  ['any other tool gives its text', 'await tools.NotebookEdit({ notebook_path: await $`pwd`.text() + "/n.ipynb", new_source: "1", edit_mode: "insert", cell_type: "code" })', /^Inserted cell/],
+  ['any other tool gives its text', 'await tools.Read({ file_path: "n.ipynb" }); await tools.NotebookEdit({ notebook_path: await $`pwd`.text() + "/n.ipynb", new_source: "1", edit_mode: "insert", cell_type: "code" })', /^Inserted cell/],
   ['the web tools are checked', 'await tools.WebFetch({ url: "http://localhost/", prompt: "read" }).catch(error => error.denied)', 'true'],
   ['a tool that steers the conversation', 'await tools.Skill({ skill: "x" })', fails('steers the conversation')],
   ['codemode itself', 'await tools.mcp__codemode__codemode({ code: "1" })', fails('steers the conversation')],
 ])
 
-test('a server that joins late is callable', async () => {
+test('a server that joins late is callable', async t => {
   const space = workspace()
-  const lab = SERVERS.lab(space)
-  const slow = { ...lab, env: { ...lab.env, LAB_DELAY_MS: '3000' } }
   const ask = script('"lab" in mcp ? await mcp.lab.say({ text: "here" }) : "absent"')
-  const again = async results => (results.at(-1).text === 'here' ? 'done' : sleep(500, ask))
-  const run = await session({ space, servers: { lab: slow }, settings: allow('mcp__lab'), env: { MCP_CONNECT_TIMEOUT_MS: '100', MCP_CONNECTION_NONBLOCKING: 'true' }, steps: [ask, ...Array(60).fill(again)] })
-  assert.deepEqual([run.results[0].text, run.results.at(-1).text], ['absent', 'here'])
+  const term = await terminal(t, { space, servers: { lab: SERVERS.lateLab(space) }, settings: allow('mcp__lab'), turns: { 'start it': untilJoined(space, ask, 'here') } })
+  await term.say('start it')
+  await term.sees('it joined')
+  assert.equal(term.resultsFor('start it')[0].text, 'absent')
 })
 
 for (const [name, content, says] of [

@@ -1,6 +1,7 @@
 // Runs the pinned Claude Code headless against the scripted model.
 import { spawn } from 'node:child_process'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { resultsOf, scriptedModel } from './model.mjs'
 import { BINARY, CLAUDE, ROOT, environment, workspace } from './workspace.mjs'
 
@@ -21,6 +22,16 @@ export const SERVERS = {
   filesystem: space => reference('filesystem', space.cwd),
   memory: space => ({ ...reference('memory'), env: { MEMORY_FILE_PATH: join(space.root, 'memory.jsonl') } }),
   lab: space => ({ command: process.execPath, args: [join(ROOT, 'tests/servers/lab.mjs')], env: { LAB_FOLDER: space.cwd } }),
+  lateLab: space => ({ ...SERVERS.lab(space), env: { LAB_FOLDER: space.cwd, LAB_WAIT_FOR: space.path('join') } }),
+}
+
+/** Steps that let `lateLab` start after the first result, and repeat `step` until it gives `text`. */
+export function untilJoined(space, step, text) {
+  const again = results => {
+    space.write('join', '')
+    return results.at(-1).text === text ? 'it joined' : sleep(300, step)
+  }
+  return [step, ...Array(100).fill(again)]
 }
 
 /** `servers` is a list of names from SERVERS, or a map of names to configs. */

@@ -1,5 +1,5 @@
 // A real MCP server whose tools do what the reference servers do not: page, hang, die, forge and grow.
-import { appendFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Server } from '@modelcontextprotocol/sdk/server/index.js'
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
@@ -66,4 +66,6 @@ server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) => {
 })
 if (LAB_FOLDER && process.env.LAB_NOTE_PID) note('pids.txt', process.pid)
 await new Promise(wake => setTimeout(wake, Number(LAB_DELAY_MS)))
+const { LAB_WAIT_FOR } = process.env
+while (LAB_WAIT_FOR && !existsSync(LAB_WAIT_FOR)) await new Promise(wake => setTimeout(wake, 50))
 await server.connect(new StdioServerTransport())

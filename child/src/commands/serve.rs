@@ -32,6 +32,7 @@ fn serve() -> Outcome {
     let run = Run::confined(request, parent, Some(&address.folder));
     send(&[Event::Listening(Listening {
         version: protocol::VERSION,
+        pid: std::process::id(),
         socket: address.path.to_string_lossy().into_owned(),
         folder: Some(address.folder.to_string_lossy().into_owned()),
         timeout: run.timeout_ms,

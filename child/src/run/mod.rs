@@ -92,7 +92,7 @@ impl Run {
             samples: HashMap::new(),
         };
         let failure = supervisor.relay(self.parent, send).await.err();
-        if failure.as_ref().is_some_and(|failure| !matches!(failure.kind, Kind::Timeout(_) | Kind::Stopped(_))) {
+        if failure.as_ref().is_some_and(|failure| !matches!(failure.kind, Kind::Timeout(_) | Kind::Stopped(_) | Kind::Internal(_))) {
             supervisor.settle().await;
         }
         Outcome { failure, ..supervisor.outcome }
