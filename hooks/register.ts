@@ -92,7 +92,8 @@ function placeTools(on: On, settings: Settings): void {
   on('tool.list', async ($, e, next) => {
     const listed = await next(e)
     if (listed.deny !== undefined) return listed
-    notePool(listed.value)
+    // A plugin that asks is given the list without the hidden tools.
+    if (next.origin.plugin === 'engine') notePool(listed.value)
     const { placements } = await exposure($, settings)
     return { value: listed.value.filter(({ name }) => placements[name]?.mode !== 'hidden') }
   })

@@ -42,5 +42,5 @@ export async function definitionsKeptOut($: EngineInterface, settings: Settings,
 /** Built afresh, because asking for the prompt's own section would fix it before the first request. */
 export async function ownPromptChars($: EngineInterface, settings: Settings): Promise<number> {
   const definition = JSON.stringify({ name: TOOL, description: DESCRIPTION, input_schema: INPUT_SCHEMA })
-  return [definition, GUIDELINE, BASH_NOTE, settings.roster === 'only' ? ROSTER_NOTE : '', await allSignatures($, settings)].join('').length
+  return [definition, GUIDELINE, settings.roster === 'only' ? ROSTER_NOTE : BASH_NOTE, await allSignatures($, settings)].join('').length
 }

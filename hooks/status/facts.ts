@@ -47,6 +47,8 @@ export async function gatherFacts($: EngineInterface, settings: Settings): Promi
   // The binary may have been built, replaced or removed since it was last looked for.
   forgetBinary()
   forgetPlan()
+  // The host lists its tools only when they are needed, so this brings the pool up to date.
+  await $.tool.list()
   const [binary, plan, { value: servers = [] }] = await Promise.all([findBinary($), exposure($, settings), $.state.get({ plugin: 'engine', key: 'servers' })])
   return {
     hostVersion: (await $.session.version()).version,

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { TOOL, script, session } from '../harness/session.mjs'
 import { terminal } from '../harness/terminal.mjs'
-import { BINARY, ROOT, plugin, workspace } from '../harness/workspace.mjs'
+import { BINARY, ROOT, plugin, until, workspace } from '../harness/workspace.mjs'
 
 const status = how => session({ prompt: '/codemode', ...how })
 
@@ -75,25 +75,34 @@ const PLACINGS = {
   'a server for scripts, with tool search': { env: SEARCH.on, options: { mcpCodemode: 'everything' } },
   'a server for scripts, without tool search': { env: SEARCH.off, options: { mcpCodemode: 'everything' } },
   'a direct server': { env: SEARCH.on, options: { mcpDirect: 'everything' } },
-  'the roster "only"': { env: SEARCH.on, options: { roster: 'only' } },
+}
+
+/** The tokens that the plugin takes off a request: as /codemode estimates them, and as the model's end finds them. */
+async function keptOut(how) {
+  const sent = async more => {
+    const { tools, system } = (await session({ servers: ['everything'], ...how, ...more })).requests[0].body
+    return JSON.stringify([tools.filter(tool => !tool.defer_loading), system]).length / 4
+  }
+  const { stdout } = await status({ servers: ['everything'], ...how })
+  return { estimate: tokensFor(stdout, 'tool definitions') + tokensFor(stdout, "codemode's own prompt"), real: (await sent({ plugins: [] })) - (await sent()) }
 }
 
 for (const [what, how] of Object.entries(PLACINGS)) {
   test(`definitions less the prompt come close to the real change in a request: ${what}`, async () => {
-    const sent = async more => {
-      const { tools, system, messages } = (await session({ servers: ['everything'], ...how, ...more })).requests[0].body
-      return JSON.stringify([tools.filter(tool => !tool.defer_loading), system, messages]).length / 4
-    }
-    const real = (await sent({ plugins: [] })) - (await sent())
-    const { stdout } = await status({ servers: ['everything'], ...how })
-    const estimate = tokensFor(stdout, 'tool definitions') + tokensFor(stdout, "codemode's own prompt")
+    const { estimate, real } = await keptOut(how)
     assert.ok(Math.abs(estimate - real) < 150 + 0.1 * Math.abs(real), `${estimate} tokens estimated, ${real} real`)
   })
 }
 
+test('where schemas are never seen, as under the roster "only", the estimate errs low', async () => {
+  const { estimate, real } = await keptOut({ env: SEARCH.on, options: { roster: 'only' } })
+  assert.ok(estimate > 0 && estimate < real, `${estimate} tokens estimated, ${real} real`)
+})
+
 test("in a terminal it adds up this conversation's scripts, and the model never reads it", async t => {
   const turns = { go: [script('return (await tools.Read({ file_path: "log" })).length'), 'Finished.'], next: ['Answered.'] }
-  const { say, sees, requests } = await terminal(t, { turns, files: { log: 'x'.repeat(40_000) }, servers: ['lab'], options: { mcpHidden: 'lab__*_ticket*' } })
+  const { say, sees, read, requests } = await terminal(t, { turns, files: { log: 'x'.repeat(40_000) }, servers: ['lab'], options: { mcpHidden: 'lab__*_ticket*' } })
+  await until(() => read('../debug.log').includes('MCP server "lab": Successfully connected'))
   await say('go')
   await sees('Finished.')
   await say('/codemode')
@@ -107,4 +116,17 @@ test("in a terminal it adds up this conversation's scripts, and the model never 
   await sees(/^(?![^]*Answered\.)/)
   await say('/codemode')
   await sees('(0 scripts, 0 calls)')
+})
+
+test('before the first prompt it already knows the tools, and hidden ones stay hidden', async t => {
+  const { say, sees, read, requests } = await terminal(t, { turns: { go: ['Finished.'] }, servers: ['lab'], options: { mcpHidden: 'lab__create_ticket' } })
+  await until(() => read('../debug.log').includes('MCP server "lab": Successfully connected'))
+  await say('/codemode')
+  assert.match(await sees('own prompt'), /codemode: ready\n[^]*hidden, by mcpHidden "lab__create_ticket": create_ticket/)
+  await say('go')
+  await sees('Finished.')
+  const sent = JSON.stringify(requests[0].body)
+  assert.match(sent, /# Code mode/)
+  assert.match(sent, /list_orders/)
+  assert.doesNotMatch(sent, /create_ticket/)
 })

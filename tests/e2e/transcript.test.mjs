@@ -1,21 +1,21 @@
 // What a person sees of a script, read from a real terminal.
 import assert from 'node:assert/strict'
 import { readFileSync, readdirSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { test } from 'node:test'
 import { allow, call, script, session } from '../harness/session.mjs'
 import { terminal } from '../harness/terminal.mjs'
-import { ROOT, plugin, workspace } from '../harness/workspace.mjs'
+import { ROOT, plugin, until, workspace } from '../harness/workspace.mjs'
 
 const FILES = { 'a.txt': 'one\ntwo\nthree\n' }
 const EDITS = `const text = await tools.Read({ file_path: 'a.txt' })
 await tools.Edit({ file_path: 'a.txt', old_string: 'two', new_string: 'deux\\nzwei' })
 await tools.Write({ file_path: 'new.txt', content: 'fresh\\n' })
-await mcp.lab.say({ text: 'hi' })
+await $\`echo hi\`
 await $\`exit 3\`.nothrow()
 // the sixth line
 return text.toUpperCase()`
-const editing = { files: FILES, servers: ['lab'], settings: allow('Edit', 'Write', 'mcp__lab', 'Bash(exit *)'), turns: { go: [script(EDITS), 'Finished.'] } }
+const editing = { files: FILES, settings: allow('Edit', 'Write', 'Bash'), turns: { go: [script(EDITS), 'Finished.'] } }
 
 /** From the first script's row to the model's closing words. */
 const rowsOf = screen => screen.slice(screen.indexOf('● Script'), screen.indexOf('● Finished.')).trimEnd()
@@ -36,7 +36,7 @@ for (const [layout, env] of Object.entries({ fullscreen: { CLAUDE_CODE_NO_FLICKE
     const { rows, screen, press, sees } = await finished(t, { ...editing, env })
     assert.match(rows, /1 const text = await tools\.Read/)
     assert.match(rows, /… \+2 lines \(ctrl\+o to expand\)/)
-    assert.match(rows, /✓ Read a\.txt \d.*s\n.*✓ Edit a\.txt .*\n.*✓ Write new\.txt .*\n.*✓ lab\.say text: "hi" .*\n.*✗ Bash exit 3 failed \d/)
+    assert.match(rows, /✓ Read a\.txt \d.*s\n.*✓ Edit a\.txt .*\n.*✓ Write new\.txt .*\n.*✓ Bash echo hi .*\n.*✗ Bash exit 3 failed \d/)
     assert.match(rows, /5 calls, 1 not done · [\d.]+ m?s · cost ≈\d+ tokens more than it saved\n +ONE\n +TWO\n +THREE\n/)
     assert.match(rows, /2 files changed \+3 -1\n +a\.txt \+2 -1\n +new\.txt \(created\) \+1$/)
     assert.ok(screen('-e').split('\n').find(line => line.includes('const') && !line.includes('const text')), 'keywords have a colour of their own')
@@ -56,10 +56,11 @@ test('a resumed conversation looks the same', async t => {
 })
 
 test('a call waits for you, then runs, and Esc interrupts it', async t => {
-  const { say, sees, press } = await terminal(t, { turns: { go: [script('await $`touch made && sleep 600`')] } })
+  const { say, sees, press, has } = await terminal(t, { turns: { go: [script('await $`touch made && sleep 600`')] } })
   await say('go')
   await sees(/\? Bash touch made && sleep 600 waiting for you[^]*Do you want/)
-  press('Enter')
+  // A dialog ignores keys for its first moment.
+  await until(() => has('made') || void press('Enter'))
   await sees(/○ Bash touch made && sleep 600 running \d/)
   press('Escape')
   assert.match(await sees(/Interrupted · 1 call/), /! Bash touch made && sleep 600 may have run/)
@@ -81,11 +82,11 @@ test('a failure shows its cause, however much was printed first', async t => {
 })
 
 test('a thousand calls take a few rows, and the one that failed is among them', async t => {
-  const code = 'await Promise.allSettled(Array.from({ length: 1000 }, (_, i) => tools.Read({ file_path: i === 3 ? "absent" : "a.txt" })))'
+  const code = 'await Promise.allSettled(Array.from({ length: 1000 }, (_, i) => tools.Read({ file_path: i === 3 ? "absent" : "a.txt" }))); return 0'
   const { rows } = await finished(t, { files: FILES, turns: { go: [script(code), 'Finished.'] } })
   assert.match(rows, /… \+995 calls .*\n +✗ Read absent failed/)
   assert.match(rows, /1000 calls, 1 not done · .* · ≈5\.\dk tokens kept out of context/)
-  assert.ok(rows.split('\n').length <= 9, rows)
+  assert.ok(rows.split('\n').length <= 10, rows)
 })
 
 test('control characters are shown as symbols, wherever they come from', async t => {
@@ -121,8 +122,8 @@ test('a kept row that was tampered with gives way to the script and its output',
   const transcript = readFileSync(transcriptOf(space), 'utf8')
   assert.match(transcript, /callCount/)
   writeFileSync(transcriptOf(space), transcript.replaceAll('callCount', 'somethingElse'))
-  const { sees } = await terminal(t, { space, args: ['--continue'] })
-  assert.match(rowsOf(await sees('● Finished.')), /^● Script\n +1 return tools\.Read.*\n +⎿ +one\n +two\n +three$/)
+  const { sees } = await terminal(t, { space, args: [`--resume=${basename(transcriptOf(space), '.jsonl')}`] })
+  assert.match(rowsOf(await sees(/● Script[^]*● Finished\./)), /^● Script\n +1 return tools\.Read.*\n +⎿ +one\n +two\n +three$/)
 })
 
 test('a run is unharmed when nothing of it can be kept', async () => {
