@@ -1,4 +1,5 @@
-// The globals of a codemode script, apart from `tools` and `mcp`, whose types depend on what is connected.
+// The globals of a codemode script, apart from `tools` and `mcp`, whose types depend on what is
+// connected, and the standard ones such as `console` and `URL`, which TypeScript's own libraries declare.
 
 interface ImageBlock {
   type: 'image'

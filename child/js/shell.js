@@ -15,7 +15,7 @@ function words(value) {
 /** Backslashes are kept, apart from those that the template itself needs. @param {TemplateStringsArray} parts @param {unknown[]} values */
 export function command(parts, ...values) {
   if (!Array.isArray(parts?.raw)) throw new TypeError('$ is a template tag, as in $`ls ${folder}`. For a command held in a string, use tools.Bash({ command }).')
-  const own = parts.raw.map(part => part.replace(/\\(\\|`|\$\{)/g, (escape, escaped) => (escaped === '\\' ? escape : escaped)))
+  const own = parts.raw.map((/** @type {string} */ part) => part.replace(/\\(\\|`|\$\{)/g, (escape, escaped) => (escaped === '\\' ? escape : escaped)))
   return native.shellCommand(own, values.map(words))
 }
 

@@ -58,7 +58,10 @@ pub struct Position {
 impl Position {
     pub fn of(source: &str, offset: usize) -> Self {
         let before = &source[..source.floor_char_boundary(offset)];
-        Self { line: before.matches('\n').count() + 1, column: before.chars().rev().take_while(|&c| c != '\n').count() + 1 }
+        Self {
+            line: before.matches('\n').count() + 1,
+            column: before.chars().rev().take_while(|&c| c != '\n').count() + 1,
+        }
     }
 }
 

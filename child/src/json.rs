@@ -15,7 +15,10 @@ pub fn quote_big_integers(json: &str) -> Cow<'_, str> {
         match byte {
             b'"' => at = string_end(bytes, at),
             b'-' | b'0'..=b'9' => {
-                at += bytes[at..].iter().take_while(|b| matches!(b, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-')).count();
+                at += bytes[at..]
+                    .iter()
+                    .take_while(|b| matches!(b, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-'))
+                    .count();
                 if is_big_integer(&json[start..at]) && !json[at..].trim_start().starts_with(':') {
                     quoted.extend([&json[copied..start], "\"", &json[start..at], "\""]);
                     copied = at;

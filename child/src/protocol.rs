@@ -210,9 +210,28 @@ mod tests {
             env!("CARGO_PKG_VERSION"),
             constants.map(|(name, value)| format!("export const {name} = {value}\n")).concat(),
             declarations!(
-                Limits, Knobs, Request, Recorded, CallState, Answer, Call, Answered, Question, Listening, Image, Report,
-                Event, Message, catalog::Catalog, catalog::Tool, exposure::Lists, exposure::Mode, exposure::Placement,
-                PlanRequest, Plan, confine::Probe
+                Limits,
+                Knobs,
+                Request,
+                Recorded,
+                CallState,
+                Answer,
+                Call,
+                Answered,
+                Question,
+                Listening,
+                Image,
+                Report,
+                Event,
+                Message,
+                catalog::Catalog,
+                catalog::Tool,
+                exposure::Lists,
+                exposure::Mode,
+                exposure::Placement,
+                PlanRequest,
+                Plan,
+                confine::Probe
             ),
         )
         .replace(" \n", "\n");

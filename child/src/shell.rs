@@ -28,7 +28,9 @@ pub fn command(parts: &[String], values: &[Vec<String>]) -> Result<String, Unquo
         command += &match scanner.open.last() {
             Some(Open::Single) => inside_single_quotes(&words.join(" ")),
             Some(Open::Double) => format!("\"{}\"", single_quoted(&words.join(" "))),
-            _ if scanner.at_word_start && ends_word => words.iter().map(|text| word(text)).collect::<Vec<_>>().join(" "),
+            _ if scanner.at_word_start && ends_word => {
+                words.iter().map(|text| word(text)).collect::<Vec<_>>().join(" ")
+            }
             _ => format!("'{}'", words.iter().map(|text| inside_single_quotes(text)).collect::<Vec<_>>().join("' '")),
         };
         scanner.at_word_start = false;

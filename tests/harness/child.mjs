@@ -15,8 +15,8 @@ export const post = (socketPath, token, body) =>
   })
 
 /** `tools` maps a name to a function from input to text, or to a whole answer. Resolves once the process has gone. */
-export function runChild(code, { tools = {}, limits, catalog, record = null, env = {}, onListening, onEvent } = {}) {
-  const child = spawn(BINARY, ['serve'], { env, stdio: ['pipe', 'pipe', 'inherit'] })
+export function runChild(code, { tools = {}, limits, catalog, record = null, env = {}, argv = [BINARY, 'serve'], onListening } = {}) {
+  const child = spawn(argv[0], argv.slice(1), { env, stdio: ['pipe', 'pipe', 'inherit'] })
   const token = randomUUID()
   const names = catalog?.map(({ name }) => name) ?? Object.keys(tools)
   const common = { knobs: 'settings', unlisted: [], servers: [], spillPath: '/spill' }
@@ -37,7 +37,6 @@ export function runChild(code, { tools = {}, limits, catalog, record = null, env
   }
   createInterface({ input: child.stdout }).on('line', async line => {
     const event = JSON.parse(line)
-    onEvent?.(event, run)
     if (event.listening) {
       run.listening = event.listening
       onListening?.(run)

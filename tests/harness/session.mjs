@@ -5,6 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { resultsOf, scriptedModel } from './model.mjs'
 import { BINARY, CLAUDE, ROOT, environment, workspace } from './workspace.mjs'
 
+/** Only keeps a broken test from hanging. */
+const PATIENCE_MS = 300_000
+
 export const TOOL = 'mcp__codemode__codemode'
 export const call = (name, input) => ({ name, input })
 export const script = (code, more) => call(TOOL, { code, ...more })
@@ -56,7 +59,7 @@ export function launch(space, url, { settings = {}, options, servers = [], plugi
 
 /** Runs a program to its end and gives what it wrote. */
 export function execute(command, args, { input, onStart, ...options } = {}) {
-  const child = spawn(command, args, { timeout: 300_000, ...options, stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'] })
+  const child = spawn(command, args, { timeout: PATIENCE_MS, ...options, stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'] })
   child.stdin?.on('error', () => {}).end(input)
   onStart?.(child)
   const written = { stdout: '', stderr: '' }
@@ -65,10 +68,10 @@ export function execute(command, args, { input, onStart, ...options } = {}) {
 }
 
 /** One headless run. `steps` answer `prompt`; `agents` holds the steps for subagents' prompts. */
-export async function session({ steps = [], prompt = 'go', agents, files, space = workspace(files), onStart, ...how }) {
+export async function session({ steps = [], prompt = 'go', agents, files, space = workspace(files), onStart, timeout = PATIENCE_MS, ...how }) {
   const model = await scriptedModel({ [prompt]: steps, ...agents })
   const { args, env } = launch(space, model.url, how)
-  const ended = await execute(CLAUDE, ['-p', prompt, ...args], { cwd: space.cwd, env, onStart })
+  const ended = await execute(CLAUDE, ['-p', prompt, ...args], { cwd: space.cwd, env, onStart, timeout })
   model.close()
   const resultsFor = text => resultsOf(model.requests.findLast(request => request.prompt === text)?.body)
   return { ...space, ...ended, space, requests: model.requests, counts: model.counts, results: resultsFor(prompt), resultsFor }

@@ -5,6 +5,9 @@ import { resultsOf, scriptedModel } from './model.mjs'
 import { launch } from './session.mjs'
 import { CLAUDE, isRunning, until, workspace } from './workspace.mjs'
 
+// The PATH that a run gets is too bare to find it.
+const TMUX = execFileSync('/bin/sh', ['-c', 'command -v tmux'], { encoding: 'utf8' }).trim()
+
 let started = 0
 
 /** `turns` maps each prompt to the steps that answer it. The terminal closes when test `t` ends. */
@@ -12,7 +15,7 @@ export async function terminal(t, { turns = {}, files, space = workspace(files),
   const model = await scriptedModel(turns)
   const { args, env } = launch(space, model.url, how)
   const socket = join(space.root, `tmux-${++started}`)
-  const tmux = (...words) => execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', socket, ...words], { env, encoding: 'utf8' })
+  const tmux = (...words) => execFileSync(TMUX, ['-u', '-f', '/dev/null', '-S', socket, ...words], { env, encoding: 'utf8' })
   tmux('new-session', '-d', '-x', String(columns), '-y', String(rows), '-c', space.cwd, CLAUDE, ...args)
   const pid = Number(tmux('display-message', '-p', '#{pane_pid}'))
   const screen = (...flags) => tmux('capture-pane', '-p', '-S', '-500', ...flags)

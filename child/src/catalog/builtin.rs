@@ -3,7 +3,10 @@
 const HOST_TOOLS: [(&str, &str); 4] = [
     ("Read", "(args: { file_path: string; offset?: number; limit?: number }): Promise<string>"),
     ("Write", "(args: { file_path: string; content: string }): Promise<string>"),
-    ("Edit", "(args: { file_path: string; old_string: string; new_string: string; replace_all?: boolean }): Promise<string>"),
+    (
+        "Edit",
+        "(args: { file_path: string; old_string: string; new_string: string; replace_all?: boolean }): Promise<string>",
+    ),
     ("Bash", "(args: { command: string; timeout?: number; run_in_background?: boolean }): Promise<string>"),
 ];
 
@@ -11,7 +14,11 @@ const HOST_TOOLS: [(&str, &str); 4] = [
 const PI_TOOLS: [(&str, &[&str], &str); 7] = [
     ("read", &["Read"], "(args: { path: string; offset?: number; limit?: number }): Promise<string>"),
     ("write", &["Write"], "(args: { path: string; content: string }): Promise<string>"),
-    ("edit", &["Read", "Edit"], "(args: { path: string; edits: { oldText: string; newText: string }[] }): Promise<string>"),
+    (
+        "edit",
+        &["Read", "Edit"],
+        "(args: { path: string; edits: { oldText: string; newText: string }[] }): Promise<string>",
+    ),
     (
         "bash",
         &["Bash"],

@@ -17,7 +17,8 @@ impl Library {
             return known.to_owned();
         }
         let mcp_name = names::split(&tool.name).map(|(_, name)| name);
-        let mut convert = |schema| schema::to_typescript(schema, mcp_name.unwrap_or(&tool.name), with_comments, aliases);
+        let mut convert =
+            |schema| schema::to_typescript(schema, mcp_name.unwrap_or(&tool.name), with_comments, aliases);
         let args = match tool.input.as_deref() {
             Some(input) => format!("args{}: {}", if requires_nothing(input.get()) { "?" } else { "" }, convert(input)),
             None => format!("args: unknown {NO_SCHEMA}"),
@@ -52,7 +53,8 @@ impl Library {
             }
             *members += &format!("{indent}{}{}\n", schema::key(&key), self.call_signature(tool, true, &mut aliases));
         }
-        let mcp: String = servers.iter().map(|(server, members)| format!("  {}: {{\n{members}  }}\n", schema::key(server))).collect();
+        let mcp: String =
+            servers.iter().map(|(server, members)| format!("  {}: {{\n{members}  }}\n", schema::key(server))).collect();
         let groups = [("tools", plain), ("mcp", mcp)].into_iter().filter(|(_, members)| !members.is_empty());
         let constants = groups.map(|(name, members)| format!("declare const {name}: {{\n{members}}}\n"));
         aliases.lines.into_iter().map(|line| line + "\n").chain(constants).collect()
@@ -77,7 +79,8 @@ mod tests {
 
     #[test]
     fn declarations_group_tools_by_how_they_are_called() {
-        let input = json!({ "properties": { "id": { "type": "string", "description": "Which." } }, "required": ["id"] });
+        let input =
+            json!({ "properties": { "id": { "type": "string", "description": "Which." } }, "required": ["id"] });
         let library = library(json!([
             { "name": "Read", "description": "Gives line numbers." },
             { "name": "mcp__my-hub__get-it", "description": "Gets it.", "input": input, "output": { "type": "number" } },
@@ -95,6 +98,9 @@ mod tests {
           }
         }
         "#);
-        assert_eq!(library.signature("my_hub.get_it").unwrap(), "mcp.my_hub.get_it(args: { id: string }): Promise<number>");
+        assert_eq!(
+            library.signature("my_hub.get_it").unwrap(),
+            "mcp.my_hub.get_it(args: { id: string }): Promise<number>"
+        );
     }
 }

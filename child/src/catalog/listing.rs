@@ -28,7 +28,9 @@ impl Library {
             server.waiting.sort_by(|a, b| (b.1.len(), &b.0).cmp(&(a.1.len(), &a.0)));
         }
         let fits = |server: &Server, budget| server.waiting.last().is_some_and(|(_, line)| line.len() <= budget);
-        while let Some(server) = servers.values_mut().filter(|server| fits(server, budget)).min_by_key(|server| server.spent) {
+        while let Some(server) =
+            servers.values_mut().filter(|server| fits(server, budget)).min_by_key(|server| server.spent)
+        {
             let (_, line) = server.waiting.pop().expect("a line fits");
             budget -= line.len();
             server.spent += line.len();
@@ -53,7 +55,10 @@ impl Server {
         let rest: Vec<_> = self.waiting.into_iter().map(|(key, _)| key).collect();
         if !rest.is_empty() {
             let server = super::names::access(name);
-            self.shown.push(format!("// Partial: mcp{server} also has {}. For their types: api('{name}.<tool>')\n", rest.join(", ")));
+            self.shown.push(format!(
+                "// Partial: mcp{server} also has {}. For their types: api('{name}.<tool>')\n",
+                rest.join(", ")
+            ));
         }
         self.shown.concat()
     }
@@ -66,8 +71,13 @@ mod tests {
     use crate::catalog::library;
 
     fn tools() -> Vec<serde_json::Value> {
-        let tool = |name: String| json!({ "name": name, "description": "Does it. At length.", "input": { "properties": {} } });
-        (0..50).map(|n| format!("mcp__big__t{n:02}")).chain((0..2).map(|n| format!("mcp__small__t{n}"))).map(tool).collect()
+        let tool =
+            |name: String| json!({ "name": name, "description": "Does it. At length.", "input": { "properties": {} } });
+        (0..50)
+            .map(|n| format!("mcp__big__t{n:02}"))
+            .chain((0..2).map(|n| format!("mcp__small__t{n}")))
+            .map(tool)
+            .collect()
     }
 
     #[test]
@@ -75,7 +85,9 @@ mod tests {
         let listing = library(json!(tools())).listing(400);
         assert!(listing.contains("mcp.small.t1(args?: {}): Promise<unknown> // Does it.\n"), "{listing}");
         assert!(listing.contains("// Partial: mcp.big also has t05, t06") && listing.contains("t49."), "{listing}");
-        assert!(listing.lines().filter(|line| line.starts_with("mcp.")).map(|line| line.len() + 1).sum::<usize>() <= 400);
+        assert!(
+            listing.lines().filter(|line| line.starts_with("mcp.")).map(|line| line.len() + 1).sum::<usize>() <= 400
+        );
     }
 
     #[test]

@@ -92,8 +92,10 @@ impl Library {
 
     /// An empty query lists tools in their own order.
     pub fn search(&self, query: &str, server: Option<&str>, limit: usize) -> Result<Vec<Entry>, NotFound> {
-        let within = server.map(|server| self.tools_of(server)).transpose()?.map(|tools| names::server_of(&tools[0].name));
-        let ranked: Vec<_> = if query.trim().is_empty() { self.tools.iter().collect() } else { self.ranked(query).collect() };
+        let within =
+            server.map(|server| self.tools_of(server)).transpose()?.map(|tools| names::server_of(&tools[0].name));
+        let ranked: Vec<_> =
+            if query.trim().is_empty() { self.tools.iter().collect() } else { self.ranked(query).collect() };
         let hits = ranked.into_iter().filter(|tool| within.is_none_or(|server| server == names::server_of(&tool.name)));
         Ok(hits.take(limit).map(|tool| self.entry(tool, Some(self.signature_of(tool)))).collect())
     }

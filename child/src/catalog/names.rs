@@ -7,7 +7,8 @@ use super::builtin;
 use crate::text::{is_identifier, is_identifier_char, quoted};
 
 pub fn identifier(name: &str) -> String {
-    let legal = |(at, c): (usize, char)| if is_identifier_char(c) && !(at == 0 && c.is_ascii_digit()) { c } else { '_' };
+    let legal =
+        |(at, c): (usize, char)| if is_identifier_char(c) && !(at == 0 && c.is_ascii_digit()) { c } else { '_' };
     name.chars().enumerate().map(legal).collect()
 }
 
@@ -135,7 +136,8 @@ impl Names {
     }
 
     pub fn unknown_tool(&self, spelt: &str) -> String {
-        let plain = |name: &str| name.chars().filter(|c| c.is_alphanumeric()).take(100).collect::<String>().to_lowercase();
+        let plain =
+            |name: &str| name.chars().filter(|c| c.is_alphanumeric()).take(100).collect::<String>().to_lowercase();
         let likeness = |a: &str, b: &str| strsim::normalized_damerau_levenshtein(&plain(a), &plain(b));
         let wanted = builtin::stand_in(spelt);
         let (wanted_server, wanted_tool) = split(wanted).map_or((None, wanted), |(server, tool)| (Some(server), tool));
@@ -188,7 +190,8 @@ mod tests {
     #[test]
     fn suggestions_cover_typos_case_and_tools_that_the_host_lacks() {
         let names = names(&["Read", "Bash", "mcp__my-hub__list-issues"]);
-        for (spelt, first) in [("Raed", "tools.Read"), ("Glob", "tools.find"), ("listIssues", "mcp.my_hub.list_issues")] {
+        for (spelt, first) in [("Raed", "tools.Read"), ("Glob", "tools.find"), ("listIssues", "mcp.my_hub.list_issues")]
+        {
             assert!(names.unknown_tool(spelt).contains(&format!("Nearest: {first}")), "{}", names.unknown_tool(spelt));
         }
     }

@@ -71,7 +71,16 @@ pub fn comment(text: &str) -> String {
 /// `owner` starts the name of each alias.
 pub fn to_typescript(schema: &RawValue, owner: &str, with_comments: bool, aliases: &mut Aliases) -> String {
     let Ok(root) = serde_json::from_str::<Value>(schema.get()) else { return Type::unknown().text };
-    let mut writer = Writer { root: &root, owner, with_comments, aliases, named: Vec::new(), inlining: Vec::new(), nodes: 0, depth: 0 };
+    let mut writer = Writer {
+        root: &root,
+        owner,
+        with_comments,
+        aliases,
+        named: Vec::new(),
+        inlining: Vec::new(),
+        nodes: 0,
+        depth: 0,
+    };
     let text = writer.write(&root, false).text;
     let mut written = 0;
     while let Some((target, name)) = writer.named.get(written).cloned() {
@@ -105,7 +114,8 @@ impl<'a> Writer<'a> {
         self.depth += 1;
         let mut parts = Vec::new();
         parts.extend(schema.get("$ref").and_then(Value::as_str).map(|pointer| self.reference(pointer, nested)));
-        let mut members = |keyword| -> Vec<Type> { list(schema, keyword).iter().map(|member| self.write(member, nested)).collect() };
+        let mut members =
+            |keyword| -> Vec<Type> { list(schema, keyword).iter().map(|member| self.write(member, nested)).collect() };
         parts.extend(members("allOf"));
         parts.extend(["oneOf", "anyOf"].into_iter().filter_map(|keyword| Type::union(members(keyword))));
         parts.retain(|part| !part.is_unknown());
@@ -122,7 +132,9 @@ impl<'a> Writer<'a> {
     }
 
     fn reference(&mut self, pointer: &str, nested: bool) -> Type {
-        let Some(target) = pointer.strip_prefix('#').and_then(|path| self.root.pointer(path)) else { return Type::unknown() };
+        let Some(target) = pointer.strip_prefix('#').and_then(|path| self.root.pointer(path)) else {
+            return Type::unknown();
+        };
         if nested {
             return Type::simple(self.alias(target, pointer));
         }
@@ -198,10 +210,14 @@ impl<'a> Writer<'a> {
             members.push(format!("{note}{}{mark}: {}", key(name), self.write(property, true).text));
         }
         match (schema.get("additionalProperties"), members.is_empty()) {
-            (Some(rest @ Value::Object(_)), true) => members.push(format!("[key: string]: {}", self.write(rest, true).text)),
+            (Some(rest @ Value::Object(_)), true) => {
+                members.push(format!("[key: string]: {}", self.write(rest, true).text))
+            }
             // TypeScript wants each named property to fit the index signature too.
             (Some(Value::Object(_)), false) => members.push("[key: string]: unknown".into()),
-            (rest, true) if rest == Some(&Value::Bool(false)) || schema.contains_key("properties") => return "{}".into(),
+            (rest, true) if rest == Some(&Value::Bool(false)) || schema.contains_key("properties") => {
+                return "{}".into();
+            }
             (_, true) => return ANY_OBJECT.into(),
             _ => {}
         }

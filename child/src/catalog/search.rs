@@ -14,7 +14,8 @@ use super::{Tool, names};
 const NAME_WEIGHT: usize = 3;
 /// Later text is mostly usage notes, which blur the ranking.
 const DESCRIPTION_BYTES: usize = 600;
-const FILLER_WORDS: [&str; 14] = ["a", "an", "and", "by", "for", "from", "in", "is", "my", "of", "on", "or", "the", "to"];
+const FILLER_WORDS: [&str; 14] =
+    ["a", "an", "and", "by", "for", "from", "in", "is", "my", "of", "on", "or", "the", "to"];
 
 pub struct Index {
     embedder: Embedder<u32, Words>,
@@ -70,7 +71,8 @@ fn terms(word: &str) -> Vec<String> {
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
     // From Thai on, scripts mostly put no space between words, so pairs of characters stand in for words.
     let is_unspaced = |c: &char| *c >= '\u{e00}';
-    let plain: String = DecomposingNormalizerBorrowed::new_nfkd().normalize(word).chars().filter(|c| !is_accent(c)).collect();
+    let plain: String =
+        DecomposingNormalizerBorrowed::new_nfkd().normalize(word).chars().filter(|c| !is_accent(c)).collect();
     let stemmer = Stemmer::create(Algorithm::English);
     let mut terms = Vec::new();
     let parts = plain.to_snake_case();

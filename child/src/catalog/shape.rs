@@ -50,7 +50,12 @@ impl Shape {
         let scalar = |kind| Self { scalars: [kind].into(), ..Self::default() };
         let inner = |value| Self::within(value, depth - 1);
         let all = |values: &mut dyn Iterator<Item = &Value>| {
-            Some(Box::new(values.take(ITEMS_SAMPLED).map(|value| Self::within(value, depth - 1)).fold(Self::default(), Self::merge)))
+            Some(Box::new(
+                values
+                    .take(ITEMS_SAMPLED)
+                    .map(|value| Self::within(value, depth - 1))
+                    .fold(Self::default(), Self::merge),
+            ))
         };
         match value {
             Value::String(_) => scalar(Scalar::String),
@@ -59,22 +64,29 @@ impl Shape {
             Value::Null => scalar(Scalar::Null),
             _ if depth == 0 => Self::default(),
             Value::Array(items) => Self { items: all(&mut items.iter()), ..Self::default() },
-            Value::Object(object) if keys_may_be_data(object) => Self { record: all(&mut object.values()), ..Self::default() },
-            Value::Object(object) => {
-                Self { fields: Some(object.iter().map(|(key, value)| (key.clone(), inner(value))).collect()), ..Self::default() }
+            Value::Object(object) if keys_may_be_data(object) => {
+                Self { record: all(&mut object.values()), ..Self::default() }
             }
+            Value::Object(object) => Self {
+                fields: Some(object.iter().map(|(key, value)| (key.clone(), inner(value))).collect()),
+                ..Self::default()
+            },
         }
     }
 
     pub fn merge(mut self, other: Self) -> Self {
-        let both = |a: Option<Box<Self>>, b: Option<Box<Self>>| a.into_iter().chain(b).reduce(|a, b| Box::new(a.merge(*b)));
+        let both =
+            |a: Option<Box<Self>>, b: Option<Box<Self>>| a.into_iter().chain(b).reduce(|a, b| Box::new(a.merge(*b)));
         self.scalars.extend(other.scalars);
         self.optional |= other.optional;
         self.items = both(self.items, other.items);
         self.record = both(self.record, other.record);
         self.fields = self.fields.into_iter().chain(other.fields).reduce(merge_fields);
         // Keys that keep changing, or that were data in another result, are data.
-        if let Some(fields) = self.fields.take_if(|fields| fields.len() > FIELDS || self.record.as_ref().is_some_and(|values| !values.is_unknown())) {
+        if let Some(fields) = self
+            .fields
+            .take_if(|fields| fields.len() > FIELDS || self.record.as_ref().is_some_and(|values| !values.is_unknown()))
+        {
             let values = fields.into_values().fold(Self::default(), Self::merge);
             self.record = both(self.record, Some(Box::new(Self { optional: false, ..values })));
         }
@@ -93,15 +105,27 @@ impl Shape {
     fn is_sound_within(&self, depth: usize) -> bool {
         let fields = || self.fields.iter().flatten();
         let mut inner = fields().map(|(_, shape)| shape).chain(self.items.as_deref()).chain(self.record.as_deref());
-        fields().all(|(name, _)| is_field_name(name)) && inner.all(|shape| depth > 0 && shape.is_sound_within(depth - 1))
+        fields().all(|(name, _)| is_field_name(name))
+            && inner.all(|shape| depth > 0 && shape.is_sound_within(depth - 1))
     }
 
     fn members(&self) -> Vec<String> {
-        let items = self.items.iter().map(|item| if item.members().len() > 1 { format!("({item})[]") } else { format!("{item}[]") });
-        let field = |(name, shape): (&String, &Self)| format!("{name}{}: {shape}", if shape.optional { "?" } else { "" });
-        let fields = self.fields.iter().map(|fields| format!("{{ {} }}", fields.iter().map(field).collect::<Vec<_>>().join("; ")));
+        let items = self
+            .items
+            .iter()
+            .map(|item| if item.members().len() > 1 { format!("({item})[]") } else { format!("{item}[]") });
+        let field =
+            |(name, shape): (&String, &Self)| format!("{name}{}: {shape}", if shape.optional { "?" } else { "" });
+        let fields = self
+            .fields
+            .iter()
+            .map(|fields| format!("{{ {} }}", fields.iter().map(field).collect::<Vec<_>>().join("; ")));
         let record = self.record.iter().map(|values| format!("Record<string, {values}>"));
-        fields.chain(record).chain(items).chain(self.scalars.iter().map(|kind| format!("{kind:?}").to_lowercase())).collect()
+        fields
+            .chain(record)
+            .chain(items)
+            .chain(self.scalars.iter().map(|kind| format!("{kind:?}").to_lowercase()))
+            .collect()
     }
 }
 
@@ -117,11 +141,14 @@ fn merge_fields(mut ours: BTreeMap<String, Shape>, theirs: BTreeMap<String, Shap
 }
 
 fn is_field_name(key: &str) -> bool {
-    key.len() <= FIELD_NAME_BYTES && crate::text::is_identifier(key) && key.bytes().filter(u8::is_ascii_digit).count() <= 2
+    key.len() <= FIELD_NAME_BYTES
+        && crate::text::is_identifier(key)
+        && key.bytes().filter(u8::is_ascii_digit).count() <= 2
 }
 
 fn is_familiar(key: &str) -> bool {
-    static WORDS: std::sync::LazyLock<BTreeSet<&str>> = std::sync::LazyLock::new(|| FIELD_WORDS.split_whitespace().collect());
+    static WORDS: std::sync::LazyLock<BTreeSet<&str>> =
+        std::sync::LazyLock::new(|| FIELD_WORDS.split_whitespace().collect());
     let is_known = |word: &str| WORDS.contains(word) || word.strip_suffix('s').is_some_and(|one| WORDS.contains(one));
     key.to_snake_case().split('_').all(is_known)
 }
@@ -156,7 +183,10 @@ mod tests {
     #[test]
     fn fields_are_kept_and_keys_that_may_be_data_are_not() {
         let cases = [
-            (json!({ "items": [{ "id": 1, "tag": "a" }, { "id": null }] }), "{ items: { id: number | null; tag?: string }[] }"),
+            (
+                json!({ "items": [{ "id": 1, "tag": "a" }, { "id": null }] }),
+                "{ items: { id: number | null; tag?: string }[] }",
+            ),
             (json!({ "zorp": 1, "blat": "x" }), "{ blat: string; zorp: number }"),
             (json!({ "firstName": "a", "last_name": "b" }), "{ firstName: string; last_name: string }"),
             (json!({ "alice": 3, "bob": null }), "Record<string, number | null>"),

@@ -38,7 +38,9 @@ pub fn learn(path: &Path, seen: BTreeMap<String, Shape>) -> io::Result<()> {
     let mut shapes = entries(&before);
     for (tool, shape) in seen.into_iter().filter(|(_, shape)| is_worth_keeping(shape)) {
         match shapes.iter_mut().find(|(known, _)| *known == tool) {
-            Some((_, known)) => *known = Some(known.clone().merge(shape.clone())).filter(is_worth_keeping).unwrap_or(shape),
+            Some((_, known)) => {
+                *known = Some(known.clone().merge(shape.clone())).filter(is_worth_keeping).unwrap_or(shape)
+            }
             None => shapes.push((tool, shape)),
         }
     }
@@ -55,7 +57,8 @@ mod tests {
 
     #[test]
     fn version_1_opens() {
-        let stored = r#"{"version":1,"shapes":[["t",{"items":{"fields":{"id":{"scalars":["number"],"optional":true}}}}]]}"#;
+        let stored =
+            r#"{"version":1,"shapes":[["t",{"items":{"fields":{"id":{"scalars":["number"],"optional":true}}}}]]}"#;
         assert_eq!(read(stored)["t"].to_string(), "{ id?: number }[]");
     }
 

@@ -22,7 +22,8 @@ pub fn main(bait: &Path) -> Outcome {
         confined.wait();
         let (here, there) = (confine::probe(bait), engine.join().expect("the probe does not panic"));
         let attempts = here.iter().map(|&(name, _)| name.to_owned()).collect();
-        let escapes = here.iter().zip(there).filter(|(here, there)| here.1 || there.1).map(|(here, _)| here.0.to_owned());
+        let escapes =
+            here.iter().zip(there).filter(|(here, there)| here.1 || there.1).map(|(here, _)| here.0.to_owned());
         Probe { landlock, seccomp, attempts, escapes: escapes.collect() }
     });
     super::print_json(&probe)

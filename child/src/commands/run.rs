@@ -16,7 +16,18 @@ pub fn main(file: &Path, limits: Limits) -> Outcome {
     let code = read_script(file).map_err(|error| format!("{}: {error}", file.display()))?;
     let runtime = super::start_clean()?;
     let (token, tools, unlisted, servers, spill_path) = Default::default();
-    let request = Request { code, limits, knobs: Knobs::Flags, timeout_ms: None, record: None, token, tools, unlisted, servers, spill_path };
+    let request = Request {
+        code,
+        limits,
+        knobs: Knobs::Flags,
+        timeout_ms: None,
+        record: None,
+        token,
+        tools,
+        unlisted,
+        servers,
+        spill_path,
+    };
     let (replies, inbox) = tokio::sync::mpsc::unbounded_channel();
     let reply = |events: &[Event]| {
         for event in events {

@@ -26,7 +26,9 @@ fn serve() -> Outcome {
     // A signal ends the run like any other fault, so that the folder is removed.
     for kind in [SignalKind::terminate(), SignalKind::hangup(), SignalKind::interrupt()] {
         let (mut signals, messages) = (signal(kind)?, messages.clone());
-        tokio::spawn(async move { signals.recv().await.map(|()| messages.send(Err("its process was told to end".into())).is_ok()) });
+        tokio::spawn(async move {
+            signals.recv().await.map(|()| messages.send(Err("its process was told to end".into())).is_ok())
+        });
     }
     let address = Socket::bind(&temp)?.serve(request.token.clone(), messages);
     let run = Run::confined(request, parent, Some(&address.folder));

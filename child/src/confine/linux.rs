@@ -62,7 +62,8 @@ pub fn close_inherited_files() {
 /// Binds this thread and those it starts later. All that is left is to remove `run_folder` and what is in it.
 pub fn deny_files(run_folder: Option<&Path>) -> bool {
     // Landlock grants the removal of a folder on its parent, which reaches no more than empty folders.
-    let rules = path_beneath_rules(run_folder, AccessFs::RemoveFile).chain(path_beneath_rules(run_folder.and_then(Path::parent), AccessFs::RemoveDir));
+    let rules = path_beneath_rules(run_folder, AccessFs::RemoveFile)
+        .chain(path_beneath_rules(run_folder.and_then(Path::parent), AccessFs::RemoveDir));
     let restricted = Ruleset::default()
         .handle_access(AccessFs::from_all(ABI::V5))
         .and_then(Ruleset::create)

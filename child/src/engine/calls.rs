@@ -46,10 +46,13 @@ impl<'js> Calls<'js> {
         let (waiters, unsent) = Default::default();
         let calls = Rc::new(Self { link: link.clone(), heap, made: Cell::new(0), limit, waiters, unsent });
         let (adding, exiting) = (calls.clone(), calls.clone());
-        native.define("call", move |ctx: Ctx<'js>, Text(tool), Text(input), wants_data: bool, callback: Function<'js>| {
-            adding.add(checked(input).or_throw(&ctx)?, Waiter { tool, wants_data, callback });
-            Result::Ok(())
-        })?;
+        native.define(
+            "call",
+            move |ctx: Ctx<'js>, Text(tool), Text(input), wants_data: bool, callback: Function<'js>| {
+                adding.add(checked(input).or_throw(&ctx)?, Waiter { tool, wants_data, callback });
+                Result::Ok(())
+            },
+        )?;
         native.define("exit", move || -> () { exiting.exit() })?;
         Ok(calls)
     }
@@ -95,7 +98,10 @@ impl<'js> Calls<'js> {
         object.set("truncated", answer.truncated == Some(true))?;
         object.set("content", answer.content.as_ref().map(|blocks| to_js(ctx, blocks)).transpose()?)?;
         let source = answer.structured.as_ref().or(answer.content.is_none().then_some(&answer.text));
-        match source.filter(|_| waiter.wants_data && answer.state == CallState::Done).map_or(Ok(None), |text| data(ctx, text)) {
+        match source
+            .filter(|_| waiter.wants_data && answer.state == CallState::Done)
+            .map_or(Ok(None), |text| data(ctx, text))
+        {
             Ok(Some(data)) => object.set("data", data)?,
             Ok(None) => object.set("text", answer.text.as_str())?,
             Err(reason) => {

@@ -31,7 +31,8 @@ impl Known {
     }
 
     fn server(&self, spelt: &str) -> Option<&str> {
-        let global = || self.global_servers.iter().find(|&server| server == spelt || names::identifier(server) == spelt);
+        let global =
+            || self.global_servers.iter().find(|&server| server == spelt || names::identifier(server) == spelt);
         self.listed.server(spelt).or_else(|| global().map(String::as_str))
     }
 }
@@ -57,7 +58,8 @@ pub fn install<'js>(
     native.define("toolName", |Text(spelt)| known.listed.tool(&spelt))?;
     native.define("unlistedName", |Text(spelt)| known.unlisted.tool(&spelt))?;
     native.define("isPiTool", |Text(spelt)| {
-        builtin::pi_tools().any(|(name, bases)| name == spelt && bases.iter().all(|base| known.listed.tool(base).is_some()))
+        builtin::pi_tools()
+            .any(|(name, bases)| name == spelt && bases.iter().all(|base| known.listed.tool(base).is_some()))
     })?;
     native.define("toolKeys", || known.listed.tool_keys())?;
     native.define("unknownTool", |Text(spelt)| known.listed.unknown_tool(&spelt))?;
@@ -68,16 +70,21 @@ pub fn install<'js>(
 
     native.define("allTools", |ctx: Ctx<'js>| to_js(&ctx, &known.library(&ctx, false)?.entries()))?;
     native.define("search", |ctx: Ctx<'js>, Text(query), server: Option<Text>, limit: usize| {
-        let hits = known.library(&ctx, true)?.search(&query, server.as_ref().map(|Text(server)| server.as_str()), limit);
+        let hits =
+            known.library(&ctx, true)?.search(&query, server.as_ref().map(|Text(server)| server.as_str()), limit);
         to_js(&ctx, &hits.or_throw(&ctx)?)
     })?;
     native.define("signature", |ctx: Ctx<'js>, Text(tool)| match builtin::signature(&tool) {
         Some(signature) => Some(signature),
         None => known.library(&ctx, true).inspect_err(|_| drop(ctx.catch())).ok()?.signature(&tool).ok(),
     })?;
-    native.define("describeTool", |ctx: Ctx<'js>, Text(tool)| known.library(&ctx, true)?.describe_tool(&tool).or_throw(&ctx))?;
+    native.define("describeTool", |ctx: Ctx<'js>, Text(tool)| {
+        known.library(&ctx, true)?.describe_tool(&tool).or_throw(&ctx)
+    })?;
     native.define("describeServer", |ctx: Ctx<'js>, Text(server)| {
         known.library(&ctx, true)?.describe_server(&server).or_throw(&ctx)
     })?;
-    native.define("api", |ctx: Ctx<'js>, targets: Vec<Text>| Result::Ok(known.library(&ctx, true)?.api(&strings(targets))))
+    native.define("api", |ctx: Ctx<'js>, targets: Vec<Text>| {
+        Result::Ok(known.library(&ctx, true)?.api(&strings(targets)))
+    })
 }

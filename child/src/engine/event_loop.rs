@@ -111,7 +111,9 @@ impl<'js> Run<'js> {
     }
 
     fn run_jobs(&self) -> Result<()> {
-        self.ctx.drain_jobs().map_err(|error| error.into_value(&self.ctx).map_or_else(|error| error, |thrown| self.ctx.throw(thrown)))
+        self.ctx
+            .drain_jobs()
+            .map_err(|error| error.into_value(&self.ctx).map_or_else(|error| error, |thrown| self.ctx.throw(thrown)))
     }
 
     fn explain(&self, stop: Stop<'js>, prepared: &Prepared) -> Failure {

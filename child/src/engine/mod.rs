@@ -40,7 +40,11 @@ pub enum Command {
 }
 
 pub enum Event {
-    Call { id: u32, tool: String, input: Box<RawValue> },
+    Call {
+        id: u32,
+        tool: String,
+        input: Box<RawValue>,
+    },
     Ask(Question),
     Output(String),
     /// Keeps a place in the output for a value that holds promises. Places count from 0.

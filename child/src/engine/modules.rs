@@ -32,14 +32,21 @@ impl Modules {
 }
 
 impl Resolver for Modules {
-    fn resolve<'js>(&mut self, ctx: &Ctx<'js>, _: &str, name: &str, _: Option<ImportAttributes<'js>>) -> Result<String> {
+    fn resolve<'js>(
+        &mut self,
+        ctx: &Ctx<'js>,
+        _: &str,
+        name: &str,
+        _: Option<ImportAttributes<'js>>,
+    ) -> Result<String> {
         if self.is_loading.get() { Ok(name.to_owned()) } else { Err(Kind::Import(format!("'{name}'"))).or_throw(ctx) }
     }
 }
 
 impl Loader for Modules {
     fn load<'js>(&mut self, ctx: &Ctx<'js>, name: &str, _: Option<ImportAttributes<'js>>) -> Result<Module<'js>> {
-        let (_, bytecode) = BYTECODE.iter().find(|(known, _)| *known == name).ok_or_else(|| Error::new_loading(name))?;
+        let (_, bytecode) =
+            BYTECODE.iter().find(|(known, _)| *known == name).ok_or_else(|| Error::new_loading(name))?;
         // SAFETY: build.rs wrote these bytes with this same QuickJS.
         unsafe { Module::load(ctx.clone(), bytecode) }
     }

@@ -63,7 +63,8 @@ impl Store {
 pub fn install<'js>(native: &Native<'js>, link: &Rc<Link>) -> Result<()> {
     let store = Rc::new(Store { link: link.clone(), values: RefCell::default() });
     let reading = store.clone();
-    native.define("stored", move |ctx: Ctx<'js>, Text(key)| Result::Ok(reading.values(&ctx)?.json.get(&key).cloned()))?;
+    native
+        .define("stored", move |ctx: Ctx<'js>, Text(key)| Result::Ok(reading.values(&ctx)?.json.get(&key).cloned()))?;
     native.define("store", move |ctx: Ctx<'js>, Text(key), json: Option<Text>| {
         let json = json.map(|Text(json)| json);
         let outcome = store.values(&ctx)?.set(&key, json.as_deref());

@@ -13,7 +13,9 @@ impl<'js> FromJs<'js> for Text {
         let string = rquickjs::String::from_js(ctx, value)?.to_cstring()?;
         // QuickJS writes a half as three bytes, each a chunk's invalid part, of which only the first is 0xED.
         let chunks = string.as_bytes().utf8_chunks();
-        Ok(Self(chunks.flat_map(|chunk| [chunk.valid(), if chunk.invalid() == [0xed] { "\u{fffd}" } else { "" }]).collect()))
+        Ok(Self(
+            chunks.flat_map(|chunk| [chunk.valid(), if chunk.invalid() == [0xed] { "\u{fffd}" } else { "" }]).collect(),
+        ))
     }
 }
 

@@ -8,7 +8,11 @@ pub fn split(list: &Value) -> Vec<String> {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         // The host may have split a pasted array, or a pattern's `{a,b}`, at its commas.
-        Value::Array(items) => items.iter().map(|item| item.as_str().map_or_else(|| item.to_string(), str::to_owned)).collect::<Vec<_>>().join(","),
+        Value::Array(items) => items
+            .iter()
+            .map(|item| item.as_str().map_or_else(|| item.to_string(), str::to_owned))
+            .collect::<Vec<_>>()
+            .join(","),
         other => other.to_string(),
     };
     let mut text = trim(&joined);
@@ -32,7 +36,8 @@ pub fn normalize(entry: &str) -> String {
     let lower = entry.to_lowercase().replace(", ", ",");
     let bare = lower.strip_prefix("mcp__").unwrap_or(&lower);
     let keep = |c: char| c.is_ascii_alphanumeric() || "_-*?[]{},!".contains(c);
-    let plain: String = bare.strip_suffix("__").unwrap_or(bare).chars().map(|c| if keep(c) { c } else { '_' }).collect();
+    let plain: String =
+        bare.strip_suffix("__").unwrap_or(bare).chars().map(|c| if keep(c) { c } else { '_' }).collect();
     if bare.starts_with("claude.ai ") && !bare.contains("__") {
         // For these servers alone, the host also collapses runs of underscores.
         return plain.split('_').filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");
@@ -56,7 +61,10 @@ mod tests {
             json!(["[\"claude_ai_Gmail\"", "", " \"db__{get", "put}\"]"]),
         ];
         for list in typed {
-            assert_eq!(split(&list).iter().map(|entry| normalize(entry)).collect::<Vec<_>>(), ["claude_ai_gmail", "db__{get,put}"]);
+            assert_eq!(
+                split(&list).iter().map(|entry| normalize(entry)).collect::<Vec<_>>(),
+                ["claude_ai_gmail", "db__{get,put}"]
+            );
         }
         assert!(split(&json!("")).is_empty() && split(&json!("[]")).is_empty());
     }

@@ -85,7 +85,11 @@ impl Rule {
     fn new(typed: String, list: &'static str, mode: Option<Mode>) -> Result<Self, Mistake> {
         let name = entries::normalize(&typed);
         if mode.is_none() && typed.contains('(') {
-            return Err(Mistake::Pattern(typed, list, "it takes whole tools; use a permission rule for arguments".into()));
+            return Err(Mistake::Pattern(
+                typed,
+                list,
+                "it takes whole tools; use a permission rule for arguments".into(),
+            ));
         }
         match name.contains(['*', '?', '[', ']', '{', '}']).then(|| Glob::new(&name)).transpose() {
             Ok(glob) => Ok(Self { typed, list, mode, name, pattern: glob.map(|glob| glob.compile_matcher()) }),
@@ -95,7 +99,12 @@ impl Rule {
 
     fn matches(&self, subject: &Subject) -> Option<Match> {
         match &self.pattern {
-            Some(pattern) => subject.server.iter().chain([&subject.name]).any(|name| pattern.is_match(name)).then_some(Match::Pattern),
+            Some(pattern) => subject
+                .server
+                .iter()
+                .chain([&subject.name])
+                .any(|name| pattern.is_match(name))
+                .then_some(Match::Pattern),
             None if self.name == subject.name => Some(Match::Tool),
             None => (subject.server.as_ref() == Some(&self.name)).then_some(Match::Server),
         }
@@ -117,7 +126,10 @@ impl Rules {
         for (list, mode, value) in lists {
             for rule in entries::split(value).into_iter().map(|typed| Rule::new(typed, list, mode)) {
                 match rule {
-                    Ok(rule) => match rules.iter().find(|other| other.name == rule.name && other.mode.is_some() == mode.is_some()) {
+                    Ok(rule) => match rules
+                        .iter()
+                        .find(|other| other.name == rule.name && other.mode.is_some() == mode.is_some())
+                    {
                         Some(other) => mistakes.push(Mistake::Twice(rule.typed, other.list, list)),
                         None => rules.push(rule),
                     },
@@ -151,7 +163,9 @@ impl Rules {
     /// A warning for each entry that matches none of `tools`.
     pub fn unmatched(&self, tools: &[&str]) -> Vec<String> {
         let subjects: Vec<_> = tools.iter().filter(|&&tool| tool != OWN_TOOL).map(|tool| Subject::new(tool)).collect();
-        let applies = |rule: &Rule, subject: &Subject| (rule.mode.is_none() || subject.server.is_some()) && rule.matches(subject).is_some();
+        let applies = |rule: &Rule, subject: &Subject| {
+            (rule.mode.is_none() || subject.server.is_some()) && rule.matches(subject).is_some()
+        };
         let unused = self.0.iter().filter(|rule| !subjects.iter().any(|subject| applies(rule, subject)));
         unused.map(|rule| format!("{} in {} matches no connected tool.", quoted(&rule.typed), rule.list)).collect()
     }
@@ -196,7 +210,10 @@ mod tests {
 
     #[test]
     fn mistakes_name_the_entry_and_its_lists() {
-        let mistakes = rules(json!({ "mcpHidden": "db", "mcpDirect": "mcp__db, x[", "scriptDenied": "db, Bash(rm *)" })).err().unwrap();
+        let mistakes =
+            rules(json!({ "mcpHidden": "db", "mcpDirect": "mcp__db, x[", "scriptDenied": "db, Bash(rm *)" }))
+                .err()
+                .unwrap();
         insta::assert_snapshot!(mistakes.iter().map(Mistake::to_string).collect::<Vec<_>>().join("\n"), @r#"
         "mcp__db" is listed twice: in mcpHidden and in mcpDirect. Keep one.
         "x[" in mcpDirect is not a valid pattern: unclosed character class; missing ']'.

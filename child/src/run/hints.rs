@@ -7,7 +7,8 @@ pub const RESUME: &str = "To go on without repeating the done calls, send the co
 
 const NO_MODULES: &str = "There are no modules. For files use await tools.Read({ file_path }) and \
     tools.Write({ file_path, content }); for commands, await tools.Bash({ command }).";
-const NO_NETWORK: &str = "There is no network. Use await tools.WebFetch({ url, prompt }), or curl in tools.Bash({ command }).";
+const NO_NETWORK: &str =
+    "There is no network. Use await tools.WebFetch({ url, prompt }), or curl in tools.Bash({ command }).";
 const NO_PROCESS: &str = "There is no process. Print with text(value) and end with exit(). \
     For the folder or a variable: await tools.Bash({ command: 'pwd' }).";
 const SHELL_TEXT: &str = "A script is JavaScript, not shell. Run a command with await tools.Bash({ command: '…' }).";
@@ -16,7 +17,8 @@ const TOOLS_ALONE: &str = "A script is plain JavaScript, with no modules, files,
 const PYTHON_TEXT: &str = "A script is JavaScript, not Python. Print with text(value).";
 
 const HOST_TOOLS: &str = "Read Write Edit Bash WebFetch WebSearch Agent NotebookEdit read write edit bash grep find ls";
-const NODE_NAMES: &str = "require module exports fs path os child_process readFileSync readFile writeFileSync execSync Deno Bun";
+const NODE_NAMES: &str =
+    "require module exports fs path os child_process readFileSync readFile writeFileSync execSync Deno Bun";
 const COMMANDS: &str = "awk cargo cat cd cp curl echo export find gh git grep head jq ls make mkdir mv node npm npx \
     printf pwd python python3 rg rm sed sort tail touch wc";
 
@@ -37,10 +39,14 @@ fn advice(failure: &Failure, code: &str, knobs: Knobs) -> String {
     match &failure.kind {
         Kind::Syntax(_) => other_language(line).unwrap_or_else(|| syntax(line)).to_owned(),
         Kind::Import(_) => NO_MODULES.to_owned(),
-        Kind::Options(_) => r#"Write it on line 1 as: // @options: {"timeout_ms": 300000, "max_output_tokens": 20000}"#.to_owned(),
+        Kind::Options(_) => {
+            r#"Write it on line 1 as: // @options: {"timeout_ms": 300000, "max_output_tokens": 20000}"#.to_owned()
+        }
         Kind::Thrown(message) => exception(message, line),
         Kind::Unhandled(message) => {
-            format!("Nothing awaited the promise that failed: await it, or catch it. {}", exception(message, line)).trim().to_owned()
+            format!("Nothing awaited the promise that failed: await it, or catch it. {}", exception(message, line))
+                .trim()
+                .to_owned()
         }
         Kind::Stalled => "Check that each new Promise calls resolve or reject.".to_owned(),
         Kind::Timeout(_) => format!(
@@ -59,7 +65,9 @@ fn advice(failure: &Failure, code: &str, knobs: Knobs) -> String {
 fn other_language(line: &str) -> Option<&'static str> {
     let mut words = line.trim_start_matches("$ ").split_whitespace();
     let (first, second) = (words.next()?, words.next().unwrap_or_default());
-    if is_among(first, "def elif from import") && !line.contains(['\'', '"', '{']) || line.ends_with(':') && is_among(first, "for if with") {
+    if is_among(first, "def elif from import") && !line.contains(['\'', '"', '{'])
+        || line.ends_with(':') && is_among(first, "for if with")
+    {
         return Some(PYTHON_TEXT);
     }
     let is_command = is_among(first, COMMANDS) && !second.starts_with(['=', '(']) || first.starts_with("./");
@@ -82,7 +90,10 @@ fn exception(message: &str, line: &str) -> String {
         return NO_MODULES.to_owned();
     }
     if message.contains("call stack size exceeded") || message.contains("stack overflow") {
-        return format!("The stack limit is {} MiB. Use a loop in place of deep recursion, or less nested data.", STACK_BYTES / MIB);
+        return format!(
+            "The stack limit is {} MiB. Use a loop in place of deep recursion, or less nested data.",
+            STACK_BYTES / MIB
+        );
     }
     String::new()
 }
@@ -91,15 +102,21 @@ fn undefined_name(name: &str, line: &str) -> String {
     let is_shell_variable = line.contains(&format!("${{{name}}}")) && !name.contains(|c: char| c.is_ascii_lowercase());
     let is_called = line.contains(&format!("{name}("));
     match name {
-        _ if is_shell_variable => format!(r"In a template, ${{{name}}} is JavaScript. For the shell's variable, write ${name} or \${{{name}}}."),
-        _ if is_called && (is_among(name, HOST_TOOLS) || name.starts_with("mcp__")) => format!("Write await tools.{name}({{ … }})."),
+        _ if is_shell_variable => format!(
+            r"In a template, ${{{name}}} is JavaScript. For the shell's variable, write ${name} or \${{{name}}}."
+        ),
+        _ if is_called && (is_among(name, HOST_TOOLS) || name.starts_with("mcp__")) => {
+            format!("Write await tools.{name}({{ … }}).")
+        }
         "Grep" | "Glob" => "Write await tools.grep({ pattern }) or await tools.find({ pattern }).".to_owned(),
         _ if is_among(name, NODE_NAMES) && (is_called || line.contains(&format!("{name}."))) => NO_MODULES.to_owned(),
         "fetch" | "XMLHttpRequest" | "WebSocket" => NO_NETWORK.to_owned(),
         "process" | "__dirname" | "__filename" => NO_PROCESS.to_owned(),
         "print" | "len" | "True" | "False" | "None" => PYTHON_TEXT.to_owned(),
         "sleep" => "Write await new Promise(resolve => setTimeout(resolve, ms)).".to_owned(),
-        _ => other_language(line).unwrap_or("Declare it first. Variables do not last between scripts; store(key, value) and load(key) do.").to_owned(),
+        _ => other_language(line)
+            .unwrap_or("Declare it first. Variables do not last between scripts; store(key, value) and load(key) do.")
+            .to_owned(),
     }
 }
 
@@ -127,7 +144,8 @@ mod tests {
             (Kind::Heap(1), "limit"),
             (Kind::Calls(1), "limit"),
         ];
-        let advice = cases.map(|(kind, code)| format!("{code}\n  {}\n", next_step(&kind.at(code, 0), code, Knobs::Settings)));
+        let advice =
+            cases.map(|(kind, code)| format!("{code}\n  {}\n", next_step(&kind.at(code, 0), code, Knobs::Settings)));
         insta::assert_snapshot!(advice.concat());
     }
 }

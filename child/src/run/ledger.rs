@@ -43,7 +43,16 @@ pub struct Ledger(BTreeMap<u32, Entry>);
 impl Ledger {
     pub fn open(&mut self, id: u32, tool: &str, input: &str) {
         let arguments = excerpt(input, ARGUMENT_CHARS);
-        self.0.insert(id, Entry { tool: tool.to_owned(), arguments, state: None, detail: String::new(), is_read_only: tool == "Read" });
+        self.0.insert(
+            id,
+            Entry {
+                tool: tool.to_owned(),
+                arguments,
+                state: None,
+                detail: String::new(),
+                is_read_only: tool == "Read",
+            },
+        );
     }
 
     /// Gives the call's tool, unless no such call is open.
@@ -54,7 +63,9 @@ impl Ledger {
         entry.detail = match (answer.state, answer.exit_code) {
             // What a script read is its own to print or not.
             (CallState::Done, _) if entry.is_read_only => counted(answer.text.len(), "byte"),
-            (CallState::Failed, Some(code)) => format!("exit {code} {}", excerpt(&answer.text, DETAIL_CHARS)).trim_end().to_owned(),
+            (CallState::Failed, Some(code)) => {
+                format!("exit {code} {}", excerpt(&answer.text, DETAIL_CHARS)).trim_end().to_owned()
+            }
             _ => excerpt(&answer.text, DETAIL_CHARS),
         };
         Some(&entry.tool)
@@ -70,7 +81,9 @@ impl Ledger {
 
     /// Whether running the script afresh could do something twice.
     pub fn has_side_effects(&self) -> bool {
-        self.0.values().any(|entry| !entry.is_read_only && matches!(entry.state(), CallState::Done | CallState::Unknown))
+        self.0
+            .values()
+            .any(|entry| !entry.is_read_only && matches!(entry.state(), CallState::Done | CallState::Unknown))
     }
 
     /// Every side effect has a line.

@@ -53,15 +53,19 @@ impl Run {
         let options = script.as_ref().map_or(Options::default(), |script| script.options.clone());
         let landlock = confine::deny_files(run_folder);
         let engine = script.and_then(|script| {
-            let [tools, unlisted, servers] = [&mut request.tools, &mut request.unlisted, &mut request.servers].map(std::mem::take);
+            let [tools, unlisted, servers] =
+                [&mut request.tools, &mut request.unlisted, &mut request.servers].map(std::mem::take);
             let job = Job { script, limits: request.limits.clone(), tools, unlisted, servers };
             Engine::spawn(job).map_err(|error| Kind::Internal(error.to_string()).into())
         });
         let seccomp = confine::deny_system_calls();
         tracing::debug!(landlock, seccomp, "confined");
 
-        let timeout_ms = options.timeout_ms.or(request.timeout_ms).unwrap_or(request.limits.timeout_seconds.saturating_mul(1000));
-        let budget = options.max_output_tokens.map_or(request.limits.max_output_chars as usize, |tokens| tokens as usize * CHARS_PER_TOKEN);
+        let timeout_ms =
+            options.timeout_ms.or(request.timeout_ms).unwrap_or(request.limits.timeout_seconds.saturating_mul(1000));
+        let budget = options
+            .max_output_tokens
+            .map_or(request.limits.max_output_chars as usize, |tokens| tokens as usize * CHARS_PER_TOKEN);
         let budget = if matches!(request.knobs, Knobs::Settings) { budget.min(PLUGIN_OUTPUT_CHARS) } else { budget };
         let outcome = Outcome {
             output: Output::new(budget),
@@ -92,7 +96,10 @@ impl Run {
             samples: HashMap::new(),
         };
         let failure = supervisor.relay(self.parent, send).await.err();
-        if failure.as_ref().is_some_and(|failure| !matches!(failure.kind, Kind::Timeout(_) | Kind::Stopped(_) | Kind::Internal(_))) {
+        if failure
+            .as_ref()
+            .is_some_and(|failure| !matches!(failure.kind, Kind::Timeout(_) | Kind::Stopped(_) | Kind::Internal(_)))
+        {
             supervisor.settle().await;
         }
         Outcome { failure, ..supervisor.outcome }
@@ -206,7 +213,8 @@ impl Supervisor {
         self.engine.send(Command::Answer(id, answer));
         // After the answer has gone, so that the script does not wait for this.
         if let Some(text) = sample {
-            let data = json::looks_like_data(&text).then(|| serde_json::from_str(&json::quote_big_integers(&text)).ok());
+            let data =
+                json::looks_like_data(&text).then(|| serde_json::from_str(&json::quote_big_integers(&text)).ok());
             let shape = Shape::of(&data.flatten().unwrap_or_else(|| "".into()));
             let known = self.outcome.shapes.entry(tool).or_default();
             *known = std::mem::take(known).merge(shape);

@@ -72,8 +72,10 @@ impl Replay {
             format!("{} {}{doubt}", entry.tool, excerpt(entry.input.get(), 100))
         };
         let mut names: Vec<_> = missed.iter().take(named).map(name).collect();
-        names.extend((missed.len() > named).then(|| format!("and {} more, listed in {whole_at}", missed.len() - named)));
-        let not_reached = if names.is_empty() { String::new() } else { format!(" Recorded but not reached: {}.", names.join("; ")) };
+        names
+            .extend((missed.len() > named).then(|| format!("and {} more, listed in {whole_at}", missed.len() - named)));
+        let not_reached =
+            if names.is_empty() { String::new() } else { format!(" Recorded but not reached: {}.", names.join("; ")) };
         format!("[Resumed: {} replayed.{not_reached}]", counted(self.replayed, "call"))
     }
 }
@@ -98,7 +100,8 @@ mod tests {
 
     #[test]
     fn an_unknown_call_is_refused_however_often_it_is_retried() {
-        let mut replay = Replay::new(vec![recorded("{}", CallState::Unknown, ""), recorded(r#"{"a":1}"#, CallState::Done, "")]);
+        let mut replay =
+            Replay::new(vec![recorded("{}", CallState::Unknown, ""), recorded(r#"{"a":1}"#, CallState::Done, "")]);
         for _ in 0..2 {
             assert_eq!(replay.recall("T", &raw("{}")).unwrap().1.state, CallState::Unknown);
         }

@@ -52,10 +52,12 @@ impl Outcome {
     fn ending(&self, is_whole: bool) -> String {
         let path = &self.request.spill_path;
         let within = |budget| if is_whole { usize::MAX } else { budget };
-        let resumed = self.replay.as_ref().map(|replay| replay.summary(within(UNREACHED_NAMED), path)).unwrap_or_default();
+        let resumed =
+            self.replay.as_ref().map(|replay| replay.summary(within(UNREACHED_NAMED), path)).unwrap_or_default();
         let Some(failure) = &self.failure else { return resumed };
 
-        let can_resume = self.ledger.has_side_effects() || self.replay.as_ref().is_some_and(|replay| replay.had_side_effects);
+        let can_resume =
+            self.ledger.has_side_effects() || self.replay.as_ref().is_some_and(|replay| replay.had_side_effects);
         let dropped = format!("[{} dropped, since an error is text only.]", counted(self.images.len(), "image"));
         let notes: [&str; _] = [
             &self.ledger.describe_within(within(LEDGER_BYTES), path),
@@ -71,7 +73,8 @@ impl Outcome {
         let (output, ending) = (self.whole_output(), self.ending(false));
         let room = if ok { usize::MAX } else { FAILURE_CHARS.saturating_sub(utf16_len(&ending)) };
         let gap = if ok { "\n" } else { "\n\n" };
-        let text = joined(&[&head_and_tail(&output, self.output.budget.min(room), &self.request.spill_path), &ending], gap);
+        let text =
+            joined(&[&head_and_tail(&output, self.output.budget.min(room), &self.request.spill_path), &ending], gap);
         let spill = Some(joined(&[&output, &self.ending(true)], gap)).filter(|whole| *whole != text);
         let (images, stored) = if ok { (self.images, self.stored) } else { Default::default() };
         Report { ok, text, images, spill, stored, shapes: self.shapes }
@@ -85,7 +88,10 @@ fn joined(parts: &[&str], gap: &str) -> String {
 /// Of a long line, the part round the column.
 fn source_line(code: &str, at: Position) -> Option<String> {
     let line = code.lines().nth(at.line - 1)?;
-    let skipped = at.column.saturating_sub(SOURCE_LINE_CHARS / 2).min(line.trim().chars().count().saturating_sub(SOURCE_LINE_CHARS));
+    let skipped = at
+        .column
+        .saturating_sub(SOURCE_LINE_CHARS / 2)
+        .min(line.trim().chars().count().saturating_sub(SOURCE_LINE_CHARS));
     let rest: String = line.chars().skip(skipped).collect();
     Some(format!("{}{}", if skipped > 0 { "…" } else { "" }, excerpt(&rest, SOURCE_LINE_CHARS)))
 }

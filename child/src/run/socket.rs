@@ -51,7 +51,11 @@ impl Socket {
     }
 
     fn in_private_folder(temp: &Path) -> io::Result<Self> {
-        let folder = tempfile::Builder::new().prefix("codemode-").permissions(Permissions::from_mode(0o700)).tempdir_in(temp)?.keep();
+        let folder = tempfile::Builder::new()
+            .prefix("codemode-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir_in(temp)?
+            .keep();
         let address = Address { path: folder.join("s"), folder };
         let name = address.path.as_path().to_fs_name::<GenericFilePath>()?;
         Ok(Self { listener: ListenerOptions::new().name(name).reclaim_name(false).create_tokio()?, address })
@@ -63,7 +67,9 @@ impl Socket {
             while let Ok(connection) = self.listener.accept().await {
                 let stream = stream.clone();
                 let service = service_fn(move |request| stream.clone().respond(request));
-                tokio::spawn(http1::Builder::new().auto_date_header(false).serve_connection(TokioIo::new(connection), service));
+                tokio::spawn(
+                    http1::Builder::new().auto_date_header(false).serve_connection(TokioIo::new(connection), service),
+                );
             }
         });
         self.address
@@ -80,14 +86,15 @@ struct Stream {
 impl Stream {
     async fn respond(self: Arc<Self>, request: Request<Incoming>) -> Result<Response<Empty<Bytes>>, Infallible> {
         let mut response = Response::new(Empty::new());
-        *response.status_mut() = if request.headers().get(header::AUTHORIZATION).is_none_or(|given| *given != *self.token) {
-            StatusCode::FORBIDDEN
-        } else if let Err(fault) = self.read(request.into_body()).await {
-            let _ = self.messages.send(Err(format!("the host's message cannot be read: {fault}")));
-            StatusCode::BAD_REQUEST
-        } else {
-            StatusCode::NO_CONTENT
-        };
+        *response.status_mut() =
+            if request.headers().get(header::AUTHORIZATION).is_none_or(|given| *given != *self.token) {
+                StatusCode::FORBIDDEN
+            } else if let Err(fault) = self.read(request.into_body()).await {
+                let _ = self.messages.send(Err(format!("the host's message cannot be read: {fault}")));
+                StatusCode::BAD_REQUEST
+            } else {
+                StatusCode::NO_CONTENT
+            };
         Ok(response)
     }
 

@@ -27,7 +27,9 @@ pub fn refuse_imports(program: &Program<'_>) -> Result<(), Failure> {
             Statement::ExportFromDeclaration(export) => &export.source,
             _ => continue,
         };
-        return Err(Kind::Import(format!("'{}'", source.value)).at(program.source_text, statement.span().start as usize));
+        return Err(
+            Kind::Import(format!("'{}'", source.value)).at(program.source_text, statement.span().start as usize)
+        );
     }
     Ok(())
 }
@@ -47,7 +49,8 @@ pub fn function(program: &Program<'_>) -> Result<String, Failure> {
         .collect();
 
     let mut ending = format!("{END}()");
-    if let Some(name) = exported.filter(|name| !is_used(program, name)).or_else(|| uncalled_entry(program, &statements)) {
+    if let Some(name) = exported.filter(|name| !is_used(program, name)).or_else(|| uncalled_entry(program, &statements))
+    {
         ending = format!("{ENTER}({name})");
     } else if let Some(Statement::ExpressionStatement(last)) = statements.last() {
         if last.expression.without_parentheses().is_function() {
@@ -58,7 +61,10 @@ pub fn function(program: &Program<'_>) -> Result<String, Failure> {
     } else if let (true, Some(lone_string)) = (statements.is_empty(), program.directives.last()) {
         edits.give(lone_string.expression.span, END);
     }
-    Ok(format!("(async function ({END}, {ENTER}, {THROWN}) {{\n{}\n;return {ending}}})", edits.apply(program.source_text)))
+    Ok(format!(
+        "(async function ({END}, {ENTER}, {THROWN}) {{\n{}\n;return {ending}}})",
+        edits.apply(program.source_text)
+    ))
 }
 
 /// Gives the name that holds the default export, if there is one.

@@ -53,7 +53,8 @@ impl Script {
         let allocator = Allocator::default();
         let plain = parse(&allocator, text, SourceType::mjs());
         // `f<T>(x)` is valid JavaScript too, but nobody means it as two comparisons.
-        let typed = (plain.is_err() || text.contains('<')).then(|| parse(&allocator, text, SourceType::ts().with_module(true)));
+        let typed =
+            (plain.is_err() || text.contains('<')).then(|| parse(&allocator, text, SourceType::ts().with_module(true)));
         match (plain, typed) {
             (Err(_), Some(typed)) => from_typescript(&allocator, typed?),
             (Ok(_), Some(Ok(typed))) if typescript::has_type_arguments(&typed) => from_typescript(&allocator, typed),

@@ -12,7 +12,9 @@ use crate::limits::{BRACKET_DEPTH, TREE_DEPTH};
 /// a regular expression from a division; [`check_tree`] catches what slips through.
 pub fn check_brackets(text: &str) -> Result<(), Failure> {
     let bytes = text.as_bytes();
-    let past = |from: usize, end: &[u8]| memchr::memmem::find(&bytes[from..], end).map_or(bytes.len(), |at| from + at + end.len());
+    let past = |from: usize, end: &[u8]| {
+        memchr::memmem::find(&bytes[from..], end).map_or(bytes.len(), |at| from + at + end.len())
+    };
     let mut open = Vec::new();
     let mut at = 0;
     while let Some(&byte) = bytes.get(at) {

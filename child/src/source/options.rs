@@ -38,7 +38,9 @@ pub fn read(text: &str) -> Result<Options, Failure> {
 pub fn refuse_misplaced(program: &Program<'_>) -> Result<(), Failure> {
     let text = program.source_text;
     let mut spans = program.comments.iter().map(|comment| comment.span);
-    match spans.find(|span| span.start as usize > first_line_offset(text) && options_text(span.source_text(text)).is_some()) {
+    match spans
+        .find(|span| span.start as usize > first_line_offset(text) && options_text(span.source_text(text)).is_some())
+    {
         Some(span) => Err(Kind::Options("it must be the script's first line".into()).at(text, span.start as usize)),
         None => Ok(()),
     }

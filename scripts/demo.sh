@@ -1,0 +1,9 @@
+#!/bin/sh
+# Shows one task with and without the plugin, in the real Claude Code with a scripted model.
+set -eu
+cd "$(dirname "$0")/.."
+. scripts/common.sh
+
+build
+npm_packages tests
+node tests/bench/demo.mjs

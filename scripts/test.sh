@@ -1,0 +1,54 @@
+#!/bin/sh
+# Installs what the checks need, inside this folder, and runs them all.
+set -eu
+cd "$(dirname "$0")/.."
+. scripts/common.sh
+
+PATH="$PWD/tests/node_modules/.bin:$PATH:$PWD/target/tools/bin"
+home=$(mktemp -d)
+trap 'rm -rf "$home"' EXIT
+
+step() { printf '\n== %s\n' "$1"; }
+
+# The pinned Claude Code, with none of the caller's settings or keys.
+pinned_claude() {
+  env -i PATH=/usr/bin:/bin HOME="$home" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 CODEMODE_BIN="$PWD/target/release/codemode" \
+    CLAUDE_CODE_PLUGIN_DIR_WATCH=1 "$PWD/tests/node_modules/.bin/claude" "$@" </dev/null
+}
+
+step "Tools"
+npm_packages tests
+for program in git openssl pgrep ps; do need "$program" "install it with the system's package manager."; done
+set --
+for program in actionlint shellcheck tmux; do command -v "$program" >/dev/null || set -- "$@" "$program"; done
+if [ $# -gt 0 ]; then
+  need micromamba "it installs $*. Or install those yourself."
+  action=create
+  [ ! -d target/tools/conda-meta ] || action=install
+  micromamba "$action" --yes --quiet --prefix "$PWD/target/tools" --channel conda-forge "$@"
+fi
+
+step "Rust"
+# One at a time, so that the plugin's binary is built as users build it, without the gateway's features.
+build -p codemode
+build -p codemode-mcp
+cargo fmt --all --check
+rustfmt --edition 2024 --check fuzz/fuzz_targets/*.rs
+cargo clippy --workspace --all-targets --locked -- -D warnings
+cargo test --workspace --locked
+
+step "Linters and types"
+oxlint --deny-warnings .
+shellcheck -x install.sh scripts/*.sh .ci/run
+actionlint .github/workflows/*.yml
+# Loading the plugin makes Claude Code write the declarations that the hooks are checked against.
+pinned_claude -p /cost --plugin-dir . >/dev/null
+tsc -p .
+tsc -p child/js
+
+step "The plugin"
+pinned_claude plugin validate --strict .
+pinned_claude plugin test .
+
+step "End to end"
+node --test --test-concurrency=2 --test-reporter=spec tests/*/*.test.mjs

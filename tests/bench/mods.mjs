@@ -1,0 +1,52 @@
+// The small plugins that the benchmark runs beside codemode.
+import { fileURLToPath } from 'node:url'
+import { plugin } from '../harness/workspace.mjs'
+
+const here = name => fileURLToPath(new URL(name, import.meta.url))
+export const NODE_22 = here('node_modules/node/bin/node')
+export const PEER_CHILD = here('peer-child.mjs')
+export const PEER_WARM = here('peer-warm.mjs')
+
+const withTool = (space, name, body) =>
+  plugin(space, name, `export function register(on) {
+    on('session.start', async ($, e, next) => {
+      await $.tool.register({ name: 'run', description: 'Runs.', isDeferred: false })
+      return next(e)
+    })
+    on('tool.run', { tool: 'mcp__${name}__run' }, async ($, e) => { ${body} })
+  }`)
+
+/** Makes the same checked calls with no sandbox. */
+export const floor = space =>
+  withTool(space, 'floor', `
+    const read = file_path => $.agent.call({ tool: 'Read', input: { file_path } })
+    const results = e.together ? await Promise.all(e.files.map(read)) : []
+    if (!e.together) for (const file of e.files) results.push(await read(file))
+    return { result: String(results.reduce((sum, ran) => sum + ran.result.file.content.length, 0)) }`)
+
+export const peer = space =>
+  withTool(space, 'peer', `
+    let [rest, socketPath] = ['']
+    const input = JSON.stringify({ code: e.code, tools: ['Read'] })
+    for await (const { text } of $.process.spawn({ argv: ${JSON.stringify([NODE_22, PEER_CHILD])}, input })) {
+      const lines = (rest + text).split('\\n')
+      rest = lines.pop()
+      for (const { listening, call, done } of lines.map(line => JSON.parse(line))) {
+        if (done) return { result: done.text }
+        if (listening) socketPath = listening.socket
+        else $.agent.call({ tool: call.tool, input: call.input }).then(ran => {
+          const body = JSON.stringify({ answer: { id: call.id, answer: { text: ran.result.file.content } } })
+          return $.http.fetch('http://localhost/', { method: 'POST', socketPath, body })
+        }).catch(() => {})
+      }
+    }`)
+
+/** Loaded first in every session, it times each of the model's calls from outside all other plugins. */
+export const stopwatch = space =>
+  plugin(space, 'stopwatch', `export function register(on) {
+    on('tool.call', { tool_use_id: /^toolu_\\d/ }, async ($, e, next) => {
+      const startedAt = performance.now()
+      const ran = await next(e)
+      return { ...ran, context: ['took ' + (performance.now() - startedAt) + ' ms'] }
+    })
+  }`)
