@@ -4,6 +4,6 @@ set -eu
 cd "$(dirname "$0")/.."
 . scripts/common.sh
 
-build
+build -p codemode
 npm_packages tests
 node tests/bench/demo.mjs
