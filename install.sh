@@ -301,6 +301,8 @@ place_gateway() {
     cp "$prebuilt/codemode-mcp" "$own/codemode-mcp.new"
     mv -f "$own/codemode-mcp.new" "$own/codemode-mcp"
     say "The gateway for other MCP clients is $own/codemode-mcp"
+  elif [ -f "$own/codemode-mcp" ]; then
+    say "The gateway at $own/codemode-mcp stays as it was: only a release archive updates it."
   else
     say "The gateway for other MCP clients comes with a release archive. To build it, run this in a clone: cargo install --locked --path gateway"
   fi

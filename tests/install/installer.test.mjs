@@ -1,0 +1,220 @@
+// install.sh and package.sh, from release archives. The routes that compile are in source.test.mjs.
+import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { appendFileSync, existsSync, mkdirSync, readFileSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { before, test } from 'node:test'
+import { terminal } from '../harness/terminal.mjs'
+import { CLAUDE, ROOT, until } from '../harness/workspace.mjs'
+import { AS_INSTALLED, OTHER_VERSION, VERSION, assertRunsScripts, checkout, codeHost, edit, failed, installFromMarketplace, newUser, release, succeeded } from './harness.mjs'
+
+const INSTALLER = join(ROOT, 'install.sh')
+const BASIC_TOOLS = 'awk cat chmod cp dirname grep gzip head ln ls mkdir mv readlink rm rmdir sed sh sleep sort tar uname'.split(' ')
+
+let project, archive, nextArchive
+before(async () => {
+  project = checkout()
+  archive = await release(project)
+  nextArchive = await release(checkout(OTHER_VERSION))
+})
+
+/** A PATH with Claude Code, the basic tools, `more`, and nothing else. */
+function pathWith(user, ...more) {
+  const folder = join(user.root, 'tools')
+  mkdirSync(folder)
+  symlinkSync(CLAUDE, join(folder, 'claude'))
+  for (const name of [...BASIC_TOOLS, ...more]) symlinkSync(execFileSync('/bin/sh', ['-c', 'command -v "$0"', name], { encoding: 'utf8' }).trim(), join(folder, name))
+  return folder
+}
+
+/** The next release, spoilt by `change`. */
+async function spoiltRelease(change) {
+  const spoilt = checkout(OTHER_VERSION)
+  change(spoilt.folder)
+  return release(spoilt)
+}
+
+const breakLoading = folder => edit(join(folder, 'hooks/register.ts'), /^(export function register.*)$/m, "$1\n  throw new Error('broken')")
+
+async function assertUntouched(user) {
+  assert.deepEqual([await user.installs(), await user.marketplaces()], [[], []])
+  assert.deepEqual([user.data, join(user.config, 'codemode')].filter(existsSync), [])
+}
+
+test('a release holds the plugin and both binaries, beside its checksum', () => {
+  assert.match(archive, new RegExp(`/dist/codemode-${VERSION}-(x86_64|aarch64)-[\\w-]+\\.tar\\.gz$`))
+  const entries = execFileSync('tar', ['-tzf', archive], { encoding: 'utf8' }).split('\n').map(entry => entry.replace(/^[^/]*\//, ''))
+  for (const entry of ['.claude-plugin/plugin.json', 'hooks/register.ts', 'install.sh', 'LICENSE', 'prebuilt/codemode', 'prebuilt/codemode-mcp']) assert.ok(entries.includes(entry), entry)
+  assert.deepEqual(entries.filter(entry => /^(target|tests|child|\.claude-plugin\/types)\//.test(entry)), [])
+  assert.match(execFileSync('shasum', ['-a', '256', '-c', `${basename(archive)}.sha256`], { cwd: dirname(archive), encoding: 'utf8' }), /OK/)
+})
+
+test('curl | sh installs the release that stamped the installer, with neither Rust nor Node', async t => {
+  const published = checkout()
+  const host = await codeHost(t, published)
+  await release(published, host.repository)
+  const user = newUser()
+  const env = { PATH: pathWith(user, 'curl', 'shasum') }
+  const { stdout } = succeeded(await user.run('/bin/sh', ['-c', 'curl -fsSL "$0" | sh', `${host.repository}/releases/latest/download/install.sh`], { env }))
+  assert.match(stdout, /Self-check passed/)
+  assert.deepEqual(await user.installs(), [`${VERSION} user`])
+  const gateway = /The gateway for other MCP clients is (.*)/.exec(stdout)[1]
+  assert.match(succeeded(await user.run(gateway, ['--version'])).stdout, /^codemode-mcp /)
+  await assertRunsScripts(user)
+})
+
+test('wget serves where there is no curl', async t => {
+  const user = newUser()
+  succeeded(await user.install((await codeHost(t, project)).urlOf(archive), { PATH: pathWith(user, 'wget', 'shasum') }))
+  assert.deepEqual(user.binaries(), [`codemode-${VERSION}`])
+})
+
+test('an installer that is cut short runs nothing', async () => {
+  const user = newUser({ CODEMODE_SOURCE: archive })
+  const whole = readFileSync(INSTALLER, 'utf8').trimEnd()
+  const lengths = [...whole.matchAll(/\n/g)].map(({ index }) => index).concat(Array.from({ length: 30 }, (_, less) => whole.length - 1 - less))
+  for (const length of lengths) assert.equal((await user.run('/bin/sh', [], { input: whole.slice(0, length) })).stdout, '')
+  assert.deepEqual(readdirSync(user.home), ['.claude.json'])
+})
+
+test('a second run updates, and keeps the settings and the binary of open sessions', async () => {
+  const user = newUser()
+  succeeded(await user.install(archive))
+  await user.claude('plugin', 'install', 'codemode@codemode', '--config', 'maxCalls=7', '--config', 'mcpHidden=unconnected')
+  assert.match(succeeded(await user.install(nextArchive)).stdout, /Reusing the marketplace/)
+  assert.deepEqual(await user.installs(), [`${OTHER_VERSION} user`])
+  assert.deepEqual(user.binaries(), [`codemode-${VERSION}`, `codemode-${OTHER_VERSION}`].toSorted())
+  assert.match(user.read(join(user.config, 'settings.json')), /"maxCalls": 7/)
+  rmSync(join(user.data, `bin/codemode-${VERSION}`))
+  await assertRunsScripts(user)
+})
+
+test('--uninstall removes what was added, and can be run again', async () => {
+  const user = newUser()
+  succeeded(await user.install(archive))
+  await user.claude('plugin', 'install', 'codemode@codemode', '--config', 'maxCalls=7')
+  succeeded(await user.run('/bin/sh', [join(user.config, 'codemode/plugin/install.sh'), '--uninstall']))
+  await assertUntouched(user)
+  assert.doesNotMatch(user.read(join(user.config, 'settings.json')), /codemode/)
+  assert.equal(existsSync(join(user.config, 'plugins/cache/codemode')), false)
+  succeeded(await user.uninstall())
+})
+
+for (const [scope, file] of [['project', '.claude/settings.json'], ['local', '.claude/settings.local.json']]) {
+  test(`SCOPE=${scope} installs for one project, and leaving it spares the user's install`, async () => {
+    const user = newUser()
+    succeeded(await user.install(archive, { SCOPE: scope }))
+    assert.deepEqual(JSON.parse(user.read(file)), { enabledPlugins: { 'codemode@codemode': true } })
+    await assertRunsScripts(user)
+    failed(await user.uninstall(), /Set SCOPE as for the install/)
+    succeeded(await user.install(archive))
+    assert.match(succeeded(await user.uninstall({ SCOPE: scope })).stdout, /Its files stay/)
+    assert.deepEqual(await user.installs(), [`${VERSION} user`])
+    await assertRunsScripts(user)
+  })
+}
+
+test('after /plugin uninstall and install, the copy that it left supplies the binary', async t => {
+  const user = newUser()
+  succeeded(await user.install(archive))
+  await user.claude('plugin', 'uninstall', 'codemode@codemode')
+  await user.claude('plugin', 'install', 'codemode@codemode')
+  await (await terminal(t, { space: user, ...AS_INSTALLED })).sees('is ready')
+  await assertRunsScripts(user)
+})
+
+test('it follows CLAUDE_CONFIG_DIR', async () => {
+  const user = newUser()
+  const env = { CLAUDE_CONFIG_DIR: join(user.root, 'other config'), CODEMODE_BIN: undefined }
+  succeeded(await user.install(archive, env))
+  assert.equal(existsSync(user.config), false)
+  await assertRunsScripts(user, { env })
+})
+
+test('a marketplace named codemode is reused, followed and left in place', async t => {
+  const published = checkout()
+  const host = await codeHost(t, published)
+  const user = newUser()
+  await installFromMarketplace(user, host)
+  const marketplaces = await user.marketplaces()
+  assert.match(succeeded(await user.install(archive)).stdout, /Reusing your marketplace named codemode/)
+  await assertRunsScripts(user)
+
+  published.setVersion(OTHER_VERSION)
+  await release(published)
+  succeeded(await user.install(archive))
+  assert.deepEqual(await user.installs(), [`${OTHER_VERSION} user`])
+  await assertRunsScripts(user)
+
+  breakLoading(published.folder)
+  published.setVersion(VERSION)
+  failed(await user.install(archive), /did not load/)
+  await assertRunsScripts(user)
+
+  succeeded(await user.uninstall())
+  assert.deepEqual([await user.installs(), await user.marketplaces()], [[], marketplaces])
+})
+
+test('a failed update leaves the previous install working', async t => {
+  const user = newUser()
+  succeeded(await user.install(archive))
+  const damaged = checkout(OTHER_VERSION)
+  const host = await codeHost(t, damaged)
+  const served = await release(damaged)
+  const PATH = pathWith(user, 'curl', 'git', 'shasum')
+
+  const failures = {
+    'a download that differs from its checksum': [/does not match its checksum/, () => (appendFileSync(served, 'x'), host.urlOf(served))],
+    'a local archive that differs from its checksum': [/does not match its checksum/, () => served],
+    'a download with no checksum': [/Could not download .*sha256/, () => (rmSync(`${served}.sha256`), host.urlOf(served))],
+    'an address with no release': [/Could not download/, () => host.urlOf(archive)],
+    'half an archive': [/Could not unpack/, () => user.write('half.tar.gz', readFileSync(served).subarray(0, 100_000))],
+    'a folder of something else': [/does not hold the codemode plugin/, () => user.cwd],
+    'a git URL with no repository': [/Could not clone/, () => `file://${user.tmp}`],
+    'source with no cargo to build it': [/needs Rust [\d.]+ or later, and cargo was not found/, () => damaged.folder],
+    'a Claude Code that is too old': [/needs Claude Code 2\.10\.0 or later.*claude update/, () => spoiltRelease(folder => edit(join(folder, 'hooks/binary.ts'), /(OLDEST_HOST = )'.*'/, "$1'2.10.0'"))],
+    'a plugin that does not load': [/did not load[^]*Nothing was changed/, () => spoiltRelease(breakLoading)],
+  }
+  for (const [name, [reason, source]] of Object.entries(failures)) {
+    await t.test(name, async () => {
+      failed(await user.install(await source(), { PATH }), reason)
+      assert.deepEqual([user.binaries(), readdirSync(user.data).filter(entry => /^(work|setup)\./.test(entry))], [[`codemode-${VERSION}`], []])
+    })
+  }
+  assert.deepEqual(await user.installs(), [`${VERSION} user`])
+  await assertRunsScripts(user)
+})
+
+test('a first install that fails at the last step is taken back', async () => {
+  const user = newUser()
+  failed(await user.install(await spoiltRelease(breakLoading)), /did not load/)
+  await assertUntouched(user)
+})
+
+test('an install that is interrupted leaves nothing', async t => {
+  const host = await codeHost(t, project)
+  host.hold()
+  const user = newUser({ CODEMODE_SOURCE: host.urlOf(archive) })
+  const onStart = shell => until(() => host.downloads.length > 0).then(() => shell.kill())
+  assert.equal((await user.run('/bin/sh', [INSTALLER], { onStart })).exitCode, 1)
+  await assertUntouched(user)
+})
+
+test('the self-check reports a problem in the settings, and the install stays', async () => {
+  const user = newUser()
+  failed(await user.install(archive, { CODEMODE_BIN: user.path('nowhere') }), /CODEMODE_BIN[^]*codemode is installed, but/)
+  await assertRunsScripts(user)
+})
+
+test('a mistake in how it is run is explained', async () => {
+  const user = newUser()
+  failed(await user.install(undefined), /Set CODEMODE_SOURCE/)
+  failed(await user.install('nowhere'), /not a folder, a git URL or a \.tar\.gz archive: nowhere/)
+  failed(await user.install('nowhere.tar.gz'), /no archive at nowhere/)
+  failed(await user.install(archive, { SCOPE: 'global' }), /SCOPE must be user, project or local/)
+  failed(await user.run('/bin/sh', [INSTALLER, '--remove']), /^Usage/)
+  const PATH = pathWith(user)
+  rmSync(join(PATH, 'claude'))
+  failed(await user.install(archive, { PATH }), /Claude Code was not found/)
+  await assertUntouched(user)
+})
