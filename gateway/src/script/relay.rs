@@ -160,7 +160,7 @@ pub async fn run(
             () = sleep_until(deadline) => return Err(undelivered.unwrap_or(Fault::Overdue)),
         };
         match event {
-            Event::Listening(Listening { version, socket, folder, timeout }) => {
+            Event::Listening(Listening { version, socket, folder, timeout, .. }) => {
                 let queue = queue.take().filter(|_| version == protocol::VERSION).ok_or(Fault::Nonsense)?;
                 delivery.spawn(child::deliver(socket, request.token.clone(), queue));
                 relay.witness.folder = folder;
