@@ -5,6 +5,7 @@ declare global {
     toWellFormed(): string
   }
   interface Uint8Array {
+    toBase64(): string
     setFromBase64(base64: string): { read: number; written: number }
   }
   interface PromiseConstructor {

@@ -82,6 +82,9 @@ function relative(file, root) {
   return file === root ? file.slice(file.lastIndexOf('/') + 1) : file.slice(root.length).replace(/^\/+/, '')
 }
 
+/** @param {string} glob */
+const atAnyDepth = glob => glob.replace(/^(!?)(\.\/)?/, '$1**/')
+
 /** A quoted `~` is not expanded, so it stays outside the quotes. @param {string} path */
 const pathWord = path => (/^~(\/|$)/.test(path) ? command`~/${path.slice(2)}` : command`${path}`)
 
@@ -93,7 +96,7 @@ export async function grep(input) {
   check('grep', input, ['pattern'], ['path', 'glob', 'ignoreCase', 'literal', 'context', 'limit'])
   const { pattern, glob, ignoreCase, literal, context, limit = Infinity } = input
   const path = pathWord(input.path || '.')
-  const flags = [ignoreCase ? '-i' : [], literal ? '-F' : [], context ? ['-C', context] : [], glob ? ['-g', glob] : []]
+  const flags = [ignoreCase ? '-i' : [], literal ? '-F' : [], context ? ['-C', context] : [], glob ? ['-g', atAnyDepth(glob)] : []]
   const search = command`rg --json --hidden ${flags} -g '!.git' -e ${pattern}`
   const [folder, root, ...rows] = await ripgrep(`pwd && ls -d -- ${path} && ${search} -- ${path}`)
   const hits = rows.filter(row => row.startsWith('{')).map(row => JSON.parse(row)).filter(({ type }) => type === 'match' || type === 'context')
@@ -123,7 +126,7 @@ export async function find(input) {
   // ripgrep's own --glob would bring ignored files back.
   const rest = `-a --hidden -g '!.git' -e '' -- ${path}`
   const [root, ...files] = await ripgrep(`ls -d -- ${path} && rg -l ${rest}; rg --files-without-match ${rest}`)
-  const pattern = input.pattern.startsWith('./') ? input.pattern.slice(2) : `**/${input.pattern}`
+  const pattern = input.pattern.startsWith('./') ? input.pattern.slice(2) : atAnyDepth(input.pattern)
   const found = native.matchGlob(pattern, files.map(file => relative(file, root)))
   return found.sort().slice(0, input.limit).join('\n') || 'No files found matching pattern'
 }

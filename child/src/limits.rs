@@ -1,7 +1,5 @@
 //! Every limit on a script, each with its reason.
 
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 
 pub const MIB: usize = 1024 * 1024;
@@ -35,8 +33,8 @@ pub const STORE_VALUE_CHARS: usize = 256 * 1024;
 pub const STORE_TOTAL_CHARS: usize = 1024 * 1024;
 /// A host keeps a failed run's calls and results in memory for `resume`.
 pub const RECORD_BYTES: usize = 64 * MIB;
-/// After an error, calls in flight get this long to finish, so that the ledger knows their fate.
-pub const SETTLE_GRACE: Duration = Duration::from_secs(1);
+/// A script that has passed a limit ends soon, but its calls in flight get this long to show their fate.
+pub const SETTLE_GRACE_MS: u32 = 1000;
 /// The usual estimate, by which token budgets become character budgets.
 pub const CHARS_PER_TOKEN: usize = 4;
 

@@ -22,7 +22,10 @@ pub fn command(parts: &[String], values: &[Vec<String>]) -> Result<String, Unquo
             return Err(Unquotable("if it holds a NUL"));
         }
         let ends_word = match parts.get(index + 1).and_then(|next| next.chars().next()) {
-            Some(next) => matches!(next, ' ' | '\t' | '\n'),
+            Some(next) => {
+                matches!(next, ' ' | '\t' | '\n' | ';' | '|' | '&' | ')')
+                    || (words.is_empty() && matches!(next, '<' | '>'))
+            }
             None => index + 1 == values.len(),
         };
         command += &match scanner.open.last() {
@@ -33,7 +36,7 @@ pub fn command(parts: &[String], values: &[Vec<String>]) -> Result<String, Unquo
             }
             _ => format!("'{}'", words.iter().map(|text| inside_single_quotes(text)).collect::<Vec<_>>().join("' '")),
         };
-        scanner.at_word_start = false;
+        scanner.at_word_start &= words.is_empty() && ends_word;
     }
     Ok(command)
 }
@@ -157,7 +160,7 @@ mod tests {
     #[test]
     fn an_array_gives_words_and_plain_ones_stay_bare() {
         assert_eq!(fill("git @ --", &["diff", "a b", "", "done"]).unwrap(), "git diff 'a b' '' 'done' --");
-        assert_eq!(fill("ls @", &[]).unwrap(), "ls ");
+        assert_eq!(fill("ls @; (ls @)|cat @>f @", &[]).unwrap(), "ls ; (ls )|cat >f ");
         assert_eq!(fill("echo @>f", &["2"]).unwrap(), "echo '2'>f");
     }
 

@@ -9,7 +9,8 @@ type Block = { type: string; text?: string; source?: { data?: string; media_type
 
 const CUT_MARK = /\n\.\.\. \[\d+ (characters|lines) truncated\] \.\.\.(\n|$)/
 const DENIED_BY_RULE = /^(File|Path) is .*denied by your permission settings/
-const NEVER_ANSWERED = /Connection closed|MCP error -3200[01]|timed out|transport dropped|ran, and a plugin withheld its result/i
+const NEVER_ANSWERED = /Connection closed|MCP error -3200[01]|timed out|transport dropped/i
+const WITHHELD = /^\S+ ran, and a plugin withheld its result/
 
 const done = (text: string, more?: Partial<Answer>): Answer => ({ state: 'done', text, ...more })
 export const failed = (text: string): Answer => ({ state: 'failed', text })
@@ -31,7 +32,7 @@ function fromError(tool: string, shown: string): Answer {
   const [, code, output = ''] = (tool === 'Bash' && /^Exit code (\d+)(?:\n([^]*))?$/.exec(text)) || []
   if (code !== undefined) return { ...failed(output), exitCode: Number(code), truncated }
   if (DENIED_BY_RULE.test(text)) return denied(text)
-  return { ...(NEVER_ANSWERED.test(text) ? unknown(text) : failed(text)), truncated }
+  return { ...(WITHHELD.test(text) || (tool.startsWith('mcp__') && NEVER_ANSWERED.test(text)) ? unknown(text) : failed(text)), truncated }
 }
 
 function fromResult(tool: string, input: Record<string, unknown>, result: unknown, text: string | undefined): Answer {
@@ -57,7 +58,7 @@ function fromBash(ran: BuiltinToolResults['Bash'], input: Record<string, unknown
   if (ran.backgroundTaskId !== undefined) {
     if (input.run_in_background === true) return done(note)
     const why = ran.timedOutAfterMs === undefined ? 'was moved aside' : `timed out after ${ran.timedOutAfterMs} ms`
-    return unknown(`The command ${why}, and goes on in the background as task ${ran.backgroundTaskId}. To wait longer, pass a larger timeout.`)
+    return unknown(`The command ${why}, and goes on in the background as task ${ran.backgroundTaskId}. Check on it before you run it again with a larger timeout.`)
   }
   if (ran.interrupted) return unknown('The command was interrupted.')
   if (ran.persistedOutputPath ?? ran.unsavedOutputNote) return { ...unknown(CUT), truncated: true }

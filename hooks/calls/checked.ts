@@ -4,6 +4,7 @@ import type { Answer } from '../protocol.ts'
 import { messageOf } from '../text.ts'
 import { denied, toAnswer, unknown } from './answers.ts'
 import { type NestedCall, openCalls } from './open.ts'
+import { withResources } from './saved.ts'
 import { noteFileCall, wasReadByScript } from './writes.ts'
 
 /** Why the whole script must end, and whether the turn ends with it. */
@@ -21,7 +22,8 @@ export async function checkedCall($: EngineInterface, call: NestedCall, signal: 
   if (call.tool === 'Agent') call.sent = { run_in_background: false, ...call.input }
   openCalls.add(call)
   try {
-    const outcome = judge(call, await callAsAgent($, call, signal), signal.aborted)
+    const ran = await withResources($, call.tool, await callAsAgent($, call, signal), call.startedAt)
+    const outcome = judge(call, ran, signal.aborted)
     if (outcome.answer?.state === 'done' && call.path !== undefined) noteFileCall(call.replayed, call.tool, call.path, call.input)
     return outcome
   } catch (error) {

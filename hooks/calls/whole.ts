@@ -1,18 +1,16 @@
 // Puts back what the host cut from a nested call's result. It runs after the call was allowed and
 // before PostToolUse, so the user's hooks see, and can redact, all that the script gets.
 import type { BuiltinToolResults, EngineInterface, ToolCallResult } from 'claude-code'
-import { resultsFolder } from '../paths.ts'
 import { strictDecoder } from '../runtime.ts'
 import { messageOf } from '../text.ts'
 import { NOT_TEXT, asRead, readBytes } from './files.ts'
+import { readSaved } from './saved.ts'
 
 /** A Read's `file_path` is absolute. */
 type Allowed = { tool: string; [argument: string]: unknown }
 
 const REFUSED_FOR_SIZE = /^(<tool_use_error>)?(File|Notebook) content \(.*exceeds maximum allowed (size|tokens)/
 const SPILL_NOTE = /^Error: result \([\d,]+ characters.*?\) exceeds maximum allowed tokens\. (?:Output has been saved to (.+)\.\nFormat: (.*))?/
-/** File times come from a coarser clock than `Date.now()`. */
-const CLOCK_SLACK_MS = 20
 
 export const isSpillNote = (result: unknown): boolean => typeof result === 'string' && SPILL_NOTE.test(result)
 
@@ -61,14 +59,8 @@ async function wholeOutput($: EngineInterface, result: BuiltinToolResults['Bash'
   return { ...rest, stdout: new TextDecoder().decode(bytes).trimEnd() }
 }
 
-/** A server can write the note itself, so the file must be one that the host made for this very call. */
 async function wholeMcpResult($: EngineInterface, tool: string, note: string, startedAt: number): Promise<unknown> {
   const [, path = '', format = ''] = SPILL_NOTE.exec(note) ?? []
-  const prefix = `${await resultsFolder($)}/${tool.replace(/^mcp__(.+?)__/, 'mcp-$1-')}-`
-  const file = path.startsWith(prefix) && /^[a-z\d]+\.txt$/i.test(path.slice(prefix.length)) ? await $.fs.stat(path).catch(() => undefined) : undefined
-  if (file?.kind !== 'file' || file.isLink || file.mtimeMs < startedAt - CLOCK_SLACK_MS) {
-    throw new Error('The result is a note that names no file saved for this call, so it was not followed.')
-  }
-  const text = new TextDecoder().decode(await readBytes($, path))
+  const text = new TextDecoder().decode(await readSaved($, path, tool.replace(/^mcp__(.+?)__/, 'mcp-$1-'), startedAt))
   return format.startsWith('JSON array') ? JSON.parse(text) : [{ type: 'text', text }]
 }

@@ -40,11 +40,12 @@ export async function contentToWrite($: EngineInterface, path: string, content: 
     const isPartial = (believed.offset ?? believed.limit) !== undefined
     const isChanged =
       current === undefined || asRead(current, believed.offset, believed.limit) !== believed.text || (isPartial && (await $.fs.stat(path)).mtimeMs > believed.at)
-    if (isChanged) throw new Error(`${path} has changed since the Read that was replayed, so this Write could lose newer content. Use Edit, or read and write it in a script without resume.`)
+    if (isChanged) throw new Error(`${path} has changed since the Read that was replayed, so this Write could lose newer content. Use Edit, or leave this file to a script of its own that reads it afresh.`)
   }
   if (bytes === undefined || current === undefined) return content
+  const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe
   const hasBom = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf && !content.startsWith('\ufeff')
-  return (hasBom ? '\ufeff' : '') + withLineEndingsOf(current, content, path)
+  return (hasBom ? '\ufeff' : '') + withLineEndingsOf(isUtf16 ? current.replaceAll('\0', '') : current, content, path)
 }
 
 export function withLineEndingsOf(current: string, content: string, path: string): string {

@@ -4,7 +4,7 @@ import { RECORD_BYTES, type Recorded } from '../protocol.ts'
 export type Entry = Recorded & { path: string | undefined; at: number }
 
 /** `entries` is absent once the record has passed its limit. */
-type Kept = { entries: Entry[] | undefined; hasSideEffects: boolean }
+type Kept = { entries: Entry[] | undefined; hasSideEffects: boolean; hasLaterFailure?: true }
 
 const records = new Map<string | undefined, Kept>()
 
@@ -17,6 +17,8 @@ const counts = ({ tool, answer }: Recorded): boolean => answer.state === 'done' 
 export class Recording {
   /** The record that this run replays. */
   readonly earlier: Entry[] | undefined
+  /** Whether that record is of a run before the last one that failed. */
+  readonly isOlder: boolean
   readonly #agentId: string | undefined
   readonly #fresh = new Map<number, Entry>()
   /** Unknown calls that this run refused. The next resume runs them. */
@@ -26,13 +28,14 @@ export class Recording {
 
   /** Throws if there is nothing to resume. */
   constructor(agentId: string | undefined, resumes: boolean) {
-    const kept = resumes ? records.get(agentId) : { entries: undefined, hasSideEffects: false }
+    const kept: Kept | undefined = resumes ? records.get(agentId) : { entries: undefined, hasSideEffects: false }
     if (kept === undefined) throw new Error('There is no failed run to resume, so nothing ran. Send the script without resume.')
     if (resumes && kept.entries === undefined) {
       throw new Error(`The failed run passed the record limit of ${RECORD_BYTES / 1024 / 1024} MiB, so it cannot be resumed and nothing ran. Send a script for the remaining work, without resume.`)
     }
     this.#agentId = agentId
     this.earlier = kept.entries
+    this.isOlder = kept.hasLaterFailure === true
     this.#hasSideEffects = kept.hasSideEffects
     this.#size = kept.entries?.reduce((sum, entry) => sum + sizeOf(entry), 0) ?? 0
   }
@@ -57,7 +60,8 @@ export class Recording {
       return
     }
     // A look round that fails, between a failure and its resume, must not cost the record of what was done.
-    if (!this.earlier && !this.#hasSideEffects && records.get(this.#agentId)?.hasSideEffects) return
+    const kept = records.get(this.#agentId)
+    if (!this.earlier && !this.#hasSideEffects && kept?.hasSideEffects) return void (kept.hasLaterFailure = true)
     const fresh = [...this.#fresh].sort(([a], [b]) => a - b).map(([, entry]) => entry)
     const entries = [...(this.earlier ?? []).filter(entry => !this.#warnedOf.has(entry)), ...fresh]
     records.set(this.#agentId, { entries: this.#size <= RECORD_BYTES ? entries : undefined, hasSideEffects: this.#hasSideEffects })

@@ -13,6 +13,8 @@ import { Recording } from './record.ts'
 import { type Relay, type Watcher, abandonCalls, onEvent } from './relay.ts'
 import { changeStore } from './store.ts'
 
+const OLDER_RECORD = '[The last script that failed changed nothing, so the record is that of the failure before it. Replayed results date from then.]'
+
 export type ScriptCall = { code?: unknown; resume?: unknown; agentId?: string }
 
 /** Throws, with nothing run, if the script cannot be started. */
@@ -59,7 +61,7 @@ export async function runScript($: EngineInterface, call: ScriptCall, settings: 
   const report = typeof ended === 'string' ? fallbackReport(ended, relay.output, [...relay.calls.values()], request.spillPath) : ended
   const succeeded = report.ok === true && !relay.halt
   recording.close(succeeded)
-  const text = [report.text, ...(await keep($, report, succeeded, request.spillPath))].join('\n').toWellFormed()
+  const text = [report.text, ...(recording.isOlder ? [OLDER_RECORD] : []), ...(await keep($, report, succeeded, request.spillPath))].join('\n').toWellFormed()
   return result(relay, report, succeeded, text)
 }
 

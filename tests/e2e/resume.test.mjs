@@ -16,7 +16,7 @@ conversation('resume', { settings, servers: ['lab'] }, [
   }],
   ['is offered after side effects', `${TICKETS}\nmade.lenght.toString()`, fails('#1 mcp__lab__create_ticket {"title":"t0"} — done: created t0', 'resume: true')],
   ['outlasts a look round that fails', 'await tools.Read({ file_path: "absent" })', result => assert.ok(result.isError && !result.text.includes('resume'))],
-  ['chains', resume(`${ONE_MORE}; oops`), fails('40 calls replayed', 'resume: true')],
+  ['chains', resume(`${ONE_MORE}; oops`), fails('40 calls replayed', 'resume: true', 'the failure before it')],
   ['names what was not reached', resume(`${TICKETS}; made.length`), '40\n[Resumed: 40 calls replayed. Recorded but not reached: mcp__lab__create_ticket {"title":"extra"}.]'],
   ['made nothing twice, and is over', resume('1'), (result, run) => {
     fails('no failed run')(result)
@@ -37,6 +37,23 @@ conversation('each state', { settings }, [
     check(result, /^finished/)
     assert.equal(run.read('slow'), 'slow\nslow\n')
   }],
+])
+
+const BATCH = broken => `await Promise.all(Array.from({ length: 20 }, (_, n) => n === 3 && ${broken} ? $\`exit 2\` : $\`echo \${n} >> batch; sleep 2\`)); "all"`
+const LATE = timeout => `await tools.Bash({ command: 'echo x >> late; sleep 2', timeout: ${timeout} }).catch(error => text(error.message)); ${timeout < 1000 ? 'oops' : ''}`
+
+conversation('calls in doubt', { settings }, [
+  ["one failure lets a batch's other calls finish", BATCH(true), result => assert.ok(result.isError && !result.text.includes('unknown'), result.text)],
+  ['so one resume completes it', resume(BATCH(false)), (result, run) => {
+    check(result, /^all/)
+    assert.equal(run.read('batch').trim().split('\n').length, 20)
+  }],
+  ['a command times out', LATE(200), fails('— unknown')],
+  ['a longer timeout does not hide it, nor does a catch', resume(LATE(9000)), (result, run) => {
+    check(result, /Not made again, so check before the next resume: Bash/)
+    assert.equal(run.read('late'), 'x\n')
+  }],
+  ['a plain failure is not in doubt', 'await tools.Edit({ file_path: "late", old_string: "timed out", new_string: "" })', fails('— failed')],
 ])
 
 const READ = name => `const old = await tools.Read({ file_path: '${name}' })`

@@ -86,6 +86,9 @@ fn exception(message: &str, line: &str) -> String {
     if let Some(name) = message.strip_prefix("ReferenceError: ").and_then(|rest| rest.strip_suffix(" is not defined")) {
         return undefined_name(name, line);
     }
+    if message.ends_with("' is read-only") {
+        return "If it is a const, declare it with let.".to_owned();
+    }
     if message.contains("A script cannot import") {
         return NO_MODULES.to_owned();
     }

@@ -5,33 +5,30 @@ pub mod cut;
 mod hints;
 pub mod ledger;
 mod output;
+mod parent;
 pub mod replay;
 mod report;
 pub(crate) mod socket;
 
 use std::collections::{BTreeMap, HashMap};
-use std::os::unix::process::parent_id;
 use std::path::Path;
-use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedReceiver;
-use tokio::time::{Instant, sleep_until};
 
 use self::clock::Clock;
 use self::ledger::Ledger;
 use self::output::Output;
+use self::parent::Parent;
 use self::replay::Replay;
 pub(crate) use self::report::Outcome;
 use crate::catalog::{Shape, names};
 use crate::engine::{self, Command, Engine, Job};
 use crate::failure::{Failure, Kind};
-use crate::limits::{CHARS_PER_TOKEN, Knobs, MAX_TIMEOUT_MS, MIB, PLUGIN_OUTPUT_CHARS, SETTLE_GRACE};
+use crate::limits::{CHARS_PER_TOKEN, Knobs, MAX_TIMEOUT_MS, MIB, PLUGIN_OUTPUT_CHARS, SETTLE_GRACE_MS};
 use crate::protocol::{Answer, Answered, Call, CallState, Event, Message, Request};
 use crate::source::{Options, Script};
 use crate::{confine, json};
 
-/// Stdin is closed from the start, so only a changed parent tells that the host has died.
-const PARENT_CHECK: Duration = Duration::from_millis(100);
 /// A few results of modest size show a tool's shape; reading more would slow the script.
 const SHAPE_SAMPLES: usize = 3;
 const SHAPE_SAMPLE_BYTES: usize = 4 * MIB;
@@ -91,16 +88,16 @@ impl Run {
             engine,
             inbox,
             clock: Clock::start(self.timeout_ms),
+            parent: Parent::watch(self.parent),
             outcome: self.outcome,
             outbox: Vec::new(),
             samples: HashMap::new(),
         };
-        let failure = supervisor.relay(self.parent, send).await.err();
-        if failure
-            .as_ref()
-            .is_some_and(|failure| !matches!(failure.kind, Kind::Timeout(_) | Kind::Stopped(_) | Kind::Internal(_)))
-        {
-            supervisor.settle().await;
+        let failure = supervisor.relay(send).await.err();
+        match failure.as_ref().map(|failure| &failure.kind) {
+            None | Some(Kind::Timeout(_) | Kind::Stopped(_) | Kind::Internal(_)) => {}
+            Some(Kind::Thrown(_) | Kind::Unhandled(_)) => supervisor.settle(self.timeout_ms).await,
+            Some(_) => supervisor.settle(SETTLE_GRACE_MS).await,
         }
         Outcome { failure, ..supervisor.outcome }
     }
@@ -110,6 +107,7 @@ struct Supervisor {
     engine: Engine,
     inbox: Inbox,
     clock: Clock,
+    parent: Parent,
     outcome: Outcome,
     outbox: Vec<Event>,
     samples: HashMap<String, usize>,
@@ -123,14 +121,13 @@ fn failed(kind: Kind) -> End {
 }
 
 impl Supervisor {
-    async fn relay(&mut self, parent: u32, mut send: impl FnMut(&[Event])) -> Result<(), Failure> {
+    async fn relay(&mut self, mut send: impl FnMut(&[Event])) -> Result<(), Failure> {
         let mut events = Vec::new();
-        let mut parent_check = tokio::time::interval_at(Instant::now() + PARENT_CHECK, PARENT_CHECK);
         loop {
             let end = tokio::select! {
                 biased;
                 () = self.clock.run_out() => failed(Kind::Timeout(self.clock.limit_ms)),
-                _ = parent_check.tick() => (parent_id() != parent).then(|| Err(Kind::Stopped("The host is gone.".into()).into())),
+                () = self.parent.has_gone() => failed(Kind::Stopped("The host is gone.".into())),
                 Some(message) = self.inbox.recv() => self.on_message(message),
                 count = self.engine.events.recv_many(&mut events, usize::MAX) => match count {
                     0 => failed(Kind::Internal("the engine stopped".into())),
@@ -149,14 +146,22 @@ impl Supervisor {
         }
     }
 
-    /// Waits a little for the calls in flight, whose fate would otherwise be unknown.
-    async fn settle(&mut self) {
-        let until = Instant::now() + SETTLE_GRACE;
+    /// Lets the calls in flight finish. Cut short, they would be unknown, and so would those of each resume.
+    async fn settle(&mut self, patience_ms: u32) {
+        let mut patience = Clock::start(patience_ms);
         while self.outcome.ledger.has_open_calls() {
             tokio::select! {
-                () = sleep_until(until) => return,
+                () = patience.run_out() => return,
                 () = self.clock.run_out() => return,
-                Some(message) = self.inbox.recv() => drop(self.on_message(message)),
+                () = self.parent.has_gone() => return,
+                Some(message) = self.inbox.recv() => {
+                    if let Ok(Message::Paused(is_paused)) = message {
+                        patience.set_paused(is_paused);
+                    }
+                    if self.on_message(message).is_some() {
+                        return;
+                    }
+                }
             }
         }
     }

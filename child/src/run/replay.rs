@@ -2,81 +2,98 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 use crate::protocol::{Answer, CallState, Recorded};
 use crate::text::{counted, excerpt};
 
 const CHECK_FIRST: &str = "in the earlier run this call was cut or never answered, so it may have taken effect. \
-    It was not made again. Check whether it did; if not, resume once more and it will run.";
+    It was not made again. Check whether it did. If so, take it out of the script; if not, resume once more and it will run.";
 
 #[derive(Default)]
-struct Matches {
-    done: VecDeque<usize>,
-    unknown: VecDeque<usize>,
-    /// The last unknown one that was reached. A retry in the same run is refused as well.
+struct Doubts {
+    waiting: VecDeque<usize>,
+    /// The last one that was reached. A retry in the same run is refused as well.
     refused: Option<usize>,
 }
+
+type Key = (String, String);
 
 pub struct Replay {
     /// An entry leaves once it is reached.
     record: Vec<Option<Recorded>>,
-    matches: HashMap<(String, String), Matches>,
+    done: HashMap<Key, VecDeque<usize>>,
+    unknown: HashMap<Key, Doubts>,
     replayed: usize,
+    refused: Vec<Recorded>,
     pub had_side_effects: bool,
 }
 
 /// The order of keys does not make a different call.
-fn key(tool: &str, input: &RawValue) -> (String, String) {
-    let sorted = serde_json::from_str(input.get()).map(|mut value: Value| {
+fn key(tool: &str, input: &RawValue, ignored: &[&str]) -> Key {
+    let sorted = serde_json::from_str(input.get()).map(|mut arguments: Map<String, Value>| {
+        arguments.retain(|name, _| !ignored.contains(&name.as_str()));
+        let mut value = Value::Object(arguments);
         value.sort_all_objects();
         value.to_string()
     });
     (tool.to_owned(), sorted.unwrap_or_else(|_| input.get().to_owned()))
 }
 
+/// A command that timed out comes back with a longer timeout, and is still the same command.
+fn key_of_effect(tool: &str, input: &RawValue) -> Key {
+    key(tool, input, if tool == "Bash" { &["timeout", "description", "run_in_background"] } else { &[] })
+}
+
 impl Replay {
     pub fn new(record: Vec<Recorded>) -> Self {
-        let mut matches: HashMap<_, Matches> = HashMap::new();
-        for (index, entry) in record.iter().enumerate() {
-            let same = matches.entry(key(&entry.tool, &entry.input)).or_default();
-            match entry.answer.state {
-                CallState::Done => same.done.push_back(index),
-                CallState::Unknown => same.unknown.push_back(index),
+        let (mut done, mut unknown) = (HashMap::<_, VecDeque<_>>::new(), HashMap::<_, Doubts>::new());
+        for (index, Recorded { tool, input, answer }) in record.iter().enumerate() {
+            match answer.state {
+                CallState::Done => done.entry(key(tool, input, &[])).or_default().push_back(index),
+                CallState::Unknown => unknown.entry(key_of_effect(tool, input)).or_default().waiting.push_back(index),
                 CallState::Failed | CallState::Denied => {}
             }
         }
         let had_side_effects = record.iter().any(is_side_effect);
-        Self { record: record.into_iter().map(Some).collect(), matches, replayed: 0, had_side_effects }
+        let record = record.into_iter().map(Some).collect();
+        Self { record, done, unknown, replayed: 0, refused: Vec::new(), had_side_effects }
     }
 
     /// The entry that stands for this call and its answer, or `None` for a new call.
     pub fn recall(&mut self, tool: &str, input: &RawValue) -> Option<(usize, Answer)> {
-        let same = self.matches.get_mut(&key(tool, input))?;
-        if let Some(index) = same.done.pop_front() {
+        if let Some(index) = self.done.get_mut(&key(tool, input, &[])).and_then(VecDeque::pop_front) {
             self.replayed += 1;
             return Some((index, self.record[index].take()?.answer));
         }
-        let index = same.unknown.pop_front().or(same.refused)?;
-        same.refused = Some(index);
-        self.record[index] = None;
+        let doubts = self.unknown.get_mut(&key_of_effect(tool, input))?;
+        let index = doubts.waiting.pop_front().or(doubts.refused)?;
+        doubts.refused = Some(index);
+        self.refused.extend(self.record[index].take());
         Some((index, Answer::new(CallState::Unknown, CHECK_FIRST)))
     }
 
-    /// One line, which names at most `named` of the side effects that were not reached.
+    /// One line. Each of its lists names at most `named` calls.
     pub fn summary(&self, named: usize, whole_at: &str) -> String {
-        let missed: Vec<_> = self.record.iter().flatten().filter(|entry| is_side_effect(entry)).collect();
-        let name = |entry: &&Recorded| {
-            let doubt = if entry.answer.state == CallState::Unknown { " (unknown)" } else { "" };
-            format!("{} {}{doubt}", entry.tool, excerpt(entry.input.get(), 100))
+        let list = |heading: &str, entries: Vec<&Recorded>| {
+            let name = |entry: &&Recorded| {
+                let doubt = if entry.answer.state == CallState::Unknown { " (unknown)" } else { "" };
+                format!("{} {}{doubt}", entry.tool, excerpt(entry.input.get(), 100))
+            };
+            let mut names: Vec<_> = entries.iter().take(named).map(name).collect();
+            names.extend(
+                (entries.len() > named).then(|| format!("and {} more, listed in {whole_at}", entries.len() - named)),
+            );
+            if names.is_empty() { String::new() } else { format!(" {heading}: {}.", names.join("; ")) }
         };
-        let mut names: Vec<_> = missed.iter().take(named).map(name).collect();
-        names
-            .extend((missed.len() > named).then(|| format!("and {} more, listed in {whole_at}", missed.len() - named)));
-        let not_reached =
-            if names.is_empty() { String::new() } else { format!(" Recorded but not reached: {}.", names.join("; ")) };
-        format!("[Resumed: {} replayed.{not_reached}]", counted(self.replayed, "call"))
+        // The script may have caught these refusals, and the next resume will make the calls.
+        let refused = list("Not made again, so check before the next resume", self.refused.iter().collect());
+        let missed = list(
+            "Recorded but not reached",
+            self.record.iter().flatten().filter(|entry| is_side_effect(entry)).collect(),
+        );
+        format!("[Resumed: {} replayed.{refused}{missed}]", counted(self.replayed, "call"))
     }
 }
 
@@ -105,7 +122,10 @@ mod tests {
         for _ in 0..2 {
             assert_eq!(replay.recall("T", &raw("{}")).unwrap().1.state, CallState::Unknown);
         }
-        assert_eq!(replay.summary(5, ""), r#"[Resumed: 0 calls replayed. Recorded but not reached: T {"a":1}.]"#);
+        assert_eq!(
+            replay.summary(5, ""),
+            r#"[Resumed: 0 calls replayed. Not made again, so check before the next resume: T {} (unknown). Recorded but not reached: T {"a":1}.]"#
+        );
     }
 
     proptest! {

@@ -1,9 +1,10 @@
 //! Decides on the syntax tree what a script runs and what it gives, and wraps it as a function.
 //! No edit adds or removes a line.
 
+use oxc::ast::AstKind;
 use oxc::ast::ast::{
     ArrowFunctionExpression, BindingPattern, Declaration, ExportDefaultDeclarationKind, Expression, Function,
-    IdentifierReference, Program, ReturnStatement, Statement, ThrowStatement,
+    IdentifierReference, Program, Statement, ThrowStatement,
 };
 use oxc::ast_visit::{Visit, walk};
 use oxc::semantic::ScopeFlags;
@@ -54,12 +55,14 @@ pub fn function(program: &Program<'_>) -> Result<String, Failure> {
         ending = format!("{ENTER}({name})");
     } else if let Some(Statement::ExpressionStatement(last)) = statements.last() {
         if last.expression.without_parentheses().is_function() {
-            edits.give(last.expression.span(), ENTER);
-        } else if !has_return(program) {
-            edits.give(last.expression.span(), END);
+            edits.give(last.expression.span(), ENTER, "");
+        } else if calls_entry(&last.expression) {
+            edits.give(last.expression.span(), ENTER, "async () => ");
+        } else if !outside_functions(program).returns {
+            edits.give(last.expression.span(), END, "");
         }
     } else if let (true, Some(lone_string)) = (statements.is_empty(), program.directives.last()) {
-        edits.give(lone_string.expression.span, END);
+        edits.give(lone_string.expression.span, END, "");
     }
     Ok(format!(
         "(async function ({END}, {ENTER}, {THROWN}) {{\n{}\n;return {ending}}})",
@@ -94,7 +97,24 @@ fn remove_exports<'a>(program: &Program<'a>, edits: &mut Edits) -> Option<&'a st
     default
 }
 
-/// In a script of declarations alone: its only function, or else its `main` or `run`, if nothing calls it.
+fn is_entry_name(name: &str) -> bool {
+    matches!(name, "main" | "run")
+}
+
+/// `main()` or a function called on the spot, whose `return` is meant as the script's.
+fn calls_entry(expression: &Expression<'_>) -> bool {
+    match expression.without_parentheses() {
+        Expression::AwaitExpression(awaited) => calls_entry(&awaited.argument),
+        Expression::CallExpression(call) => match call.callee.without_parentheses() {
+            Expression::Identifier(callee) => is_entry_name(&callee.name),
+            callee => callee.is_function(),
+        },
+        _ => false,
+    }
+}
+
+/// In a script of declarations alone, a function that nothing calls: `main` or `run`, or else the last
+/// one, if the script would otherwise do nothing.
 fn uncalled_entry<'a>(program: &Program<'a>, statements: &[&Statement<'a>]) -> Option<&'a str> {
     let mut functions = Vec::new();
     for statement in statements {
@@ -116,8 +136,9 @@ fn uncalled_entry<'a>(program: &Program<'a>, statements: &[&Statement<'a>]) -> O
             _ => {}
         }
     }
-    let lone = statements.len() == 1 && functions.len() == 1;
-    functions.into_iter().find(|name| lone || (matches!(*name, "main" | "run") && !is_used(program, name)))
+    let is_idle = !outside_functions(program).acts;
+    let last = functions.last().copied().filter(|name| is_idle && (statements.len() == 1 || !is_used(program, name)));
+    functions.into_iter().find(|name| is_entry_name(name) && !is_used(program, name)).or(last)
 }
 
 fn is_used(program: &Program<'_>, name: &str) -> bool {
@@ -135,24 +156,51 @@ fn is_used(program: &Program<'_>, name: &str) -> bool {
     uses.1
 }
 
-fn has_return(program: &Program<'_>) -> bool {
-    struct Returns(bool);
-    impl<'a> Visit<'a> for Returns {
-        fn visit_return_statement(&mut self, _: &ReturnStatement<'a>) {
-            self.0 = true;
-        }
-        fn visit_function(&mut self, _: &Function<'a>, _: ScopeFlags) {}
-        fn visit_arrow_function_expression(&mut self, _: &ArrowFunctionExpression<'a>) {}
+#[derive(Default)]
+struct TopLevel {
+    returns: bool,
+    /// It awaits or calls something.
+    acts: bool,
+}
+
+impl<'a> Visit<'a> for TopLevel {
+    fn enter_node(&mut self, node: AstKind<'a>) {
+        self.returns |= matches!(node, AstKind::ReturnStatement(_));
+        self.acts |= matches!(
+            node,
+            AstKind::AwaitExpression(_) | AstKind::CallExpression(_) | AstKind::TaggedTemplateExpression(_)
+        );
     }
-    let mut returns = Returns(false);
-    returns.visit_program(program);
-    returns.0
+    fn visit_function(&mut self, _: &Function<'a>, _: ScopeFlags) {}
+    fn visit_arrow_function_expression(&mut self, _: &ArrowFunctionExpression<'a>) {}
+}
+
+fn outside_functions(program: &Program<'_>) -> TopLevel {
+    let mut top_level = TopLevel::default();
+    top_level.visit_program(program);
+    top_level
 }
 
 #[derive(Default)]
 struct Edits(Vec<(Span, String)>);
 
 impl<'a> Visit<'a> for Edits {
+    /// QuickJS notes no line for destructuring, and would blame the statement before. An expression gives it one.
+    fn visit_statements(&mut self, statements: &oxc::allocator::Vec<'a, Statement<'a>>) {
+        for statement in statements {
+            let destructures = match statement {
+                Statement::VariableDeclaration(variables) => {
+                    variables.declarations.iter().any(|variable| !variable.id.is_binding_identifier())
+                }
+                other => matches!(other, Statement::ForOfStatement(_)),
+            };
+            if destructures {
+                self.replace(Span::empty(statement.span().start), ";0;");
+            }
+        }
+        walk::walk_statements(self, statements);
+    }
+
     fn visit_throw_statement(&mut self, throw: &ThrowStatement<'a>) {
         let thrown = throw.argument.span();
         self.replace(Span::empty(thrown.start), &format!(" {THROWN}(("));
@@ -166,9 +214,9 @@ impl Edits {
         self.0.push((span, with.to_owned()));
     }
 
-    /// Returns the expression at `span` through `helper`.
-    fn give(&mut self, span: Span, helper: &str) {
-        self.replace(Span::empty(span.start), &format!(";return {helper}(("));
+    /// Returns the expression at `span` through `helper`, with `lead` before it.
+    fn give(&mut self, span: Span, helper: &str, lead: &str) {
+        self.replace(Span::empty(span.start), &format!(";return {helper}({lead}("));
         self.replace(Span::empty(span.end), "))");
     }
 

@@ -1,0 +1,38 @@
+// Files in which the host has saved part of an MCP result. A server can write the notes that name them,
+// so a note is followed only to a file that the host made for this very call.
+import type { EngineInterface, ToolCallResult } from 'claude-code'
+import { resultsFolder } from '../paths.ts'
+import { serverOf } from '../tools/pool.ts'
+import { readBytes } from './files.ts'
+
+/** File times come from a coarser clock than `Date.now()`. */
+const CLOCK_SLACK_MS = 20
+const LABEL = /^\[(?:Audio from (.+?)|Resource from (.+?) at (.*?))\] /
+const SAVED_MEDIA = /^Binary content \((.*), [^,]+\) saved to (.+)$/
+
+/** `stem` is how the host starts such a file's name. */
+export async function readSaved($: EngineInterface, path: string, stem: string, startedAt: number): Promise<Uint8Array> {
+  const prefix = `${await resultsFolder($)}/${stem}-`
+  const isNamed = path.startsWith(prefix) && /^(\d+-)?[a-z\d]+\.[a-z\d]+$/i.test(path.slice(prefix.length))
+  const file = isNamed ? await $.fs.stat(path).catch(() => undefined) : undefined
+  if (file?.kind !== 'file' || file.isLink || file.mtimeMs < startedAt - CLOCK_SLACK_MS) {
+    throw new Error('The result is a note that names no file saved for this call, so it was not followed.')
+  }
+  return readBytes($, path)
+}
+
+/** Undoes the labels and notes that the host puts in place of a result's resources and audio. */
+export async function withResources($: EngineInterface, tool: string, ran: ToolCallResult, startedAt: number): Promise<ToolCallResult> {
+  const server = serverOf(tool)
+  if (server === undefined || !Array.isArray(ran.result) || ran.isError) return ran
+  const restore = async (block: { text?: string }): Promise<object[]> => {
+    const [label, audioFrom, resourceFrom, uri] = LABEL.exec(block.text ?? '') ?? []
+    if (label === undefined || (audioFrom ?? resourceFrom)?.replace(/[^\w-]/g, '_') !== server) return [block]
+    const text = block.text?.slice(label.length) ?? ''
+    const [, mimeType, path] = SAVED_MEDIA.exec(text) ?? []
+    if (path === undefined) return text === '' ? [] : [{ type: 'text', text }]
+    const data = (await readSaved($, path, `mcp-${server}-blob`, startedAt)).toBase64()
+    return [uri === undefined ? { type: 'audio', data, mimeType } : { type: 'resource', resource: { uri, mimeType, blob: data } }]
+  }
+  return { result: (await Promise.all(ran.result.map(restore))).flat(), context: ran.context }
+}
