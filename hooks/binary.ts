@@ -12,6 +12,7 @@ export const OLDEST_HOST = '2.1.358'
 export type Setup = { state: 'running' } | { state: 'failed'; reason: string }
 
 let found: Binary | undefined
+let hostVersion: string | undefined
 let setup: Setup | undefined
 
 export async function installedPath($: EngineInterface): Promise<string> {
@@ -73,8 +74,8 @@ export function forgetBinary(): void {
 }
 
 export async function hostProblem($: EngineInterface): Promise<string | undefined> {
-  const version = await $.session.version().then(host => host.version, () => '0')
-  const [ours, needed] = [version, OLDEST_HOST].map(text => text.split('.', 3).map(part => part.replace(/\D.*/, '').padStart(6, '0')).join('.'))
+  hostVersion ??= await $.session.version().then(host => host.version, () => undefined)
+  const [ours, needed] = [hostVersion ?? '0', OLDEST_HOST].map(text => text.split('.', 3).map(part => part.replace(/\D.*/, '').padStart(6, '0')).join('.'))
   if ((ours ?? '') >= (needed ?? '')) return undefined
   return `codemode needs Claude Code ${OLDEST_HOST} or later, where a script's calls can be checked against your rules. Run \`claude update\`.`
 }

@@ -35,9 +35,8 @@ export function register(on: On, options: PluginOptions): void {
 
 function followSession(on: On, settings: Settings): void {
   on('session.start', async ($, e, next) => {
-    await $.tool.register({ name: 'codemode', description: DESCRIPTION, inputSchema: INPUT_SCHEMA, isDeferred: false })
-    await declareStatus($).catch(() => {})
-    await startBootstrap($).catch(() => {})
+    const tool = { name: 'codemode', description: DESCRIPTION, inputSchema: INPUT_SCHEMA, isDeferred: false }
+    await Promise.all([$.tool.register(tool), declareStatus($).catch(() => {}), startBootstrap($).catch(() => {})])
     return next(e)
   })
 
@@ -73,7 +72,7 @@ function serveScripts(on: On, settings: Settings): void {
     watched($, e, next.signal, watcher => runScript($, e, settings, next.signal, watcher)),
   )
 
-  // The id keeps direct calls from paying for these hooks.
+  // Only a plugin's calls have such an id.
   on('tool.call', { tool: 'Write', tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) =>
     next.origin.plugin === 'codemode' ? onNestedWrite($, e, content => next({ ...e, content })) : next(e),
   ).catch(($, e, next) => (next.called ? next(e) : { deny: 'codemode could not check this Write against the file.' }))
@@ -98,7 +97,8 @@ function placeTools(on: On, settings: Settings): void {
     return { value: listed.value.filter(({ name }) => placements[name]?.mode !== 'hidden') }
   })
 
-  on('tool.offer', async ($, e, next) => {
+  // Being asked at every call costs each direct call a little, and only hiding needs it.
+  on('tool.offer', { for: hasEntries(settings.lists.mcpHidden) ? ['list', 'call'] : 'list' }, async ($, e, next) => {
     const offer = await next(e)
     noteTool(e.tool)
     if (e.for === 'list') noteOffer(e.agentId, e.tool, offer.isOffered, false)
@@ -127,7 +127,8 @@ function placeTools(on: On, settings: Settings): void {
   })
 
   if (settings.learnSchemas) {
-    on('http.fetch', { url: /count_tokens/ }, ($, e, next) => {
+    // The host settles only literal matchers by itself, so the header keeps the child's POSTs from coming here.
+    on('http.fetch', { url: /count_tokens/, init: { headers: { accept: 'application/json' } } }, ($, e, next) => {
       readCountRequest(e.init?.body)
       return next(e)
     })

@@ -1,7 +1,11 @@
 // Small helpers for text that crosses to the child or the model.
 
 /** Half a surrogate pair is not valid in the child's JSON, nor in a request to the model. */
-export const toJson = (value: unknown): string => JSON.stringify(value, (_, member) => (typeof member === 'string' ? member.toWellFormed() : member))
+export function toJson(value: unknown): string {
+  const json = JSON.stringify(value)
+  // A half is written as an escape, and a replacer is too slow to run when there is none.
+  return json.includes('\\ud') ? JSON.stringify(value, (_, member) => (typeof member === 'string' ? member.toWellFormed() : member)) : json
+}
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
 

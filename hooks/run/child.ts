@@ -30,11 +30,11 @@ export async function runChild($: EngineInterface, binary: string, request: Requ
   })
   let listening: Listening | undefined
   let spentMs = 0
-  const watchdog = $.clock.every(TICK_MS, () => {
+  const checkDeadline = (): void => {
     spentMs += isPersonDeciding ? 0 : TICK_MS
     const limitMs = Math.min(listening?.timeout ?? request.limits.timeoutSeconds * 1000, MAX_TIMEOUT_MS)
     if (spentMs > limitMs + GRACE_MS) broken.reject(new Error(`it did not report by its time limit of ${limitMs / 1000} s`))
-  })
+  }
   const child = $.process.spawn({ argv: [binary, 'serve'], input: toJson(request) })
   child.result.catch(() => {})
 
@@ -65,8 +65,11 @@ export async function runChild($: EngineInterface, binary: string, request: Requ
 
   running.add(outbox)
   if (isPersonDeciding) outbox.send({ paused: true })
+  const report = listen()
+  // After the spawn, so that the child starts while the host sets this up.
+  const watchdog = $.clock.every(TICK_MS, checkDeadline)
   try {
-    return await Promise.race([listen(), broken.promise])
+    return await Promise.race([report, broken.promise])
   } catch (error) {
     forgetBinary()
     if (listening) await clearUp($, listening, hasExited)

@@ -52,9 +52,8 @@ export async function watched(
   try {
     ticker?.cancel()
     const outcome = fitted(tally.outcome(stateOf(ended, signal), charsOf(code, ended), Date.now()))
-    // Only this write holds the result, so that the row is never drawn without its summary.
-    await keepRun($, id, outcome).catch(logFault)
-    addToHistory($, id, outcome).catch(logFault)
+    // The result does not wait for these: the row is drawn again when they land.
+    keepRun($, id, outcome).catch(logFault).then(() => addToHistory($, id, outcome)).catch(logFault)
   } catch (error) {
     logFault(error)
   }

@@ -3,9 +3,9 @@ import assert from 'node:assert/strict'
 import { execFileSync, fork } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
-import { LIMITS, runChild } from '../harness/child.mjs'
+import { runChild } from '../harness/child.mjs'
 import { BINARY, workspace } from '../harness/workspace.mjs'
-import { NODE_22, PEER_CHILD, PEER_WARM } from './mods.mjs'
+import { NODE_22, PEER_CHILD, PEER_WARM, REQUEST } from './mods.mjs'
 import { figure, interleaved, table, timed } from './stats.mjs'
 
 const peakMib = pid => Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024
@@ -17,8 +17,7 @@ const toolList = count => Array.from({ length: count }, (_, n) => ({
 
 /** A shell loop starts the process, since a fork of Node would cost more than the child itself. */
 function spawnToExit(argv, times, tools = []) {
-  const request = { token: 't', code: '', limits: LIMITS, knobs: 'settings', tools, unlisted: [], servers: [], spillPath: '' }
-  const file = workspace().write('request.json', JSON.stringify(request))
+  const file = workspace().write('request.json', JSON.stringify({ ...REQUEST, tools }))
   const loop = `for _ in ${'x '.repeat(times)}; do "$@" <"$0"; done`
   return async () => {
     let printed
@@ -43,15 +42,15 @@ export async function start() {
   const peak = async argv => (await withPeak('', { argv })).peak
   const mib = await interleaved(3, { ours: () => peak(), peer: () => peak([NODE_22, PEER_CHILD]) })
   const catalog = toolList(1000)
-  const search = async () => Number((await runChild('const at = performance.now(); searchTools("rename a file"); performance.now() - at', { catalog })).text)
-  const { first } = await interleaved(15, { first: search })
+  const code = 'describeTool(ALL_TOOLS[0]); const at = performance.now(); searchTools("rename a file"); performance.now() - at'
+  const { first } = await interleaved(15, { first: async () => Number((await runChild(code, { catalog })).text) })
   return {
     bars: [{ title: 'Empty script, spawn to exit', ours: ms.ours, peer: ms.peer }],
     text: table(['The child', 'codemode', 'Peer', 'Ratio'], [
       ['empty script, spawn to exit', `${figure(ms.ours)} ms`, `${figure(ms.peer)} ms`, `${figure(ms.peer / ms.ours)} times faster`],
       ['peak memory', `${figure(mib.ours)} MiB`, `${figure(mib.peer)} MiB`, `${figure(mib.peer / mib.ours)} times less`],
       ['added by 1,000 tools', `${figure(ms.many - ms.ours)} ms`, '', ''],
-      ['first search of 1,000 tools, catalog and index included', `${figure(first)} ms`, '', ''],
+      ['first search of 1,000 tools, its index included', `${figure(first)} ms`, '', ''],
     ]),
   }
 }

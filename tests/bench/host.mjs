@@ -1,9 +1,9 @@
 // Time in the real Claude Code, beside the floor and the peer.
 import assert from 'node:assert/strict'
 import { EventEmitter, once } from 'node:events'
-import { allow, call, script, session } from '../harness/session.mjs'
+import { SERVERS, allow, call, script, session } from '../harness/session.mjs'
 import { ROOT, plugin, workspace } from '../harness/workspace.mjs'
-import { floor, peer, stopwatch } from './mods.mjs'
+import { bareBridge, floor, peer, stopwatch } from './mods.mjs'
 import { figure, interleaved, table } from './stats.mjs'
 
 const FILES = Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`f${n}.txt`, `line ${n}\n`.repeat(40)]))
@@ -18,8 +18,8 @@ async function open(pluginOf, how) {
     turns.emit('ready', results.at(-1), body)
     return (await next)[0]
   }
-  const settings = allow('mcp__floor__run', 'mcp__peer__run', 'mcp__lab', 'Bash')
-  const ended = session({ space, settings, steps: Array(2000).fill(step), plugins: [stopwatch(space), pluginOf(space)], timeout: 0, ...how })
+  const settings = allow('mcp__floor__run', 'mcp__peer__run', 'mcp__bare__run', 'mcp__lab', 'Bash')
+  const ended = session({ space, settings, steps: Array(2000).fill(step), plugins: [stopwatch(space), pluginOf(space)], timeout: 0, debug: false, ...how })
   await once(turns, 'ready')
   return {
     paths: Object.keys(FILES).map(space.path),
@@ -40,19 +40,20 @@ const CASES = {
 }
 
 export async function host() {
-  const sides = { ours: await open(() => ROOT), floor: await open(floor), peer: await open(peer) }
+  const sides = { ours: await open(() => ROOT), floor: await open(floor), bare: await open(bareBridge), peer: await open(peer) }
   const ms = {}
   for (const [name, [rounds, codeFor, expected]] of Object.entries(CASES)) {
     const code = side => codeFor(JSON.stringify(side.paths))
     ms[name] = await interleaved(rounds, {
       ours: () => sides.ours.time(script(code(sides.ours)), expected),
+      bare: () => sides.bare.time(call('mcp__bare__run', { code: code(sides.bare) }), expected),
       peer: () => sides.peer.time(call('mcp__peer__run', { code: code(sides.peer) }), expected),
       floor: () => sides.floor.time(call('mcp__floor__run', { files: name === 'empty' ? [] : sides.floor.paths, together: name === 'together' }), expected),
     })
   }
   await Promise.all(Object.values(sides).map(side => side.close()))
-  const times = ({ floor: bare, ours, peer: theirs }) => [bare, ours, theirs].map(value => `${figure(value)} ms`)
-  const overFloor = ({ floor: bare, ours, peer: theirs }) => `${(ours / bare).toFixed(2)} times the floor (peer ${(theirs / bare).toFixed(2)})`
+  const times = row => [row.floor, row.bare, row.ours, row.peer].map(value => `${figure(value)} ms`)
+  const overFloor = row => `${(row.ours / row.floor).toFixed(2)} times the floor (bare ${(row.bare / row.floor).toFixed(2)}, peer ${(row.peer / row.floor).toFixed(2)})`
   const { empty, serial, together } = ms
   return {
     bars: [
@@ -60,7 +61,7 @@ export async function host() {
       { title: '100 Reads, one after another', ...serial },
       { title: '100 Reads at once', ...together },
     ],
-    text: table(['In Claude Code', 'Floor', 'codemode', 'Peer', 'Ratio'], [
+    text: table(['In Claude Code', 'Floor', 'Bare bridge', 'codemode', 'Peer', 'Ratio'], [
       ['empty script', ...times(empty), `${figure((empty.peer - empty.floor) / (empty.ours - empty.floor))} times less over the floor`],
       ['100 Reads, one after another', ...times(serial), overFloor(serial)],
       ['100 Reads at once', ...times(together), overFloor(together)],
@@ -78,6 +79,19 @@ export async function hostGrowth() {
   return { text: table(['In Claude Code, ten times the', 'Time', 'Ratio'], [row('calls, 1,000 to 10,000', ms.few, ms.many), row('result size, 3 to 30 MB', ms.small, ms.large)]) }
 }
 
+export async function manyTools() {
+  const withTools = count => open(() => ROOT, { servers: count ? { lab: { ...SERVERS.lab({}), env: { LAB_FILLER: String(count) } } } : [] })
+  const sides = { none: await withTools(0), many: await withTools(1000) }
+  const ms = await interleaved(41, {
+    none: () => sides.none.time(script('0'), '0'),
+    many: () => sides.many.time(script('0'), '0'),
+    search: () => sides.many.time(script('searchTools("sales report for a region").length'), '8'),
+  })
+  await Promise.all(Object.values(sides).map(side => side.close()))
+  const row = ['empty script', ...[ms.none, ms.many, ms.search].map(value => `${figure(value)} ms`)]
+  return { text: table(['In Claude Code', 'No MCP tools', '1,000 tools', 'With one search, which fetches the catalog'], [row]) }
+}
+
 /** What a conversation pays if it never runs a script. */
 export async function idle() {
   const nothing = space => plugin(space, 'nothing', `export function register(on) { on('session.start', ($, e, next) => next(e)) }`)
@@ -85,11 +99,11 @@ export async function idle() {
     const space = workspace()
     return async () => {
       let startedAt
-      const { requests } = await session({ space, plugins: pluginsOf(space), onStart: () => (startedAt = performance.now()) })
+      const { requests } = await session({ space, debug: false, plugins: pluginsOf(space), onStart: () => (startedAt = performance.now()) })
       return requests[0].at - startedAt
     }
   }
-  const up = await interleaved(21, { none: toFirstRequest(() => []), nothing: toFirstRequest(space => [nothing(space)]), ours: toFirstRequest(() => [ROOT]) })
+  const up = await interleaved(21, { none: toFirstRequest(() => []), nothing: toFirstRequest(space => [nothing(space)]), tool: toFirstRequest(space => [floor(space)]), ours: toFirstRequest(() => [ROOT]) })
   const sides = { nothing: await open(nothing), ours: await open(() => ROOT) }
   const read = side => {
     let made = 0
@@ -98,9 +112,9 @@ export async function idle() {
   const direct = await interleaved(99, { nothing: read(sides.nothing), ours: read(sides.ours) })
   await Promise.all(Object.values(sides).map(side => side.close()))
   return {
-    text: table(['With no script', 'No plugin', 'An empty plugin', 'codemode'], [
-      ['start to first request', ...[up.none, up.nothing, up.ours].map(value => `${figure(value)} ms`)],
-      ['one direct Read', '', ...[direct.nothing, direct.ours].map(value => `${figure(value)} ms`)],
+    text: table(['With no script', 'No plugin', 'An empty plugin', 'One that registers a tool', 'codemode'], [
+      ['start to first request', ...[up.none, up.nothing, up.tool, up.ours].map(value => `${figure(value)} ms`)],
+      ['one direct Read', '', `${figure(direct.nothing)} ms`, '', `${figure(direct.ours)} ms`],
     ]),
   }
 }

@@ -5,10 +5,10 @@ import { parseArgs } from 'node:util'
 import { chart } from './chart.mjs'
 import { engine, growth, start } from './child.mjs'
 import { gateway } from './gateway.mjs'
-import { host, hostGrowth, idle } from './host.mjs'
+import { host, hostGrowth, idle, manyTools } from './host.mjs'
 import { tasks } from './tasks.mjs'
 
-const PARTS = { start, engine, growth, host, hostGrowth, idle, gateway, tasks }
+const PARTS = { start, engine, growth, host, hostGrowth, manyTools, idle, gateway, tasks }
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { chart: { type: 'string' } } })
 const unknown = positionals.find(name => !(name in PARTS))
 if (unknown) throw new Error(`No part is named ${unknown}. The parts: ${Object.keys(PARTS).join(', ')}`)

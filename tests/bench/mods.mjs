@@ -1,11 +1,13 @@
 // The small plugins that the benchmark runs beside codemode.
 import { fileURLToPath } from 'node:url'
-import { plugin } from '../harness/workspace.mjs'
+import { LIMITS } from '../harness/child.mjs'
+import { BINARY, plugin } from '../harness/workspace.mjs'
 
 const here = name => fileURLToPath(new URL(name, import.meta.url))
 export const NODE_22 = here('node_modules/node/bin/node')
 export const PEER_CHILD = here('peer-child.mjs')
 export const PEER_WARM = here('peer-warm.mjs')
+export const REQUEST = { token: 't', code: '', limits: LIMITS, knobs: 'settings', tools: [], unlisted: [], servers: [], spillPath: '' }
 
 const withTool = (space, name, body) =>
   plugin(space, name, `export function register(on) {
@@ -24,22 +26,26 @@ export const floor = space =>
     if (!e.together) for (const file of e.files) results.push(await read(file))
     return { result: String(results.reduce((sum, ran) => sum + ran.result.file.content.length, 0)) }`)
 
-export const peer = space =>
-  withTool(space, 'peer', `
+/** The least that can relay a child's calls: no checks, no whole results, no drawing. */
+const relay = (space, name, argv) =>
+  withTool(space, name, `
     let [rest, socketPath] = ['']
-    const input = JSON.stringify({ code: e.code, tools: ['Read'] })
-    for await (const { text } of $.process.spawn({ argv: ${JSON.stringify([NODE_22, PEER_CHILD])}, input })) {
+    const input = JSON.stringify({ ...${JSON.stringify(REQUEST)}, code: e.code, tools: ['Read'] })
+    for await (const { text } of $.process.spawn({ argv: ${JSON.stringify(argv)}, input })) {
       const lines = (rest + text).split('\\n')
       rest = lines.pop()
       for (const { listening, call, done } of lines.map(line => JSON.parse(line))) {
         if (done) return { result: done.text }
         if (listening) socketPath = listening.socket
-        else $.agent.call({ tool: call.tool, input: call.input }).then(ran => {
-          const body = JSON.stringify({ answer: { id: call.id, answer: { text: ran.result.file.content } } })
-          return $.http.fetch('http://localhost/', { method: 'POST', socketPath, body })
+        else if (call) $.agent.call({ tool: call.tool, input: call.input }).then(ran => {
+          const body = JSON.stringify({ answer: { id: call.id, answer: { state: 'done', text: ran.result.file.content } } }) + '\\n'
+          return $.http.fetch('http://localhost/', { method: 'POST', socketPath, body, headers: { authorization: 't' } })
         }).catch(() => {})
       }
     }`)
+
+export const peer = space => relay(space, 'peer', [NODE_22, PEER_CHILD])
+export const bareBridge = space => relay(space, 'bare', [BINARY, 'serve'])
 
 /** Loaded first in every session, it times each of the model's calls from outside all other plugins. */
 export const stopwatch = space =>

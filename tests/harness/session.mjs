@@ -42,13 +42,13 @@ export const serverConfigs = (servers, space) =>
   Array.isArray(servers) ? Object.fromEntries(servers.map(name => [name, SERVERS[name](space)])) : servers
 
 /** The arguments and environment of one start of Claude Code. `options` are the plugin's settings. */
-export function launch(space, url, { settings = {}, options, servers = [], plugins = [ROOT], mode = 'default', args = [], env }) {
+export function launch(space, url, { settings = {}, options, servers = [], plugins = [ROOT], mode = 'default', args = [], env, debug = true }) {
   const merged = { ...settings, ...(options && { pluginConfigs: { codemode: { options } } }) }
   return {
     args: [
       `--settings=${JSON.stringify(merged)}`,
       `--mcp-config=${JSON.stringify({ mcpServers: serverConfigs(servers, space) })}`,
-      `--debug-file=${join(space.root, 'debug.log')}`,
+      ...(debug ? [`--debug-file=${join(space.root, 'debug.log')}`] : []),
       `--permission-mode=${mode}`,
       ...plugins.map(folder => `--plugin-dir=${folder}`),
       ...args,

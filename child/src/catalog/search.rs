@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use bm25::{Embedder, EmbedderBuilder, Scorer, Tokenizer};
+use bm25::{Embedder, EmbedderBuilder, Embedding, Scorer, Tokenizer};
 use heck::ToSnakeCase;
 use icu_normalizer::DecomposingNormalizerBorrowed;
 use rust_stemmers::{Algorithm, Stemmer};
@@ -19,7 +19,7 @@ const FILLER_WORDS: [&str; 14] =
 
 pub struct Index {
     embedder: Embedder<u32, Words>,
-    scorer: Scorer<usize>,
+    embeddings: Vec<Embedding>,
 }
 
 impl Index {
@@ -28,16 +28,20 @@ impl Index {
         let words: usize = documents.iter().map(|text| text.split([' ', '_', '-']).count()).sum();
         let average = words as f32 / documents.len().max(1) as f32;
         let embedder = EmbedderBuilder::with_avgdl(average).tokenizer(Words::default()).build();
-        let mut scorer = Scorer::new();
-        for (at, text) in documents.iter().enumerate() {
-            scorer.upsert(&at, embedder.embed(text));
-        }
-        Self { embedder, scorer }
+        let embeddings = documents.iter().map(|text| embedder.embed(text)).collect();
+        Self { embedder, embeddings }
     }
 
     /// Positions of the tools that match, best first.
     pub fn rank(&self, query: &str) -> Vec<usize> {
-        let mut matches = self.scorer.matches(&self.embedder.embed(query));
+        let query = self.embedder.embed(query);
+        // Only the query's terms count, and indexing all the others would take most of the time.
+        let mut scorer = Scorer::new();
+        for (at, embedding) in self.embeddings.iter().enumerate() {
+            let asked_for = embedding.iter().filter(|term| query.iter().any(|wanted| wanted.index == term.index));
+            scorer.upsert(&at, Embedding(asked_for.cloned().collect()));
+        }
+        let mut matches = scorer.matches(&query);
         matches.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.id.cmp(&b.id)));
         matches.into_iter().map(|found| found.id).collect()
     }
