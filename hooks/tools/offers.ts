@@ -26,8 +26,8 @@ export const wasOffered = (agentId: string | undefined, tool: string): boolean =
 /** A fork, or a thread that was resumed, is not asked again and has the main conversation's list. */
 export function offeredTo(agentId: string | undefined): string[] {
   const own = agentId === undefined ? undefined : heard.get(agentId)
-  const answers = own ?? new Map([...requested.map(tool => [tool, true] as const), ...(heard.get(undefined) ?? [])])
-  const tools: string[] = []
+  const answers = own ?? heard.get(undefined) ?? new Map<string, boolean>()
+  const tools = own ? [] : requested.filter(tool => !answers.has(tool))
   for (const [tool, isOffered] of answers) if (isOffered && !withheldAbove.has(tool)) tools.push(tool)
   return tools
 }

@@ -73,23 +73,32 @@ export async function hostGrowth() {
   const ours = await open(() => ROOT, { servers: ['lab'] })
   const calls = count => () => ours.time(script(`(await Promise.all(Array.from({ length: ${count} }, () => mcp.lab.say({ text: "a" })))).length`), String(count))
   const output = bytes => () => ours.time(script(`(await $\`yes "a line of text" | head -c ${bytes}; echo end\`.text()).length`), String(bytes + 3))
-  const ms = { ...(await interleaved(1, { few: calls(1000), many: calls(10_000) })), ...(await interleaved(3, { small: output(3e6), large: output(3e7) })) }
+  const ms = { ...(await interleaved(3, { few: calls(1000), many: calls(10_000) })), ...(await interleaved(3, { small: output(3e6), large: output(3e7) })) }
   await ours.close()
   const row = (name, small, large) => [name, `${figure(small)} to ${figure(large)} ms`, figure(large / small)]
   return { text: table(['In Claude Code, ten times the', 'Time', 'Ratio'], [row('calls, 1,000 to 10,000', ms.few, ms.many), row('result size, 3 to 30 MB', ms.small, ms.large)]) }
 }
 
 export async function manyTools() {
-  const withTools = count => open(() => ROOT, { servers: count ? { lab: { ...SERVERS.lab({}), env: { LAB_FILLER: String(count) } } } : [] })
-  const sides = { none: await withTools(0), many: await withTools(1000) }
+  const servers = { lab: { ...SERVERS.lab({}), env: { LAB_FILLER: '1000' } } }
+  const sides = { none: await open(() => ROOT), many: await open(() => ROOT, { servers }), floorNone: await open(floor), floorMany: await open(floor, { servers }) }
+  const nothing = call('mcp__floor__run', { files: [] })
   const ms = await interleaved(41, {
     none: () => sides.none.time(script('0'), '0'),
     many: () => sides.many.time(script('0'), '0'),
+    floorNone: () => sides.floorNone.time(nothing, '0'),
+    floorMany: () => sides.floorMany.time(nothing, '0'),
     search: () => sides.many.time(script('searchTools("sales report for a region").length'), '8'),
   })
   await Promise.all(Object.values(sides).map(side => side.close()))
-  const row = ['empty script', ...[ms.none, ms.many, ms.search].map(value => `${figure(value)} ms`)]
-  return { text: table(['In Claude Code', 'No MCP tools', '1,000 tools', 'With one search, which fetches the catalog'], [row]) }
+  const shown = value => `${figure(value)} ms`
+  return {
+    text: table(['In Claude Code', 'No MCP tools', '1,000 tools'], [
+      ['the floor', shown(ms.floorNone), shown(ms.floorMany)],
+      ['empty script', shown(ms.none), shown(ms.many)],
+      ['a script that fetches the catalog and searches it', '', shown(ms.search)],
+    ]),
+  }
 }
 
 /** What a conversation pays if it never runs a script. */
