@@ -13,7 +13,7 @@ import { runScript } from './run/script.ts'
 import { type Settings, hasEntries, readSettings } from './settings.ts'
 import { declareStatus, serveStatus } from './status/register.ts'
 import { readDenyRules } from './tools/access.ts'
-import { isCounting, readCountRequest } from './tools/catalog.ts'
+import { readCountRequest } from './tools/catalog.ts'
 import { exposure } from './tools/exposure.ts'
 import { withoutHiddenInstructions, withoutHiddenResources } from './tools/hidden-servers.ts'
 import { noteOffer, noteRequest } from './tools/offers.ts'
@@ -119,7 +119,8 @@ function placeTools(on: On, settings: Settings): void {
 
   on('prompt.compose', async ($, e, next) => {
     const composed = await next(e)
-    if (isCounting() || e.traits.includes('analysis') || e.traits.includes('teammate')) return composed
+    // A token count composes the prompt too, as an analysis.
+    if (e.traits.includes('analysis') || e.traits.includes('teammate')) return composed
     noteRequest(e.tools)
     if (!e.tools.includes(TOOL)) return composed
     await prepareSchemas($, settings)

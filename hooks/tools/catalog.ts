@@ -16,7 +16,6 @@ const asked = new Set<string>()
 let counting: Promise<unknown> | undefined
 
 export const hasSchema = (tool: string): boolean => learned.has(tool)
-export const isCounting = (): boolean => counting !== undefined
 
 /** Without a learned schema, as for a hidden tool, this is only the name and the start of the description. */
 export function definitionChars(name: string): number {
@@ -32,17 +31,24 @@ export function readCountRequest(body: unknown): void {
   }
 }
 
-/** Resolves to whether it asked the host. */
+/** Resolves to whether anything was learned. */
 export async function learnSchemas($: EngineInterface, tools: string[], settings: Settings): Promise<boolean> {
-  const missing = tools.filter(tool => !learned.has(tool) && !asked.has(tool))
-  if (!settings.learnSchemas || missing.length === 0) return false
-  for (const tool of missing) asked.add(tool)
-  const impatience = new AbortController()
-  counting = Promise.race([$.session.usage({ breakdown: 'full' }), $.clock.sleep(PATIENCE_MS, { signal: impatience.signal })]).catch(() => {})
+  const isMissing = (tool: string): boolean => !learned.has(tool)
+  if (!settings.learnSchemas || !tools.some(isMissing)) return false
+  const fresh = tools.filter(tool => isMissing(tool) && !asked.has(tool))
+  // One count at a time, and one wait for it however many ask, so a slow provider holds a prompt only once.
+  if (counting === undefined && fresh.length > 0) {
+    for (const tool of fresh) asked.add(tool)
+    const impatience = new AbortController()
+    const counted = $.session.usage({ breakdown: 'full' }).finally(() => {
+      counting = undefined
+      impatience.abort()
+    })
+    counting = Promise.race([counted, $.clock.sleep(PATIENCE_MS, { signal: impatience.signal })]).catch(() => {})
+  }
+  const before = learned.size
   await counting
-  counting = undefined
-  impatience.abort()
-  return true
+  return learned.size > before
 }
 
 export async function catalogOf($: EngineInterface, names: string[], withTypes: boolean): Promise<Catalog> {

@@ -64,6 +64,12 @@ describe('exposure', { concurrency: 2 }, () => {
     assert.equal(searching.counts.length + plain.counts.length, 0)
   })
 
+  test('a provider that never answers a token count does not keep the prompt from going', async () => {
+    const run = await start({ options: { mcpCodemode: 'lab' }, answersCounts: false, steps: [say] })
+    assert.ok(run.counts.length > 0)
+    check(run.results[0], 'hi')
+  })
+
   test('a small budget is shared, and the rest is named', async () => {
     const text = sent((await start({ options: { mcpCodemode: '*', inlineBudget: 150 } })).requests[0])
     has(text, /mcp\.lab\.\w+\(args/, /mcp\.everything\.\w+\(args/, 'Partial: mcp.lab also has', 'Partial: mcp.everything also has')

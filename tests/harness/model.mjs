@@ -53,7 +53,7 @@ let calls = 0
  * `turns` maps a prompt to the steps that answer it. A step is a call `{ name, input }`, an array
  * of calls made together, a closing text, or a function from the results so far to one of those.
  */
-export async function scriptedModel(turns) {
+export async function scriptedModel(turns, { answersCounts = true } = {}) {
   const requests = []
   const counts = []
   const faults = []
@@ -64,7 +64,7 @@ export async function scriptedModel(turns) {
     const body = JSON.parse(raw)
     if (url.includes('count_tokens')) {
       counts.push(body)
-      return json({ input_tokens: Math.ceil(raw.length / 4) })
+      return answersCounts && json({ input_tokens: Math.ceil(raw.length / 4) })
     }
     // Requests without tools are the host's side jobs, such as titles.
     const { prompt, replies } = body.tools?.length ? position(body, Object.keys(turns)) : {}

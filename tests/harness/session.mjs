@@ -68,8 +68,8 @@ export function execute(command, args, { input, onStart, ...options } = {}) {
 }
 
 /** One headless run. `steps` answer `prompt`; `agents` holds the steps for subagents' prompts. */
-export async function session({ steps = [], prompt = 'go', agents, files, space = workspace(files), onStart, timeout = PATIENCE_MS, ...how }) {
-  const model = await scriptedModel({ [prompt]: steps, ...agents })
+export async function session({ steps = [], prompt = 'go', agents, files, space = workspace(files), onStart, answersCounts, timeout = PATIENCE_MS, ...how }) {
+  const model = await scriptedModel({ [prompt]: steps, ...agents }, { answersCounts })
   const { args, env } = launch(space, model.url, how)
   const ended = await execute(CLAUDE, ['-p', prompt, ...args], { cwd: space.cwd, env, onStart, timeout })
   model.close()
