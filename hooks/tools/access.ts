@@ -2,8 +2,8 @@
 import type { EngineInterface } from 'claude-code'
 import { TOOL } from '../prompt.ts'
 import type { Plan } from '../protocol.ts'
-import { offeredTo } from './offers.ts'
-import { isConnected } from './pool.ts'
+import { offeredTo, offersRevision } from './offers.ts'
+import { isConnected, poolRevision } from './pool.ts'
 
 export type Access = {
   callable: string[]
@@ -45,7 +45,16 @@ export async function readDenyRules($: EngineInterface): Promise<void> {
   deniedByName = [deny].flat().filter(rule => /^mcp__[\w-]+__[\w-]+$/.test(String(rule)))
 }
 
+let latest: { inputs: unknown[]; access: Access } | undefined
+
+/** Worked out again only when something has changed, since a thousand tools take 2 ms. */
 export function accessOf(agentId: string | undefined, plan: Plan): Access {
+  const inputs = [agentId, plan, offersRevision(), poolRevision(), deniedByName.join()]
+  if (!latest?.inputs.every((input, at) => input === inputs[at])) latest = { inputs, access: workOutAccess(agentId, plan) }
+  return latest.access
+}
+
+function workOutAccess(agentId: string | undefined, plan: Plan): Access {
   const refused = new Map<string, string>()
   for (const tool of CONVERSATION_TOOLS) refused.set(tool, 'It steers the conversation, so call it directly and not from a script.')
   for (const tool of plan.scriptDenied) {

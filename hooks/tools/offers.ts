@@ -8,13 +8,22 @@ const withheldByUs = new Set<string>()
 let requested: readonly string[] = []
 /** Offered as far as this plugin heard, yet missing from that request. */
 let withheldAbove = new Set<string>()
+let revision = 0
+/** The revision at which the request was last compared with the offers. */
+let comparedAt = 0
+
+/** Changes whenever what `offeredTo` gives may have. */
+export const offersRevision = (): number => revision
 
 export function noteOffer(agentId: string | undefined, tool: string, isOffered: boolean, isWithheldByUs: boolean): void {
+  revision += 1
   heard.set(agentId, (heard.get(agentId) ?? new Map<string, boolean>()).set(tool, isOffered))
   if (agentId === undefined && isWithheldByUs) withheldByUs.add(tool)
 }
 
 export function noteRequest(tools: readonly string[]): void {
+  if (comparedAt === revision && tools.join() === requested.join()) return
+  comparedAt = revision += 1
   requested = tools
   const sent = new Set(tools)
   const offered = [...(heard.get(undefined) ?? [])].filter(([, isOffered]) => isOffered)
