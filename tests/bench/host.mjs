@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { EventEmitter, once } from 'node:events'
 import { SERVERS, allow, call, script, session } from '../harness/session.mjs'
 import { ROOT, plugin, workspace } from '../harness/workspace.mjs'
-import { bareBridge, floor, peer, stopwatch } from './mods.mjs'
+import { bareBridge, floor, hookedBridge, peer, stopwatch } from './mods.mjs'
 import { figure, interleaved, table } from './stats.mjs'
 
 const FILES = Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`f${n}.txt`, `line ${n}\n`.repeat(40)]))
@@ -18,7 +18,7 @@ async function open(pluginOf, how) {
     turns.emit('ready', results.at(-1), body)
     return (await next)[0]
   }
-  const settings = allow('mcp__floor__run', 'mcp__peer__run', 'mcp__bare__run', 'mcp__lab', 'Bash')
+  const settings = allow('mcp__floor__run', 'mcp__peer__run', 'mcp__bare__run', 'mcp__hooked__run', 'mcp__lab', 'Bash')
   const ended = session({ space, settings, steps: Array(2000).fill(step), plugins: [stopwatch(space), pluginOf(space)], timeout: 0, debug: false, ...how })
   await once(turns, 'ready')
   return {
@@ -40,20 +40,23 @@ const CASES = {
 }
 
 export async function host() {
-  const sides = { ours: await open(() => ROOT), floor: await open(floor), bare: await open(bareBridge), peer: await open(peer) }
+  const sides = { ours: await open(() => ROOT), floor: await open(floor), bare: await open(bareBridge), hooked: await open(hookedBridge), peer: await open(peer) }
   const ms = {}
   for (const [name, [rounds, codeFor, expected]] of Object.entries(CASES)) {
     const code = side => codeFor(JSON.stringify(side.paths))
+    const relayed = side => () => sides[side].time(call(`mcp__${side}__run`, { code: code(sides[side]) }), expected)
     ms[name] = await interleaved(rounds, {
       ours: () => sides.ours.time(script(code(sides.ours)), expected),
-      bare: () => sides.bare.time(call('mcp__bare__run', { code: code(sides.bare) }), expected),
-      peer: () => sides.peer.time(call('mcp__peer__run', { code: code(sides.peer) }), expected),
+      bare: relayed('bare'),
+      hooked: relayed('hooked'),
+      peer: relayed('peer'),
       floor: () => sides.floor.time(call('mcp__floor__run', { files: name === 'empty' ? [] : sides.floor.paths, together: name === 'together' }), expected),
     })
   }
   await Promise.all(Object.values(sides).map(side => side.close()))
-  const times = row => [row.floor, row.bare, row.ours, row.peer].map(value => `${figure(value)} ms`)
-  const overFloor = row => `${(row.ours / row.floor).toFixed(2)} times the floor (bare ${(row.bare / row.floor).toFixed(2)}, peer ${(row.peer / row.floor).toFixed(2)})`
+  const columns = row => [row.floor, row.bare, row.hooked, row.ours, row.peer]
+  const times = row => columns(row).map(value => `${figure(value)} ms`)
+  const overFloor = row => ['times the floor', ...columns(row).map(value => (value / row.floor).toFixed(2))]
   const { empty, serial, together } = ms
   return {
     bars: [
@@ -61,10 +64,13 @@ export async function host() {
       { title: '100 Reads, one after another', ...serial },
       { title: '100 Reads at once', ...together },
     ],
-    text: table(['In Claude Code', 'Floor', 'Bare bridge', 'codemode', 'Peer', 'Ratio'], [
-      ['empty script', ...times(empty), `${figure((empty.peer - empty.floor) / (empty.ours - empty.floor))} times less over the floor`],
-      ['100 Reads, one after another', ...times(serial), overFloor(serial)],
-      ['100 Reads at once', ...times(together), overFloor(together)],
+    text: table(['In Claude Code', 'Floor', 'Bare bridge', 'With a hook', 'codemode', 'Peer'], [
+      ['empty script', ...times(empty)],
+      ['over the floor', '', ...columns(empty).slice(1).map(value => `${figure(value - empty.floor)} ms`)],
+      ['100 Reads, one after another', ...times(serial)],
+      overFloor(serial),
+      ['100 Reads at once', ...times(together)],
+      overFloor(together),
     ]),
   }
 }

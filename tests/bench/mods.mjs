@@ -9,13 +9,14 @@ export const PEER_CHILD = here('peer-child.mjs')
 export const PEER_WARM = here('peer-warm.mjs')
 export const REQUEST = { token: 't', code: '', limits: LIMITS, knobs: 'settings', tools: [], unlisted: [], servers: [], spillPath: '' }
 
-const withTool = (space, name, body) =>
+const withTool = (space, name, body, hooks = '') =>
   plugin(space, name, `export function register(on) {
     on('session.start', async ($, e, next) => {
       await $.tool.register({ name: 'run', description: 'Runs.', isDeferred: false })
       return next(e)
     })
     on('tool.run', { tool: 'mcp__${name}__run' }, async ($, e) => { ${body} })
+    ${hooks}
   }`)
 
 /** Makes the same checked calls with no sandbox. */
@@ -27,7 +28,7 @@ export const floor = space =>
     return { result: String(results.reduce((sum, ran) => sum + ran.result.file.content.length, 0)) }`)
 
 /** The least that can relay a child's calls: no checks, no whole results, no drawing. */
-const relay = (space, name, argv) =>
+const relay = (space, name, argv, hooks) =>
   withTool(space, name, `
     let [rest, socketPath] = ['']
     const input = JSON.stringify({ ...${JSON.stringify(REQUEST)}, code: e.code, tools: ['Read'] })
@@ -42,10 +43,13 @@ const relay = (space, name, argv) =>
           return $.http.fetch('http://localhost/', { method: 'POST', socketPath, body, headers: { authorization: 't' } })
         }).catch(() => {})
       }
-    }`)
+    }`, hooks)
 
 export const peer = space => relay(space, 'peer', [NODE_22, PEER_CHILD])
 export const bareBridge = space => relay(space, 'bare', [BINARY, 'serve'])
+
+/** Whole results need a hook around each nested call. This one does nothing, so it shows what the host charges for it. */
+export const hookedBridge = space => relay(space, 'hooked', [BINARY, 'serve'], `on('tool.run', { tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) => next(e))`)
 
 /** Loaded first in every session, it times each of the model's calls from outside all other plugins. */
 export const stopwatch = space =>
