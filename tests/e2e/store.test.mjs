@@ -53,7 +53,7 @@ test('a rewind puts back what stood there, and /clear empties the store', async 
   await term.say('look once')
   assert.match(await term.sees('first saw'), /first saw \[1,null\]/)
   await term.say('/clear')
-  await term.sees(/❯ \/clear\n(.*\n)*.*─\n❯/)
+  await term.sees(/^(?![^]*first saw)[^]*─\n❯/)
   await term.say('look twice')
   assert.match(await term.sees('second saw'), /second saw \[null,null\]/)
 })
