@@ -101,7 +101,7 @@ test('where schemas are never seen, as under the roster "only", the estimate err
 
 test("in a terminal it adds up this conversation's scripts, and the model never reads it", async t => {
   const turns = { go: [script('return (await tools.Read({ file_path: "log" })).length'), 'Finished.'], next: ['Answered.'] }
-  const { say, sees, read, requests } = await terminal(t, { turns, files: { log: 'x'.repeat(40_000) }, servers: ['lab'], options: { mcpHidden: 'lab__*_ticket*' } })
+  const { say, sees, clear, read, requests } = await terminal(t, { turns, files: { log: 'x'.repeat(40_000) }, servers: ['lab'], options: { mcpHidden: 'lab__*_ticket*' } })
   await until(() => read('../debug.log').includes('MCP server "lab": Successfully connected'))
   await say('go')
   await sees('Finished.')
@@ -112,8 +112,7 @@ test("in a terminal it adds up this conversation's scripts, and the model never 
   await say('next')
   await sees('Answered.')
   assert.doesNotMatch(JSON.stringify(requests.at(-1).body), /create_ticket|probes blocked/)
-  await say('/clear')
-  await sees(/^(?![^]*Answered\.)/)
+  await clear('Answered.')
   await say('/codemode')
   await sees('(0 scripts, 0 calls)')
 })

@@ -21,6 +21,11 @@ export async function terminal(t, { turns = {}, files, space = workspace(files),
   const screen = (...flags) => tmux('capture-pane', '-p', '-S', '-500', ...flags)
   const sees = pattern => until(() => [screen()].find(text => (typeof pattern === 'string' ? text.includes(pattern) : pattern.test(text))), () => `${pattern} on\n${screen()}`)
   const press = (...keys) => tmux('send-keys', ...keys)
+  const say = async text => {
+    press('-l', text)
+    await sees(text)
+    press('Enter')
+  }
   const close = async () => {
     if (isRunning(pid)) process.kill(pid)
     await until(() => !isRunning(pid))
@@ -38,10 +43,11 @@ export async function terminal(t, { turns = {}, files, space = workspace(files),
     close,
     requests: model.requests,
     resultsFor: prompt => resultsOf(model.requests.findLast(request => request.prompt === prompt)?.body),
-    async say(text) {
-      press('-l', text)
-      await sees(text)
-      press('Enter')
+    say,
+    /** Runs /clear and waits for `shown` to go, since the host does not always echo the command. */
+    async clear(shown) {
+      await say('/clear')
+      await until(() => [screen()].some(text => !text.includes(shown) && text.includes('─\n❯')), () => `a prompt without "${shown}" on\n${screen()}`)
     },
   }
 }
