@@ -1,4 +1,7 @@
-//! Compiles `js/*.js` to QuickJS bytecode, so that a run parses nothing but its own script.
+//! Compiles the modules in `js/` to QuickJS bytecode, so that a run parses nothing but its own script.
+
+#[path = "src/engine/module_name.rs"]
+mod module_name;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -14,11 +17,11 @@ impl Resolver for Sources {
     fn resolve<'js>(
         &mut self,
         _: &Ctx<'js>,
-        _: &str,
+        importer: &str,
         name: &str,
         _: Option<ImportAttributes<'js>>,
     ) -> rquickjs::Result<String> {
-        Ok(name.to_owned())
+        Ok(module_name::module_name(importer, name))
     }
 }
 
@@ -45,12 +48,11 @@ fn compile(name: &str) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=js");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let mut files = fs::read_dir("js")?.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<Vec<_>>>()?;
-    files.sort();
     let mut table = String::new();
-    for file in files.iter().filter_map(|file| file.to_str()).filter(|file| file.ends_with(".js")) {
-        let name = format!("./{file}");
-        let path = out.join(file).with_extension("bytecode");
+    for entry in walkdir::WalkDir::new("js").sort_by_file_name() {
+        let name = entry?.path().strip_prefix("js")?.to_string_lossy().into_owned();
+        let Some(stem) = name.strip_suffix(".js") else { continue };
+        let path = out.join(format!("{}.bytecode", stem.replace('/', ".")));
         fs::write(&path, compile(&name)?)?;
         writeln!(table, "({name:?}, include_bytes!({path:?})),")?;
     }

@@ -20,11 +20,16 @@ export async function installedPath($: EngineInterface): Promise<string> {
 }
 
 async function inspect($: EngineInterface, path: string): Promise<Binary> {
-  const said = await $.process.run([path, '--version'], { timeoutMs: 5000 }).then(ran => ran.stdout, () => undefined)
+  const said = await $.process.run([path, '--version'], { timeoutMs: 5000 }).then(
+    ran => ran.stdout,
+    () => undefined,
+  )
   const [, version, protocol] = /^codemode (\S+) \(protocol (\d+)\)/.exec(said ?? '') ?? []
   if (version && Number(protocol) === PROTOCOL_VERSION) return { path, version }
   if (said === undefined) return { problem: `${path} cannot be run.` }
-  return { problem: `${path} ${version ? `speaks protocol ${protocol}, and this plugin needs ${PROTOCOL_VERSION}` : 'is not a codemode binary'}.` }
+  return {
+    problem: `${path} ${version ? `speaks protocol ${protocol}, and this plugin needs ${PROTOCOL_VERSION}` : 'is not a codemode binary'}.`,
+  }
 }
 
 /** The command that puts this copy's binary where the plugin looks for it. */
@@ -47,7 +52,11 @@ async function search($: EngineInterface): Promise<Binary> {
   const named = await namedBinary($)
   if (named) {
     const binary = await inspect($, named)
-    return binary.problem ? { problem: `CODEMODE_BIN: ${binary.problem} Run \`cargo build --release\` and point CODEMODE_BIN at the result, or unset it and the plugin gets its own binary.` } : binary
+    return binary.problem
+      ? {
+          problem: `CODEMODE_BIN: ${binary.problem} Run \`cargo build --release\` and point CODEMODE_BIN at the result, or unset it and the plugin gets its own binary.`,
+        }
+      : binary
   }
   let problem: string | undefined
   for (const path of [`${$.plugin.root}/target/release/codemode`, await installedPath($)]) {
@@ -58,9 +67,15 @@ async function search($: EngineInterface): Promise<Binary> {
   }
   const command = `\`${(await setupCommand($)).map(quoted).join(' ')}\``
   if (setup?.state === 'running') {
-    return { problem: `codemode is still getting its binary in the background; until then, call tools directly. Ending the session stops that, and ${command} finishes it.` }
+    return {
+      problem: `codemode is still getting its binary in the background; until then, call tools directly. Ending the session stops that, and ${command} finishes it.`,
+    }
   }
-  return { problem: [problem ?? 'The codemode binary is missing.', setup?.reason, `To get it, the user can run ${command}.`].filter(Boolean).join(' ') }
+  return {
+    problem: [problem ?? 'The codemode binary is missing.', setup?.reason, `To get it, the user can run ${command}.`]
+      .filter(Boolean)
+      .join(' '),
+  }
 }
 
 /** Only a find is remembered, so a binary that is built mid-session is picked up. */
@@ -74,8 +89,16 @@ export function forgetBinary(): void {
 }
 
 export async function hostProblem($: EngineInterface): Promise<string | undefined> {
-  hostVersion ??= await $.session.version().then(host => host.version, () => undefined)
-  const [ours, needed] = [hostVersion ?? '0', OLDEST_HOST].map(text => text.split('.', 3).map(part => part.replace(/\D.*/, '').padStart(6, '0')).join('.'))
+  hostVersion ??= await $.session.version().then(
+    host => host.version,
+    () => undefined,
+  )
+  const [ours, needed] = [hostVersion ?? '0', OLDEST_HOST].map(text =>
+    text
+      .split('.', 3)
+      .map(part => part.replace(/\D.*/, '').padStart(6, '0'))
+      .join('.'),
+  )
   if ((ours ?? '') >= (needed ?? '')) return undefined
   return `codemode needs Claude Code ${OLDEST_HOST} or later, where a script's calls can be checked against your rules. Run \`claude update\`.`
 }

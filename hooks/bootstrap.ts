@@ -52,7 +52,10 @@ async function runSetup($: EngineInterface): Promise<string> {
     if (isAwaitingBinary) $.ui.status(progress(printed.stdout, printed.stderr))
   }
   const errors = printed.stderr.match(/(?<=^(codemode|error(\[\w+\])?): ).*/gm) ?? printed.stderr.match(/.+/g) ?? []
-  return errors.slice(-ERRORS_SHOWN).map(error => excerpt(error, 300).replace(/[.:]?$/, '.')).join(' ')
+  return errors
+    .slice(-ERRORS_SHOWN)
+    .map(error => excerpt(error, 300).replace(/[.:]?$/, '.'))
+    .join(' ')
 }
 
 function progress(steps: string, cargoOutput: string): string {

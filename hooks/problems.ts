@@ -18,7 +18,12 @@ async function misplacedOptions($: EngineInterface): Promise<string[]> {
   if (keys.length === 0) return []
   const source = (await dataFolder($)).replace(/^.*\/codemode-/, '')
   const read = source === 'inline' ? ['codemode', 'codemode@inline'] : [`codemode@${source}`]
-  return keys.filter(key => !read.includes(key)).map(key => `The options under pluginConfigs["${key}"] are ignored. This copy of the plugin reads pluginConfigs["${read[0]}"].`)
+  return keys
+    .filter(key => !read.includes(key))
+    .map(
+      key =>
+        `The options under pluginConfigs["${key}"] are ignored. This copy of the plugin reads pluginConfigs["${read[0]}"].`,
+    )
 }
 
 const shown = new Set<string>()

@@ -26,7 +26,10 @@ export const INPUT_SCHEMA = {
   type: 'object',
   properties: {
     code: { type: 'string' },
-    resume: { type: 'boolean', description: 'After a failed script: answer its done calls from the record instead of repeating them.' },
+    resume: {
+      type: 'boolean',
+      description: 'After a failed script: answer its done calls from the record instead of repeating them.',
+    },
   },
   required: ['code'],
 }
@@ -36,8 +39,10 @@ Use ${TOOL} when one script can replace several tool calls: the same step over m
 
 export const BASH_NOTE = `To batch, chain or filter several calls, or in place of inline Python or Node, use ${TOOL}. Use Bash for one command.`
 
-export const ROSTER_NOTE = 'Most tools, Read, Edit and Bash included, can only be called from a script here, even for a single call.'
+export const ROSTER_NOTE =
+  'Most tools, Read, Edit and Bash included, can only be called from a script here, even for a single call.'
 
-export const listing = (signatures: string): string => `Call these MCP tools from ${TOOL} scripts:\n${signatures.trimEnd()}`
+export const listing = (signatures: string): string =>
+  `Call these MCP tools from ${TOOL} scripts:\n${signatures.trimEnd()}`
 
 export const scriptNote = (description: string): string => `Call this from a ${TOOL} script. ${description}`

@@ -17,7 +17,15 @@ import { readCountRequest } from './tools/catalog.ts'
 import { exposure } from './tools/exposure.ts'
 import { withoutHiddenInstructions, withoutHiddenResources } from './tools/hidden-servers.ts'
 import { noteOffer, noteRequest } from './tools/offers.ts'
-import { allSignatures, describe, isForScriptsAlone, lateSignatures, prepareSchemas, promptSection, startThread } from './tools/placement.ts'
+import {
+  allSignatures,
+  describe,
+  isForScriptsAlone,
+  lateSignatures,
+  prepareSchemas,
+  promptSection,
+  startThread,
+} from './tools/placement.ts'
 import { notePool, noteTool } from './tools/pool.ts'
 import { drawScripts } from './view/register.tsx'
 import { watched } from './view/watch.ts'
@@ -77,8 +85,10 @@ function serveScripts(on: On, settings: Settings): void {
     next.origin.plugin === 'codemode' ? onNestedWrite($, e, content => next({ ...e, content })) : next(e),
   ).catch(($, e, next) => (next.called ? next(e) : { deny: 'codemode could not check this Write against the file.' }))
 
-  on('tool.run', { tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) => (next.origin.plugin === 'codemode' ? onNestedRun($, e, () => next(e)) : next(e))).catch(
-    ($, e, next) => (next.origin.plugin === 'codemode' ? { deny: 'codemode could not make sure that this result is whole.' } : next(e)),
+  on('tool.run', { tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) =>
+    next.origin.plugin === 'codemode' ? onNestedRun($, e, () => next(e)) : next(e),
+  ).catch(($, e, next) =>
+    next.origin.plugin === 'codemode' ? { deny: 'codemode could not make sure that this result is whole.' } : next(e),
   )
 
   on('classic.PermissionRequest', ($, e, next) => {
@@ -103,7 +113,11 @@ function placeTools(on: On, settings: Settings): void {
     noteTool(e.tool)
     if (e.for === 'list') noteOffer(e.agentId, e.tool, offer.isOffered, false)
     const isHidden = (await exposure($, settings)).placements[e.tool]?.mode === 'hidden'
-    if (!isHidden && !(offer.isOffered && e.for === 'list' && (await isForScriptsAlone($, settings, e.tool, e.agentId)))) return offer
+    if (
+      !isHidden &&
+      !(offer.isOffered && e.for === 'list' && (await isForScriptsAlone($, settings, e.tool, e.agentId)))
+    )
+      return offer
     noteOffer(e.agentId, e.tool, !isHidden, true)
     return { isOffered: false }
   })
@@ -124,7 +138,12 @@ function placeTools(on: On, settings: Settings): void {
     noteRequest(e.tools)
     if (!e.tools.includes(TOOL)) return composed
     await prepareSchemas($, settings)
-    return { sections: [...composed.sections, { id: 'codemode:guideline', text: await promptSection($, settings), scope: 'session' }] }
+    return {
+      sections: [
+        ...composed.sections,
+        { id: 'codemode:guideline', text: await promptSection($, settings), scope: 'session' },
+      ],
+    }
   })
 
   if (settings.learnSchemas) {
@@ -154,9 +173,9 @@ const withContext = <T extends { additionalContext?: string[] }>(result: T, text
   text === undefined ? result : { ...result, additionalContext: [...(result.additionalContext ?? []), text] }
 
 function hideServers(on: On, settings: Settings): void {
-  on('tool.run', { tool: /^(List|Read)McpResource/ }, ($, e, next) => withoutHiddenResources($, settings, 'server' in e ? e.server : undefined, () => next(e))).catch(
-    () => ({ deny: 'codemode could not tell whether this server is hidden.' }),
-  )
+  on('tool.run', { tool: /^(List|Read)McpResource/ }, ($, e, next) =>
+    withoutHiddenResources($, settings, 'server' in e ? e.server : undefined, () => next(e)),
+  ).catch(() => ({ deny: 'codemode could not tell whether this server is hidden.' }))
 
   on('prompt.attachment', { type: 'mcp_instructions_delta' }, async ($, e, next) => {
     const { text } = await next(e)

@@ -13,14 +13,20 @@ export type Settings = {
 
 export function readSettings(options: PluginOptions): Settings {
   const problems: string[] = []
-  const typed = (name: string): string => String(options[name] ?? '').trim().toLowerCase()
+  const typed = (name: string): string =>
+    String(options[name] ?? '')
+      .trim()
+      .toLowerCase()
   const refuse = <T>(name: string, wanted: string, standard: T): T => {
-    if (typed(name) !== '') problems.push(`${name} is ${JSON.stringify(options[name])}, but must be ${wanted}. Using ${standard}.`)
+    if (typed(name) !== '')
+      problems.push(`${name} is ${JSON.stringify(options[name])}, but must be ${wanted}. Using ${standard}.`)
     return standard
   }
   const whole = (name: string, standard: number, least: number, most: number): number => {
     const value = typed(name) === '' ? Number.NaN : Number(typed(name))
-    return Number.isInteger(value) && value >= least && value <= most ? value : refuse(name, `a whole number from ${least} to ${most}`, standard)
+    return Number.isInteger(value) && value >= least && value <= most
+      ? value
+      : refuse(name, `a whole number from ${least} to ${most}`, standard)
   }
   const either = <T extends string>(name: string, standard: T, other: T): T =>
     [standard, other].find(choice => choice === typed(name)) ?? refuse(name, `${standard} or ${other}`, standard)

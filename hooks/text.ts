@@ -4,7 +4,9 @@
 export function toJson(value: unknown): string {
   const json = JSON.stringify(value)
   // A half is written as an escape, and a replacer is too slow to run when there is none.
-  return json.includes('\\ud') ? JSON.stringify(value, (_, member) => (typeof member === 'string' ? member.toWellFormed() : member)) : json
+  return json.includes('\\ud')
+    ? JSON.stringify(value, (_, member) => (typeof member === 'string' ? member.toWellFormed() : member))
+    : json
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))

@@ -37,7 +37,8 @@ rustfmt --edition 2024 --check fuzz/fuzz_targets/*.rs
 cargo clippy --workspace --all-targets --locked -- -D warnings
 cargo test --workspace --locked
 
-step "Linters and types"
+step "Formatter, linters and types"
+oxfmt --check
 oxlint --deny-warnings .
 shellcheck -x install.sh scripts/*.sh .ci/run
 actionlint .github/workflows/*.yml

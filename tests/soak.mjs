@@ -10,21 +10,35 @@ const KILL_EVERY_MS = 500
 
 const names = Array.from({ length: AGENTS }, (_, agent) => `agent ${agent}`)
 const marks = (name, turn) => [1, 2, 3, 4].map(call => `${name} turn ${turn} call ${call}`)
-const scriptFor = (name, turn) => script(`await Promise.all(${JSON.stringify(marks(name, turn))}.map(text => mcp.lab.say({ text })))`)
-const agents = Object.fromEntries(names.map(name => [name, Array.from({ length: EACH }, (_, turn) => scriptFor(name, turn))]))
+const scriptFor = (name, turn) =>
+  script(`await Promise.all(${JSON.stringify(marks(name, turn))}.map(text => mcp.lab.say({ text })))`)
+const agents = Object.fromEntries(
+  names.map(name => [name, Array.from({ length: EACH }, (_, turn) => scriptFor(name, turn))]),
+)
 
 const space = workspace()
 const seen = new Set()
 let killer
 function killAtRandom(host) {
   killer = setInterval(() => {
-    const pids = spawnSync('pgrep', ['-P', String(host.pid), '-f', 'codemode serve'], { encoding: 'utf8' }).stdout.split('\n').filter(Boolean)
+    const pids = spawnSync('pgrep', ['-P', String(host.pid), '-f', 'codemode serve'], { encoding: 'utf8' })
+      .stdout.split('\n')
+      .filter(Boolean)
     for (const pid of pids) seen.add(pid)
     if (pids.length > 0) spawnSync('kill', ['-9', pids[Math.floor(Math.random() * pids.length)]])
   }, KILL_EVERY_MS)
 }
 const env = { CLAUDE_CODE_MAX_TOOL_USE_CONCURRENCY: String(AGENTS) }
-const run = await session({ space, agents, env, timeout: 0, onStart: killAtRandom, servers: ['lab'], settings: allow('Agent', 'mcp__lab'), steps: [names.map(name => subagent(name))] })
+const run = await session({
+  space,
+  agents,
+  env,
+  timeout: 0,
+  onStart: killAtRandom,
+  servers: ['lab'],
+  settings: allow('Agent', 'mcp__lab'),
+  steps: [names.map(name => subagent(name))],
+})
 clearInterval(killer)
 
 let killed = 0
@@ -39,4 +53,6 @@ for (const name of names) {
 }
 await until(() => ![...seen].some(isRunning))
 assert.deepEqual(space.runFolders(), [])
-console.log(`${AGENTS * EACH} scripts, ${AGENTS} at once, ${killed} killed: no answer crossed, no process or folder left.`)
+console.log(
+  `${AGENTS * EACH} scripts, ${AGENTS} at once, ${killed} killed: no answer crossed, no process or folder left.`,
+)

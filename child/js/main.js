@@ -1,21 +1,28 @@
 // Sets up a script's globals, and gives the engine its three ways in: start, finish and explain.
-import './forgotten-await.js'
-import './web.js'
-import { lazyGlobal, lazyGlobals } from './lazy.js'
-import { native } from './native.js'
-import { hasPrinted, show, text } from './output.js'
+import './errors/forgotten-await.js'
+import './web/register.js'
+import { lazyGlobal, lazyGlobals } from './engine/lazy.js'
+import { native } from './engine/native.js'
+import { hasPrinted, show, text } from './output/output.js'
 
 Object.assign(globalThis, { text, exit: () => native.exit() })
-lazyGlobals('./tools.js', ['tools', 'mcp', 'ToolError'])
-lazyGlobals('./console.js', ['console'])
-lazyGlobals('./image.js', ['image'])
-lazyGlobals('./shell.js', ['$'])
-lazyGlobals('./store.js', ['store', 'load'])
-lazyGlobals('./discovery.js', ['searchTools', 'describeTool', 'describeNamespace', 'api'])
-lazyGlobals('./timers.js', ['setTimeout', 'setInterval', 'setImmediate', 'clearTimeout', 'clearInterval', 'clearImmediate'])
+lazyGlobals('tools/tools.js', ['tools', 'mcp', 'ToolError'])
+lazyGlobals('output/console.js', ['console'])
+lazyGlobals('output/image.js', ['image'])
+lazyGlobals('shell/shell.js', ['$'])
+lazyGlobals('store/store.js', ['store', 'load'])
+lazyGlobals('discovery/discovery.js', ['searchTools', 'describeTool', 'describeNamespace', 'api'])
+lazyGlobals('timers/timers.js', [
+  'setTimeout',
+  'setInterval',
+  'setImmediate',
+  'clearTimeout',
+  'clearInterval',
+  'clearImmediate',
+])
 lazyGlobal('ALL_TOOLS', native.allTools)
 for (const [name, server] of native.globalServers) {
-  if (!(name in globalThis)) lazyGlobal(name, () => native.load('./tools.js').mcp[server])
+  if (!(name in globalThis)) lazyGlobal(name, () => native.load('tools/tools.js').mcp[server])
 }
 
 let hasReturned = true
@@ -32,7 +39,7 @@ function end(lastExpression) {
 
 /** A function that takes a parameter, as in `({ tools }) => …`, gets the globals. @param {Function} entry */
 async function enter(entry) {
-  const value = await (entry.length > 0 ? entry(native.load('./tools.js').globalsOrTools) : entry())
+  const value = await (entry.length > 0 ? entry(native.load('tools/tools.js').globalsOrTools) : entry())
   hasReturned = value !== undefined
   return value
 }
@@ -56,5 +63,7 @@ export function finish() {
 
 /** @param {unknown} error @param {number} callsInFlight */
 export function explain(error, callsInFlight) {
-  return native.load('./explain.js').explain(error, lastThrow?.value === error ? lastThrow?.site : error, callsInFlight)
+  return native
+    .load('errors/explain.js')
+    .explain(error, lastThrow?.value === error ? lastThrow?.site : error, callsInFlight)
 }

@@ -7,8 +7,13 @@ interface ServerFeatures {
     read(uri: string): Promise<{ contents: { uri: string; mimeType?: string; text?: string; blob?: string }[] }>
   }
   prompts: {
-    list(): Promise<{ name: string; description?: string; arguments?: { name: string; description?: string; required?: boolean }[] }[]>
-    get(name: string, args?: Record<string, string>): Promise<{ description: string; messages: { role: 'user' | 'assistant'; content: any }[] }>
+    list(): Promise<
+      { name: string; description?: string; arguments?: { name: string; description?: string; required?: boolean }[] }[]
+    >
+    get(
+      name: string,
+      args?: Record<string, string>,
+    ): Promise<{ description: string; messages: { role: 'user' | 'assistant'; content: any }[] }>
   }
 }
 

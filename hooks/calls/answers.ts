@@ -22,7 +22,9 @@ const CUT = 'Claude Code cut this result and kept no whole copy. Ask for less at
 
 export function toAnswer(tool: string, input: Record<string, unknown>, ran: ToolCallResult): Answer {
   if (ran.deny !== undefined) return denied(ran.deny)
-  const answer = ran.isError ? fromError(tool, ran.text ?? String(ran.result)) : fromResult(tool, input, ran.result, ran.text)
+  const answer = ran.isError
+    ? fromError(tool, ran.text ?? String(ran.result))
+    : fromResult(tool, input, ran.result, ran.text)
   return passesBytes(answer.text, RESULT_BYTES) ? unknown(`The result ${TOO_LARGE}`) : answer
 }
 
@@ -32,7 +34,10 @@ function fromError(tool: string, shown: string): Answer {
   const [, code, output = ''] = (tool === 'Bash' && /^Exit code (\d+)(?:\n([^]*))?$/.exec(text)) || []
   if (code !== undefined) return { ...failed(output), exitCode: Number(code), truncated }
   if (DENIED_BY_RULE.test(text)) return denied(text)
-  return { ...(WITHHELD.test(text) || (tool.startsWith('mcp__') && NEVER_ANSWERED.test(text)) ? unknown(text) : failed(text)), truncated }
+  return {
+    ...(WITHHELD.test(text) || (tool.startsWith('mcp__') && NEVER_ANSWERED.test(text)) ? unknown(text) : failed(text)),
+    truncated,
+  }
 }
 
 function fromResult(tool: string, input: Record<string, unknown>, result: unknown, text: string | undefined): Answer {
@@ -47,8 +52,10 @@ function fromResult(tool: string, input: Record<string, unknown>, result: unknow
 }
 
 function fromRead(read: BuiltinToolResults['Read']): Answer {
-  if (read.type === 'image') return done('', { content: [{ type: 'image', data: read.file.base64, mimeType: read.file.type }] })
-  if (read.type === 'pdf' || read.type === 'parts') return failed('A script cannot read a PDF. Read it directly, or run pdftotext in a command.')
+  if (read.type === 'image')
+    return done('', { content: [{ type: 'image', data: read.file.base64, mimeType: read.file.type }] })
+  if (read.type === 'pdf' || read.type === 'parts')
+    return failed('A script cannot read a PDF. Read it directly, or run pdftotext in a command.')
   // `truncatedByTokenCap` says nothing here: the host keeps it on a result that whole.ts has completed.
   if (read.type !== 'text') return failed(CUT)
   return read.file.notText ? failed(NOT_TEXT) : done(read.file.content)
@@ -58,7 +65,9 @@ function fromBash(ran: BuiltinToolResults['Bash'], input: Record<string, unknown
   if (ran.backgroundTaskId !== undefined) {
     if (input.run_in_background === true) return done(note)
     const why = ran.timedOutAfterMs === undefined ? 'was moved aside' : `timed out after ${ran.timedOutAfterMs} ms`
-    return unknown(`The command ${why}, and goes on in the background as task ${ran.backgroundTaskId}. Check on it before you run it again with a larger timeout.`)
+    return unknown(
+      `The command ${why}, and goes on in the background as task ${ran.backgroundTaskId}. Check on it before you run it again with a larger timeout.`,
+    )
   }
   if (ran.interrupted) return unknown('The command was interrupted.')
   if (ran.persistedOutputPath ?? ran.unsavedOutputNote) return { ...unknown(CUT), truncated: true }
@@ -75,7 +84,12 @@ function fromBlocks(all: Block[]): Answer {
   // The host adds a line of its own after each picture.
   const blocks = all.filter((block, at) => !(all[at - 1]?.type === 'image' && block.text?.startsWith('[Image')))
   const text = blocks.flatMap(block => block.text ?? []).join('\n')
-  if (/\[OUTPUT TRUNCATED - exceeded \d+ token limit\]/.test(blocks.at(-1)?.text?.slice(0, 100) ?? '')) return unknown(CUT)
+  if (/\[OUTPUT TRUNCATED - exceeded \d+ token limit\]/.test(blocks.at(-1)?.text?.slice(0, 100) ?? ''))
+    return unknown(CUT)
   if (blocks.every(block => block.type === 'text')) return done(text)
-  return done(text, { content: blocks.map(({ source, ...block }) => (source ? { ...block, data: source.data, mimeType: source.media_type } : block)) })
+  return done(text, {
+    content: blocks.map(({ source, ...block }) =>
+      source ? { ...block, data: source.data, mimeType: source.media_type } : block,
+    ),
+  })
 }

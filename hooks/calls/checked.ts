@@ -24,7 +24,8 @@ export async function checkedCall($: EngineInterface, call: NestedCall, signal: 
   try {
     const ran = await withResources($, call.tool, await callAsAgent($, call, signal), call.startedAt)
     const outcome = judge(call, ran, signal.aborted)
-    if (outcome.answer?.state === 'done' && call.path !== undefined) noteFileCall(call.replayed, call.tool, call.path, call.input)
+    if (outcome.answer?.state === 'done' && call.path !== undefined)
+      noteFileCall(call.replayed, call.tool, call.path, call.input)
     return outcome
   } catch (error) {
     return { answer: (call.mayHaveRun ? unknown : denied)(messageOf(error)), feedback: [] }
@@ -36,14 +37,21 @@ export async function checkedCall($: EngineInterface, call: NestedCall, signal: 
 async function callAsAgent($: EngineInterface, call: NestedCall, signal: AbortSignal): Promise<ToolCallResult> {
   const { tool, sent: input, agentId } = call
   const ran = await $.agent.call({ tool, input, agentId }, { signal })
-  if (!(tool === 'Write' && ran.isError && ran.text?.includes('File has not been read yet') && wasReadByScript(call.path))) return ran
+  if (!(
+    tool === 'Write' &&
+    ran.isError &&
+    ran.text?.includes('File has not been read yet') &&
+    wasReadByScript(call.path)
+  ))
+    return ran
   // The host remembers that it cut this file's Read, though the script got it whole. Any ranged Read settles that.
   await $.agent.call({ tool: 'Read', input: { file_path: call.path, limit: 1 }, agentId }, { signal })
   return $.agent.call({ tool, input: call.sent, agentId }, { signal })
 }
 
 function judge(call: NestedCall, ran: ToolCallResult, isCut: boolean): Outcome {
-  if (ran.deny !== undefined && isCut) return { answer: call.mayHaveRun ? unknown('It was cancelled') : undefined, feedback: [] }
+  if (ran.deny !== undefined && isCut)
+    return { answer: call.mayHaveRun ? unknown('It was cancelled') : undefined, feedback: [] }
   if (ran.deny !== undefined && PERSON_SAID_NO.test(ran.deny)) {
     const words = THEIR_WORDS.exec(ran.deny)?.[1]
     const reason = `The user declined call #${call.id} (${call.tool}), so the script was stopped. ${words ? `The user said: ${words}` : 'Wait for them to say how to proceed.'}`
@@ -52,9 +60,20 @@ function judge(call: NestedCall, ran: ToolCallResult, isCut: boolean): Outcome {
   const isError = ran.deny !== undefined || ran.isError
   const answer = (isError && call.ourRefusal) || toAnswer(call.tool, call.sent, ran)
   // A refusal after the tool has run withholds the result, and undoes nothing.
-  if (answer.state === 'denied' && call.mayHaveRun && call.tool !== 'Read' && answer.text.includes('withheld its result')) answer.state = 'unknown'
+  if (
+    answer.state === 'denied' &&
+    call.mayHaveRun &&
+    call.tool !== 'Read' &&
+    answer.text.includes('withheld its result')
+  )
+    answer.state = 'unknown'
   if (call.isReadOnly) answer.readOnly = true
   const stop = ran.context?.find(line => HOOK_SAID_STOP.test(line))
   const feedback = ran.context?.filter(line => line !== stop) ?? []
-  return { answer, feedback, result: ran.result, halt: stop === undefined ? undefined : { reason: stop, endsTurn: true } }
+  return {
+    answer,
+    feedback,
+    result: ran.result,
+    halt: stop === undefined ? undefined : { reason: stop, endsTurn: true },
+  }
 }

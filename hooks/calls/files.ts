@@ -15,7 +15,8 @@ export async function readBytes($: EngineInterface, path: string): Promise<Uint8
   for (let offset = 0; offset < size; offset += RANGE_BYTES) {
     const length = Math.min(RANGE_BYTES, size - offset)
     const { base64 } = await $.fs.read(path, { as: 'bytes', offset, length })
-    if (bytes.subarray(offset).setFromBase64(base64).written < length) throw new Error(`${path} changed while it was read.`)
+    if (bytes.subarray(offset).setFromBase64(base64).written < length)
+      throw new Error(`${path} changed while it was read.`)
   }
   return bytes
 }
@@ -25,5 +26,8 @@ export function asRead(text: string, offset?: unknown, limit?: unknown): string 
   const whole = text.replaceAll('\r\n', '\n')
   if (offset === undefined && limit === undefined) return whole
   const first = Math.max(Number(offset ?? 1), 1) - 1
-  return whole.split('\n').slice(first, limit === undefined ? undefined : first + Number(limit)).join('\n')
+  return whole
+    .split('\n')
+    .slice(first, limit === undefined ? undefined : first + Number(limit))
+    .join('\n')
 }

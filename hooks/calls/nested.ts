@@ -15,7 +15,9 @@ const FILE_TOOLS = new Set(['Read', 'Write', 'Edit'])
 async function absolutePath($: EngineInterface, given: string): Promise<string> {
   const path = given.trim()
   if (path.startsWith('/')) return normalize(path)
-  return normalize(/^~(\/|$)/.test(path) ? `${await $.env.get('HOME')}/${path.slice(1)}` : `${await $.session.cwd()}/${path}`)
+  return normalize(
+    /^~(\/|$)/.test(path) ? `${await $.env.get('HOME')}/${path.slice(1)}` : `${await $.session.cwd()}/${path}`,
+  )
 }
 
 /** At `tool.call`, so that the user's hooks and dialog see the content that will be written. */
@@ -26,7 +28,8 @@ export async function onNestedWrite(
 ): Promise<ToolCallResult> {
   const { calls, isExact } = callsLike(write.agentId, 'Write', write)
   const [first] = calls
-  if (first === undefined || typeof write.file_path !== 'string' || typeof write.content !== 'string') return run(write.content)
+  if (first === undefined || typeof write.file_path !== 'string' || typeof write.content !== 'string')
+    return run(write.content)
   const path = await absolutePath($, write.file_path)
   let content: string
   try {
@@ -40,7 +43,11 @@ export async function onNestedWrite(
 }
 
 /** At `tool.run`, once the call has been allowed. */
-export async function onNestedRun($: EngineInterface, allowed: Heard, run: () => Promise<ToolCallResult>): Promise<ToolCallResult> {
+export async function onNestedRun(
+  $: EngineInterface,
+  allowed: Heard,
+  run: () => Promise<ToolCallResult>,
+): Promise<ToolCallResult> {
   const { calls, isExact } = callsLike(allowed.agentId, allowed.tool, allowed)
   for (const call of calls) {
     call.mayHaveRun = true
@@ -50,12 +57,16 @@ export async function onNestedRun($: EngineInterface, allowed: Heard, run: () =>
     }
   }
   const startedAt = Date.now()
-  const [ran, path] = await Promise.all([run(), FILE_TOOLS.has(allowed.tool) ? absolutePath($, String(allowed.file_path)) : undefined])
+  const [ran, path] = await Promise.all([
+    run(),
+    FILE_TOOLS.has(allowed.tool) ? absolutePath($, String(allowed.file_path)) : undefined,
+  ])
   const whole = await makeWhole($, { ...allowed, file_path: path }, ran, startedAt)
   for (const call of isExact || calls.length === 1 ? calls : []) {
     call.path = path
     call.isReadOnly ||= ran.isReadOnly === true && allowed.tool !== 'Agent'
-    if (whole !== ran && whole.deny !== undefined) call.ourRefusal = (call.tool === 'Read' ? failed : unknown)(whole.deny)
+    if (whole !== ran && whole.deny !== undefined)
+      call.ourRefusal = (call.tool === 'Read' ? failed : unknown)(whole.deny)
   }
   return whole
 }

@@ -24,10 +24,15 @@ export type NestedCall = Call & {
 
 export const openCalls = new Set<NestedCall>()
 
-const isSame = (a: unknown, b: unknown): boolean => a === b || (typeof a === 'object' && JSON.stringify(a) === JSON.stringify(b))
+const isSame = (a: unknown, b: unknown): boolean =>
+  a === b || (typeof a === 'object' && JSON.stringify(a) === JSON.stringify(b))
 
 /** The calls that an event may be about. If a hook rewrote the arguments, that is every open call of the tool. */
-export function callsLike(agentId: string | undefined, tool: string, input: Record<string, unknown>): { calls: NestedCall[]; isExact: boolean } {
+export function callsLike(
+  agentId: string | undefined,
+  tool: string,
+  input: Record<string, unknown>,
+): { calls: NestedCall[]; isExact: boolean } {
   const candidates = [...openCalls].filter(call => call.tool === tool && call.agentId === agentId)
   const exact = candidates.filter(call => Object.entries(call.sent).every(([key, value]) => isSame(value, input[key])))
   return exact.length > 0 ? { calls: exact, isExact: true } : { calls: candidates, isExact: false }

@@ -11,7 +11,12 @@ const LABEL = /^\[(?:Audio from (.+?)|Resource from (.+?) at (.*?))\] /
 const SAVED_MEDIA = /^Binary content \((.*), [^,]+\) saved to (.+)$/
 
 /** `stem` is how the host starts such a file's name. */
-export async function readSaved($: EngineInterface, path: string, stem: string, startedAt: number): Promise<Uint8Array> {
+export async function readSaved(
+  $: EngineInterface,
+  path: string,
+  stem: string,
+  startedAt: number,
+): Promise<Uint8Array> {
   const prefix = `${await resultsFolder($)}/${stem}-`
   const isNamed = path.startsWith(prefix) && /^(\d+-)?[a-z\d]+\.[a-z\d]+$/i.test(path.slice(prefix.length))
   const file = isNamed ? await $.fs.stat(path).catch(() => undefined) : undefined
@@ -22,7 +27,12 @@ export async function readSaved($: EngineInterface, path: string, stem: string, 
 }
 
 /** Undoes the labels and notes that the host puts in place of a result's resources and audio. */
-export async function withResources($: EngineInterface, tool: string, ran: ToolCallResult, startedAt: number): Promise<ToolCallResult> {
+export async function withResources(
+  $: EngineInterface,
+  tool: string,
+  ran: ToolCallResult,
+  startedAt: number,
+): Promise<ToolCallResult> {
   const server = serverOf(tool)
   if (server === undefined || !Array.isArray(ran.result) || ran.isError) return ran
   const restore = async (block: { text?: string }): Promise<object[]> => {
@@ -32,7 +42,11 @@ export async function withResources($: EngineInterface, tool: string, ran: ToolC
     const [, mimeType, path] = SAVED_MEDIA.exec(text) ?? []
     if (path === undefined) return text === '' ? [] : [{ type: 'text', text }]
     const data = (await readSaved($, path, `mcp-${server}-blob`, startedAt)).toBase64()
-    return [uri === undefined ? { type: 'audio', data, mimeType } : { type: 'resource', resource: { uri, mimeType, blob: data } }]
+    return [
+      uri === undefined
+        ? { type: 'audio', data, mimeType }
+        : { type: 'resource', resource: { uri, mimeType, blob: data } },
+    ]
   }
   return { result: (await Promise.all(ran.result.map(restore))).flat(), context: ran.context }
 }

@@ -10,11 +10,17 @@ import { readSaved } from './saved.ts'
 type Allowed = { tool: string; [argument: string]: unknown }
 
 const REFUSED_FOR_SIZE = /^(<tool_use_error>)?(File|Notebook) content \(.*exceeds maximum allowed (size|tokens)/
-const SPILL_NOTE = /^Error: result \([\d,]+ characters.*?\) exceeds maximum allowed tokens\. (?:Output has been saved to (.+)\.\nFormat: (.*))?/
+const SPILL_NOTE =
+  /^Error: result \([\d,]+ characters.*?\) exceeds maximum allowed tokens\. (?:Output has been saved to (.+)\.\nFormat: (.*))?/
 
 export const isSpillNote = (result: unknown): boolean => typeof result === 'string' && SPILL_NOTE.test(result)
 
-export async function makeWhole($: EngineInterface, call: Allowed, ran: ToolCallResult, startedAt: number): Promise<ToolCallResult> {
+export async function makeWhole(
+  $: EngineInterface,
+  call: Allowed,
+  ran: ToolCallResult,
+  startedAt: number,
+): Promise<ToolCallResult> {
   try {
     let result: unknown
     if (call.tool === 'Read') result = await wholeFile($, call, ran)
@@ -33,7 +39,9 @@ function wasCut(call: Allowed, ran: ToolCallResult): boolean {
   const read = ran.result as BuiltinToolResults['Read']
   if (read.type !== 'text') return ['notebook', 'file_unchanged'].includes(read.type)
   const { truncatedByTokenCap, startLine, numLines, totalLines } = read.file
-  return truncatedByTokenCap === true || (call.limit === undefined && Math.max(startLine, 1) - 1 + numLines < totalLines)
+  return (
+    truncatedByTokenCap === true || (call.limit === undefined && Math.max(startLine, 1) - 1 + numLines < totalLines)
+  )
 }
 
 async function wholeFile($: EngineInterface, call: Allowed, ran: ToolCallResult): Promise<unknown> {
@@ -48,14 +56,24 @@ async function wholeFile($: EngineInterface, call: Allowed, ran: ToolCallResult)
   }
   const content = asRead(text, call.offset, call.limit)
   const lines = (of: string): number => of.split('\n').length
-  return { type: 'text', file: { filePath: path, content, numLines: lines(content), startLine: Number(call.offset ?? 1), totalLines: lines(text) } }
+  return {
+    type: 'text',
+    file: {
+      filePath: path,
+      content,
+      numLines: lines(content),
+      startLine: Number(call.offset ?? 1),
+      totalLines: lines(text),
+    },
+  }
 }
 
 async function wholeOutput($: EngineInterface, result: BuiltinToolResults['Bash']): Promise<unknown> {
   const { persistedOutputPath, persistedOutputSize, stdoutHoldsOutputEnd: _, ...rest } = result
   if (persistedOutputPath === undefined) return undefined
   const bytes = await readBytes($, persistedOutputPath)
-  if (bytes.length < (persistedOutputSize ?? 0)) throw new Error('Claude Code kept only part of the output. Send it to a file, and read that in parts.')
+  if (bytes.length < (persistedOutputSize ?? 0))
+    throw new Error('Claude Code kept only part of the output. Send it to a file, and read that in parts.')
   return { ...rest, stdout: new TextDecoder().decode(bytes).trimEnd() }
 }
 

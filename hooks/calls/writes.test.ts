@@ -3,7 +3,8 @@ import { asRead } from './files.ts'
 import { withLineEndingsOf } from './writes.ts'
 
 test('what Read gives, written back, is the file again', () => {
-  for (const file of ['', 'a', 'a\nb\n', 'a\r\nb', '\r\n\r\n', 'a\rb\r\n']) expect(withLineEndingsOf(file, asRead(file), 'f')).toBe(file)
+  for (const file of ['', 'a', 'a\nb\n', 'a\r\nb', '\r\n\r\n', 'a\rb\r\n'])
+    expect(withLineEndingsOf(file, asRead(file), 'f')).toBe(file)
 })
 
 test('mixed endings are refused, unless the script wrote its own', () => {

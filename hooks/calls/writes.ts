@@ -22,7 +22,8 @@ export function noteReplayedRead(replayed: Replayed, path: string, input: Input,
 export function noteFileCall(replayed: Replayed, tool: string, path: string, input: Input): void {
   const believed = replayed.get(path)
   if (tool === 'Read') readByScripts.add(path)
-  else if (believed && tool === 'Write') replayed.set(path, { text: asRead(String(input.content).replace(/^\ufeff/, '')), at: believed.at })
+  else if (believed && tool === 'Write')
+    replayed.set(path, { text: asRead(String(input.content).replace(/^\ufeff/, '')), at: believed.at })
   else if (believed) {
     const [old, fresh] = [String(input.old_string), () => String(input.new_string)]
     believed.text = input.replace_all ? believed.text.replaceAll(old, fresh) : believed.text.replace(old, fresh)
@@ -30,7 +31,12 @@ export function noteFileCall(replayed: Replayed, tool: string, path: string, inp
 }
 
 /** Throws if the Write must not happen. */
-export async function contentToWrite($: EngineInterface, path: string, content: string, replayed: Replayed): Promise<string> {
+export async function contentToWrite(
+  $: EngineInterface,
+  path: string,
+  content: string,
+  replayed: Replayed,
+): Promise<string> {
   if (!readByScripts.has(path)) return content
   const bytes = await readBytes($, path).catch(() => undefined)
   const current = bytes && new TextDecoder().decode(bytes)
@@ -39,8 +45,13 @@ export async function contentToWrite($: EngineInterface, path: string, content: 
   if (believed) {
     const isPartial = (believed.offset ?? believed.limit) !== undefined
     const isChanged =
-      current === undefined || asRead(current, believed.offset, believed.limit) !== believed.text || (isPartial && (await $.fs.stat(path)).mtimeMs > believed.at)
-    if (isChanged) throw new Error(`${path} has changed since the Read that was replayed, so this Write could lose newer content. Use Edit, or leave this file to a script of its own that reads it afresh.`)
+      current === undefined ||
+      asRead(current, believed.offset, believed.limit) !== believed.text ||
+      (isPartial && (await $.fs.stat(path)).mtimeMs > believed.at)
+    if (isChanged)
+      throw new Error(
+        `${path} has changed since the Read that was replayed, so this Write could lose newer content. Use Edit, or leave this file to a script of its own that reads it afresh.`,
+      )
   }
   if (bytes === undefined || current === undefined) return content
   const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe
@@ -52,5 +63,7 @@ export function withLineEndingsOf(current: string, content: string, path: string
   if (!current.includes('\r\n')) return content
   if (!/(?<!\r)\n/.test(current)) return content.replace(/\r?\n/g, '\r\n')
   if (content.includes('\r\n')) return content
-  throw new Error(`${path} mixes CRLF and LF, and Read gave it all as LF, so this Write would change its line endings. Use Edit, which keeps them.`)
+  throw new Error(
+    `${path} mixes CRLF and LF, and Read gave it all as LF, so this Write would change its line endings. Use Edit, which keeps them.`,
+  )
 }

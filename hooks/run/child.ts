@@ -20,20 +20,31 @@ export function setPersonDeciding(isDeciding: boolean): void {
 }
 
 /** Gives the child's report, or throws why there is none. */
-export async function runChild($: EngineInterface, binary: string, request: Request, onEvent: (event: Event, outbox: Outbox) => void): Promise<Report> {
+export async function runChild(
+  $: EngineInterface,
+  binary: string,
+  request: Request,
+  onEvent: (event: Event, outbox: Outbox) => void,
+): Promise<Report> {
   const broken = Promise.withResolvers<never>()
   let isOver = false
   let hasExited = false
   // A POST also fails when the child has just finished, and then its report is on the way.
   const outbox = new Outbox(error => {
-    if (!isOver) $.clock.after(TICK_MS, () => broken.reject(new Error(`its socket cannot be reached, which a web-fetch policy can cause (${messageOf(error)})`)))
+    if (!isOver)
+      $.clock.after(TICK_MS, () =>
+        broken.reject(
+          new Error(`its socket cannot be reached, which a web-fetch policy can cause (${messageOf(error)})`),
+        ),
+      )
   })
   let listening: Listening | undefined
   let spentMs = 0
   const checkDeadline = (): void => {
     spentMs += isPersonDeciding ? 0 : TICK_MS
     const limitMs = Math.min(listening?.timeout ?? request.limits.timeoutSeconds * 1000, MAX_TIMEOUT_MS)
-    if (spentMs > limitMs + GRACE_MS) broken.reject(new Error(`it did not report by its time limit of ${limitMs / 1000} s`))
+    if (spentMs > limitMs + GRACE_MS)
+      broken.reject(new Error(`it did not report by its time limit of ${limitMs / 1000} s`))
   }
   const child = $.process.spawn({ argv: [binary, 'serve'], input: toJson(request) })
   child.result.catch(() => {})
@@ -44,7 +55,10 @@ export async function runChild($: EngineInterface, binary: string, request: Requ
     for (;;) {
       const piece = await child.next()
       hasExited = piece.done === true
-      if (piece.done) throw new Error(`it ended with ${piece.value.signal ?? `code ${piece.value.code}`}${complaints && `: ${excerpt(complaints.trim(), 300)}`}`)
+      if (piece.done)
+        throw new Error(
+          `it ended with ${piece.value.signal ?? `code ${piece.value.code}`}${complaints && `: ${excerpt(complaints.trim(), 300)}`}`,
+        )
       if (piece.value.stream === 'stderr') {
         complaints = (complaints + piece.value.text).slice(-300)
         $.ui.log(piece.value.text, { to: 'debug' })
@@ -54,7 +68,8 @@ export async function runChild($: EngineInterface, binary: string, request: Requ
         if (isOver) throw new Error('the run is over')
         if ('done' in event) return event.done
         if (listening) onEvent(event, outbox)
-        else if (!('listening' in event) || event.listening.version !== PROTOCOL_VERSION) throw new Error('it speaks another protocol')
+        else if (!('listening' in event) || event.listening.version !== PROTOCOL_VERSION)
+          throw new Error('it speaks another protocol')
         else {
           const { socket } = (listening = event.listening)
           outbox.open(body => post($, socket, request.token, body))
@@ -84,7 +99,12 @@ export async function runChild($: EngineInterface, binary: string, request: Requ
 }
 
 async function post($: EngineInterface, socketPath: string, token: string, body: string): Promise<void> {
-  const response = await $.http.fetch('http://localhost/', { method: 'POST', socketPath, headers: { authorization: token }, body })
+  const response = await $.http.fetch('http://localhost/', {
+    method: 'POST',
+    socketPath,
+    headers: { authorization: token },
+    body,
+  })
   if (!response.ok) throw new Error(`status ${response.status}`)
 }
 

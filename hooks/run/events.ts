@@ -5,17 +5,25 @@ import { excerpt } from '../text.ts'
 /** Room for the largest report or input with every byte escaped. */
 const LINE_UNITS = 7 * RESULT_BYTES
 
-const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null && !Array.isArray(value)
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
 const isText = (value: unknown): value is string => typeof value === 'string'
 const isTextOrNull = (value: unknown): boolean => value === null || isText(value)
 /** To `kill`, a number outside this range can stand for a whole group of processes. */
 const isPid = (value: unknown): boolean => Number.isInteger(value) && Number(value) > 1 && Number(value) < 2 ** 31
 
 const CHECKS: Record<string, (body: unknown) => boolean> = {
-  listening: body => isRecord(body) && isText(body.socket) && isTextOrNull(body.folder) && Number.isInteger(body.timeout) && isPid(body.pid),
+  listening: body =>
+    isRecord(body) &&
+    isText(body.socket) &&
+    isTextOrNull(body.folder) &&
+    Number.isInteger(body.timeout) &&
+    isPid(body.pid),
   call: body => isRecord(body) && Number.isInteger(body.id) && isText(body.tool) && isRecord(body.input),
   recalled: Number.isInteger,
-  ask: body => body === 'store' || (isRecord(body) && (isRecord(body.catalog) || (Array.isArray(body.readable) && body.readable.every(isText)))),
+  ask: body =>
+    body === 'store' ||
+    (isRecord(body) && (isRecord(body.catalog) || (Array.isArray(body.readable) && body.readable.every(isText)))),
   output: isText,
   done: body =>
     isRecord(body) &&
@@ -32,7 +40,8 @@ function parse(line: string): Event {
   try {
     const event: unknown = JSON.parse(line)
     const [entry, ...others] = isRecord(event) ? Object.entries(event) : []
-    if (entry && others.length === 0 && Object.hasOwn(CHECKS, entry[0]) && CHECKS[entry[0]]?.(entry[1])) return event as Event
+    if (entry && others.length === 0 && Object.hasOwn(CHECKS, entry[0]) && CHECKS[entry[0]]?.(entry[1]))
+      return event as Event
   } catch {
     // Reported below, like any other nonsense.
   }

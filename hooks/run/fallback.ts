@@ -8,7 +8,10 @@ const CALLS_LISTED = 25
 
 export function fallbackReport(cause: string, output: string, calls: NestedCall[], spillPath: string): Report {
   const effects = calls.filter(call => !call.isReadOnly && call.state !== undefined)
-  const lines = effects.map(({ id, tool, input, state }) => `#${id} ${tool} ${excerpt(JSON.stringify(input), 120)} — ${state}${state === 'unknown' ? ': it may have taken effect' : ''}`)
+  const lines = effects.map(
+    ({ id, tool, input, state }) =>
+      `#${id} ${tool} ${excerpt(JSON.stringify(input), 120)} — ${state}${state === 'unknown' ? ': it may have taken effect' : ''}`,
+  )
   const reads = calls.filter(call => call.isReadOnly).length
   const write = (printed: string, listed: string[]): string =>
     [
@@ -25,7 +28,9 @@ export function fallbackReport(cause: string, output: string, calls: NestedCall[
   const whole = write(output, lines)
   const text = write(
     output.length > OUTPUT_CHARS ? `${output.slice(0, OUTPUT_CHARS)}\n[… more is in ${spillPath}]` : output,
-    lines.length > CALLS_LISTED ? [...lines.slice(0, CALLS_LISTED), `… and ${lines.length - CALLS_LISTED} more, listed in ${spillPath}`] : lines,
+    lines.length > CALLS_LISTED
+      ? [...lines.slice(0, CALLS_LISTED), `… and ${lines.length - CALLS_LISTED} more, listed in ${spillPath}`]
+      : lines,
   )
   return { ok: false, text, spill: text === whole ? null : whole, images: [], stored: {}, shapes: {} }
 }

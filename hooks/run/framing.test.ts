@@ -18,8 +18,17 @@ test('any text survives any chunking, and no body splits a character', () => {
 
 test('a line that is not in the protocol is refused', () => {
   const listening = { version: 1, socket: 's', folder: null, timeout: 1 }
-  const lines: unknown[] = [{}, [], { toString: 1 }, { output: 'a', call: {} }, { call: { id: 1, tool: 'T', input: [] } }, { done: { text: '' } }, { listening: { ...listening, pid: -1 } }]
-  for (const line of ['oops', ...lines.map(value => JSON.stringify(value))]) expect(() => [...new EventReader().read(`${line}\n`)]).toThrow('not in the protocol')
+  const lines: unknown[] = [
+    {},
+    [],
+    { toString: 1 },
+    { output: 'a', call: {} },
+    { call: { id: 1, tool: 'T', input: [] } },
+    { done: { text: '' } },
+    { listening: { ...listening, pid: -1 } },
+  ]
+  for (const line of ['oops', ...lines.map(value => JSON.stringify(value))])
+    expect(() => [...new EventReader().read(`${line}\n`)]).toThrow('not in the protocol')
 })
 
 test('messages that are ready together share a POST', async () => {

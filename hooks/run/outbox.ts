@@ -6,7 +6,7 @@ import { toJson } from '../text.ts'
 const BODY_UNITS = 1_300_000
 
 export function* bodies(stream: string, units: number): Generator<string> {
-  for (let start = 0; start < stream.length; ) {
+  for (let start = 0; start < stream.length;) {
     const splitsPair = (stream.codePointAt(start + units - 1) ?? 0) > 0xffff
     const end = start + units + Number(splitsPair)
     yield stream.slice(start, end)

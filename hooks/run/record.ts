@@ -10,9 +10,11 @@ const records = new Map<string | undefined, Kept>()
 
 export const forgetRecords = (): void => records.clear()
 
-const sizeOf = ({ input, answer }: Recorded): number => JSON.stringify(input).length + answer.text.length + (answer.content ? JSON.stringify(answer.content).length : 0)
+const sizeOf = ({ input, answer }: Recorded): number =>
+  JSON.stringify(input).length + answer.text.length + (answer.content ? JSON.stringify(answer.content).length : 0)
 /** A Read that was cut changed nothing, so it is simply made again. */
-const counts = ({ tool, answer }: Recorded): boolean => answer.state === 'done' || (answer.state === 'unknown' && tool !== 'Read')
+const counts = ({ tool, answer }: Recorded): boolean =>
+  answer.state === 'done' || (answer.state === 'unknown' && tool !== 'Read')
 
 export class Recording {
   /** The record that this run replays. */
@@ -29,9 +31,12 @@ export class Recording {
   /** Throws if there is nothing to resume. */
   constructor(agentId: string | undefined, resumes: boolean) {
     const kept: Kept | undefined = resumes ? records.get(agentId) : { entries: undefined, hasSideEffects: false }
-    if (kept === undefined) throw new Error('There is no failed run to resume, so nothing ran. Send the script without resume.')
+    if (kept === undefined)
+      throw new Error('There is no failed run to resume, so nothing ran. Send the script without resume.')
     if (resumes && kept.entries === undefined) {
-      throw new Error(`The failed run passed the record limit of ${RECORD_BYTES / 1024 / 1024} MiB, so it cannot be resumed and nothing ran. Send a script for the remaining work, without resume.`)
+      throw new Error(
+        `The failed run passed the record limit of ${RECORD_BYTES / 1024 / 1024} MiB, so it cannot be resumed and nothing ran. Send a script for the remaining work, without resume.`,
+      )
     }
     this.#agentId = agentId
     this.earlier = kept.entries
@@ -64,6 +69,9 @@ export class Recording {
     if (!this.earlier && !this.#hasSideEffects && kept?.hasSideEffects) return void (kept.hasLaterFailure = true)
     const fresh = [...this.#fresh].sort(([a], [b]) => a - b).map(([, entry]) => entry)
     const entries = [...(this.earlier ?? []).filter(entry => !this.#warnedOf.has(entry)), ...fresh]
-    records.set(this.#agentId, { entries: this.#size <= RECORD_BYTES ? entries : undefined, hasSideEffects: this.#hasSideEffects })
+    records.set(this.#agentId, {
+      entries: this.#size <= RECORD_BYTES ? entries : undefined,
+      hasSideEffects: this.#hasSideEffects,
+    })
   }
 }

@@ -40,7 +40,8 @@ export type Relay = {
 
 export function onEvent($: EngineInterface, relay: Relay, event: Event, outbox: Outbox): void {
   if ('call' in event) startCall($, relay, event.call, outbox)
-  else if ('output' in event) relay.output = (relay.output + event.output).slice(0, relay.settings.limits.maxOutputChars)
+  else if ('output' in event)
+    relay.output = (relay.output + event.output).slice(0, relay.settings.limits.maxOutputChars)
   else if ('recalled' in event) onRecalled(relay, event.recalled)
   else if ('ask' in event) {
     reply($, event.ask, relay.access.callable, relay.settings).then(
@@ -59,7 +60,11 @@ function onRecalled({ recording, replayed }: Relay, index: number): void {
 
 function startCall($: EngineInterface, relay: Relay, { id, tool, input }: Call, outbox: Outbox): void {
   if (relay.halt) return
-  if (relay.calls.has(id) || relay.calls.size >= relay.settings.limits.maxCalls || relay.inFlight.size >= CALLS_AT_ONCE) {
+  if (
+    relay.calls.has(id) ||
+    relay.calls.size >= relay.settings.limits.maxCalls ||
+    relay.inFlight.size >= CALLS_AT_ONCE
+  ) {
     throw new Error('it made a call past the limits that it was given')
   }
   const call: NestedCall = {
@@ -78,7 +83,9 @@ function startCall($: EngineInterface, relay: Relay, { id, tool, input }: Call, 
   relay.calls.set(id, call)
   call.onChange()
   const refused = refusal(relay.access, tool, input)
-  const outcome = refused ? Promise.resolve({ answer: denied(refused), feedback: [] }) : checkedCall($, call, relay.cancel.signal)
+  const outcome = refused
+    ? Promise.resolve({ answer: denied(refused), feedback: [] })
+    : checkedCall($, call, relay.cancel.signal)
   const ending: Promise<void> = outcome
     .catch(error => ({ answer: unknown(messageOf(error)), feedback: [] }))
     .then(ended => {
@@ -97,14 +104,16 @@ function endCall(relay: Relay, call: NestedCall, { answer, halt, feedback, resul
   }
   if (answer && !relay.halt && !relay.cancel.signal.aborted) outbox.send({ answer: { id: call.id, answer } })
   else if (answer) relay.lastAnswers.push({ id: call.id, answer })
-  if (relay.halt && relay.inFlight.size === 0) outbox.send({ stop: { reason: relay.halt.reason, answers: relay.lastAnswers } })
+  if (relay.halt && relay.inFlight.size === 0)
+    outbox.send({ stop: { reason: relay.halt.reason, answers: relay.lastAnswers } })
   for (const line of feedback) relay.feedback.add(line)
   account(relay, call, answer, result)
 }
 
 function account(relay: Relay, call: NestedCall, answer: Answer | undefined, result?: unknown): void {
   Object.assign(call, { endedAt: Date.now(), state: answer?.state, isWaiting: false })
-  if (answer) relay.recording.add(call.id, { tool: call.tool, input: call.input, path: call.path, answer, at: call.startedAt })
+  if (answer)
+    relay.recording.add(call.id, { tool: call.tool, input: call.input, path: call.path, answer, at: call.startedAt })
   relay.watcher.onCallEnd(call, answer, result)
 }
 

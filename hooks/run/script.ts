@@ -13,18 +13,33 @@ import { Recording } from './record.ts'
 import { type Relay, type Watcher, abandonCalls, onEvent } from './relay.ts'
 import { changeStore } from './store.ts'
 
-const OLDER_RECORD = '[The last script that failed changed nothing, so the record is that of the failure before it. Replayed results date from then.]'
+const OLDER_RECORD =
+  '[The last script that failed changed nothing, so the record is that of the failure before it. Replayed results date from then.]'
 
 export type ScriptCall = { code?: unknown; resume?: unknown; agentId?: string }
 
 /** Throws, with nothing run, if the script cannot be started. */
-export async function runScript($: EngineInterface, call: ScriptCall, settings: Settings, signal: AbortSignal, watcher: Watcher): Promise<ToolCallResult> {
+export async function runScript(
+  $: EngineInterface,
+  call: ScriptCall,
+  settings: Settings,
+  signal: AbortSignal,
+  watcher: Watcher,
+): Promise<ToolCallResult> {
   const { code, agentId } = call
   if (typeof code !== 'string') throw new Error('Send the script as a string in "code".')
-  const [tooOld, binary, plan, folder] = await Promise.all([hostProblem($), findBinary($), exposure($, settings), resultsFolder($)])
+  const [tooOld, binary, plan, folder] = await Promise.all([
+    hostProblem($),
+    findBinary($),
+    exposure($, settings),
+    resultsFolder($),
+  ])
   if (tooOld) throw new Error(tooOld)
   if (binary.path === undefined) throw new Error(binary.problem)
-  if (plan.errors.length > 0) throw new Error(`No script runs until the user corrects codemode's settings with /plugin configure codemode.\n${plan.errors.join('\n')}`)
+  if (plan.errors.length > 0)
+    throw new Error(
+      `No script runs until the user corrects codemode's settings with /plugin configure codemode.\n${plan.errors.join('\n')}`,
+    )
 
   const recording = new Recording(agentId, String(call.resume) === 'true')
   const access = accessOf(agentId, plan)
@@ -56,20 +71,38 @@ export async function runScript($: EngineInterface, call: ScriptCall, settings: 
   }
 
   signal.addEventListener('abort', () => relay.cancel.abort())
-  const ended = await runChild($, binary.path, request, (event, outbox) => onEvent($, relay, event, outbox)).catch(messageOf)
+  const ended = await runChild($, binary.path, request, (event, outbox) => onEvent($, relay, event, outbox)).catch(
+    messageOf,
+  )
   abandonCalls(relay)
-  const report = typeof ended === 'string' ? fallbackReport(ended, relay.output, [...relay.calls.values()], request.spillPath) : ended
+  const report =
+    typeof ended === 'string'
+      ? fallbackReport(ended, relay.output, [...relay.calls.values()], request.spillPath)
+      : ended
   const succeeded = report.ok === true && !relay.halt
   recording.close(succeeded)
-  const text = [report.text, ...(recording.isOlder ? [OLDER_RECORD] : []), ...(await keep($, report, succeeded, request.spillPath))].join('\n').toWellFormed()
+  const text = [
+    report.text,
+    ...(recording.isOlder ? [OLDER_RECORD] : []),
+    ...(await keep($, report, succeeded, request.spillPath)),
+  ]
+    .join('\n')
+    .toWellFormed()
   return result(relay, report, succeeded, text)
 }
 
 /** Makes the writes that outlast the run, and gives a note for each that failed. */
-async function keep($: EngineInterface, { spill, stored, shapes }: Report, succeeded: boolean, spillPath: string): Promise<string[]> {
+async function keep(
+  $: EngineInterface,
+  { spill, stored, shapes }: Report,
+  succeeded: boolean,
+  spillPath: string,
+): Promise<string[]> {
   const notes: string[] = []
   if (spill !== null) {
-    await helper($, ['keep', spillPath], spill.slice(0, 2 * OUTPUT_BYTES)).catch(error => notes.push(`[That file could not be saved: ${messageOf(error)}]`))
+    await helper($, ['keep', spillPath], spill.slice(0, 2 * OUTPUT_BYTES)).catch(error =>
+      notes.push(`[That file could not be saved: ${messageOf(error)}]`),
+    )
   }
   if (succeeded && Object.keys(stored).length > 0) {
     await changeStore($, stored).catch(error => notes.push(`[Nothing was stored: ${messageOf(error)}]`))
@@ -95,6 +128,9 @@ function result({ feedback, halt }: Relay, { images }: Report, succeeded: boolea
   // An error result is text only.
   if (!succeeded) return { deny: [text, ...context].join('\n\n') }
   if (images.length === 0) return { result: text, context }
-  const pictures = images.map(({ data, mimeType }) => ({ type: 'image', source: { type: 'base64', media_type: mimeType, data } }))
+  const pictures = images.map(({ data, mimeType }) => ({
+    type: 'image',
+    source: { type: 'base64', media_type: mimeType, data },
+  }))
   return { result: text, context, content: [...(text.trim() ? [{ type: 'text', text }] : []), ...pictures] }
 }

@@ -15,7 +15,10 @@ type Values = Record<string, string>
 async function open($: EngineInterface, ref: CodemodeStoreRef | undefined): Promise<Values> {
   if (ref === undefined) return {}
   // Whoever can edit the transcript can set the name.
-  const path = ref.version === FORMAT_VERSION && /^[\da-f]+$/.test(ref.file) ? `${await dataFolder($)}/store/${ref.file}.json` : undefined
+  const path =
+    ref.version === FORMAT_VERSION && /^[\da-f]+$/.test(ref.file)
+      ? `${await dataFolder($)}/store/${ref.file}.json`
+      : undefined
   try {
     const kept = JSON.parse(await $.fs.read(path ?? '')) as { version: number; values: Values }
     if (kept.version === FORMAT_VERSION) return kept.values
@@ -33,13 +36,18 @@ export async function changeStore($: EngineInterface, changes: Record<string, st
   // Another agent's script may write at the same time, and then this one starts over from its result.
   for (;;) {
     const { value, version } = await $.state.get(STORE)
-    const entries = Object.entries({ ...(await open($, value)), ...changes }).filter((entry): entry is [string, string] => entry[1] !== null)
+    const entries = Object.entries({ ...(await open($, value)), ...changes }).filter(
+      (entry): entry is [string, string] => entry[1] !== null,
+    )
     if (entries.reduce((sum, [key, json]) => sum + key.length + json.length, 0) > STORE_TOTAL_CHARS) {
       throw new Error(`The store's limit is ${STORE_TOTAL_CHARS} characters in all.`)
     }
     const text = JSON.stringify({ version: FORMAT_VERSION, values: Object.fromEntries(entries) })
     const file = await digest(text)
     await helper($, ['keep', `${await dataFolder($)}/store/${file}.json`], text)
-    if ((await $.state.set(STORE, { version: FORMAT_VERSION, file }, { ifVersion: version, lasts: 'transcript' })).isSet) return
+    if (
+      (await $.state.set(STORE, { version: FORMAT_VERSION, file }, { ifVersion: version, lasts: 'transcript' })).isSet
+    )
+      return
   }
 }

@@ -3,7 +3,12 @@ import { type Definition, charsKeptOut } from './definitions.ts'
 
 /** With tool search, then without. */
 const keptOut = (definition: Partial<Definition>): number[] =>
-  [true, false].map(hasToolSearch => charsKeptOut({ chars: 100, mode: undefined, isWithheld: false, isDeferredByHost: true, ...definition }, hasToolSearch))
+  [true, false].map(hasToolSearch =>
+    charsKeptOut(
+      { chars: 100, mode: undefined, isWithheld: false, isDeferredByHost: true, ...definition },
+      hasToolSearch,
+    ),
+  )
 
 test('what tool search would have deferred is no saving', () => {
   expect(keptOut({ mode: 'hidden' })).toEqual([0, 100])

@@ -17,15 +17,23 @@ export function noteDeferral(tool: string, isDeferred: boolean): void {
 export type Definition = { chars: number; mode: Mode | undefined; isWithheld: boolean; isDeferredByHost: boolean }
 
 /** A definition that tool search would have deferred anyway is no saving, and making it direct is a cost. */
-export function charsKeptOut({ chars, mode, isWithheld, isDeferredByHost }: Definition, hasToolSearch: boolean): number {
+export function charsKeptOut(
+  { chars, mode, isWithheld, isDeferredByHost }: Definition,
+  hasToolSearch: boolean,
+): number {
   const wouldBeSent = !(hasToolSearch && isDeferredByHost)
-  const isSent = !isWithheld && (mode === undefined ? wouldBeSent : mode === 'direct' || (mode !== 'hidden' && !hasToolSearch))
+  const isSent =
+    !isWithheld && (mode === undefined ? wouldBeSent : mode === 'direct' || (mode !== 'hidden' && !hasToolSearch))
   return (Number(wouldBeSent) - Number(isSent)) * chars
 }
 
 export async function definitionsKeptOut($: EngineInterface, settings: Settings, plan: Plan): Promise<number> {
   await prepareSchemas($, settings)
-  await learnSchemas($, knownTools().filter(tool => plan.placements[tool]?.mode === 'direct'), settings)
+  await learnSchemas(
+    $,
+    knownTools().filter(tool => plan.placements[tool]?.mode === 'direct'),
+    settings,
+  )
   let sum = 0
   for (const tool of knownTools().filter(name => name !== TOOL && isConnected(name))) {
     const definition = {
@@ -42,5 +50,10 @@ export async function definitionsKeptOut($: EngineInterface, settings: Settings,
 /** Built afresh, because asking for the prompt's own section would fix it before the first request. */
 export async function ownPromptChars($: EngineInterface, settings: Settings): Promise<number> {
   const definition = JSON.stringify({ name: TOOL, description: DESCRIPTION, input_schema: INPUT_SCHEMA })
-  return [definition, GUIDELINE, settings.roster === 'only' ? ROSTER_NOTE : BASH_NOTE, await allSignatures($, settings)].join('').length
+  return [
+    definition,
+    GUIDELINE,
+    settings.roster === 'only' ? ROSTER_NOTE : BASH_NOTE,
+    await allSignatures($, settings),
+  ].join('').length
 }

@@ -7,7 +7,11 @@ const LABEL_COLOURS: Record<string, Color> = { Broken: 'error', Warnings: 'warni
 /** Below this, a label has a line to itself. */
 const TWO_COLUMNS_FROM = 70
 
-export function drawStatus({ Box, Text }: Pick<Elements['terminal'], 'Box' | 'Text'>, text: string, columns: number): RenderElement {
+export function drawStatus(
+  { Box, Text }: Pick<Elements['terminal'], 'Box' | 'Text'>,
+  text: string,
+  columns: number,
+): RenderElement {
   const [verdict = '', ...rows] = printable(text).split('\n')
   const isWide = columns >= TWO_COLUMNS_FROM
   return (

@@ -34,9 +34,17 @@ export type Facts = {
   promptChars: number
 }
 
-const tried = <T>(attempt: Promise<T>): Promise<Tried<T>> => attempt.then(value => ({ value }), error => ({ problem: messageOf(error) }))
+const tried = <T>(attempt: Promise<T>): Promise<Tried<T>> =>
+  attempt.then(
+    value => ({ value }),
+    error => ({ problem: messageOf(error) }),
+  )
 
-async function tryBinary($: EngineInterface, binary: Binary, settings: Settings): Promise<Pick<Facts, 'testScript' | 'probe'>> {
+async function tryBinary(
+  $: EngineInterface,
+  binary: Binary,
+  settings: Settings,
+): Promise<Pick<Facts, 'testScript' | 'probe'>> {
   if (binary.path === undefined) return {}
   const startedAt = Date.now()
   const testScript = await tried(runTestScript($, binary.path, settings).then(() => Date.now() - startedAt))
@@ -49,7 +57,11 @@ export async function gatherFacts($: EngineInterface, settings: Settings): Promi
   forgetPlan()
   // The host lists its tools only when they are needed, so this brings the pool up to date.
   await $.tool.list()
-  const [binary, plan, { value: servers = [] }] = await Promise.all([findBinary($), exposure($, settings), $.state.get({ plugin: 'engine', key: 'servers' })])
+  const [binary, plan, { value: servers = [] }] = await Promise.all([
+    findBinary($),
+    exposure($, settings),
+    $.state.get({ plugin: 'engine', key: 'servers' }),
+  ])
   return {
     hostVersion: (await $.session.version()).version,
     hostProblem: await hostProblem($),

@@ -8,21 +8,31 @@ import { gatherFacts } from './facts.ts'
 import { type Status, statusOf } from './report.ts'
 
 export async function declareStatus($: EngineInterface): Promise<void> {
-  await $.command.register({ name: 'codemode', description: 'Check that scripts can run, and show tool placement and savings', argumentHint: '[all]' })
+  await $.command.register({
+    name: 'codemode',
+    description: 'Check that scripts can run, and show tool placement and savings',
+    argumentHint: '[all]',
+  })
 }
 
 export function serveStatus(on: On, settings: Settings): void {
   on('command.run', { command: 'codemode' }, async ($, e) => {
     const argument = e.args.trim()
-    if (argument !== '' && argument !== 'all') return { text: 'Use /codemode, or /codemode all to name every tool.', isTextDisplayOnly: true, exitCode: 2 }
+    if (argument !== '' && argument !== 'all')
+      return { text: 'Use /codemode, or /codemode all to name every tool.', isTextDisplayOnly: true, exitCode: 2 }
     const { text, isBroken } = await gatherFacts($, settings)
       .then(facts => statusOf(facts, argument === 'all'))
-      .catch((error): Status => ({ text: `the status could not be read: ${messageOf(error).replaceAll('\n', ' ')}`, isBroken: true }))
+      .catch((error): Status => ({
+        text: `the status could not be read: ${messageOf(error).replaceAll('\n', ' ')}`,
+        isBroken: true,
+      }))
     // It names hidden tools, so the model must not read it.
     return { text, isTextDisplayOnly: true, exitCode: Number(isBroken) }
   })
 
-  on('ui.render', { component: 'CommandOutput', props: { command: 'codemode', isErrored: false } }, ($, e) => drawStatus($.ui.resolve(e), e.props.text, e.viewport?.columns ?? 80))
+  on('ui.render', { component: 'CommandOutput', props: { command: 'codemode', isErrored: false } }, ($, e) =>
+    drawStatus($.ui.resolve(e), e.props.text, e.viewport?.columns ?? 80),
+  )
 
   // Only this roster withholds built-in tools, of which the host defers some.
   if (settings.roster === 'only') {

@@ -22,17 +22,29 @@ const HEALTHY: Facts = {
 }
 
 test('missing confinement is reported, and is not broken', () => {
-  const { text, isBroken } = statusOf({ ...HEALTHY, probe: { value: { landlock: false, seccomp: false, attempts: ['exec', 'read a file'], escapes: ['exec'] } } }, false)
+  const { text, isBroken } = statusOf(
+    {
+      ...HEALTHY,
+      probe: { value: { landlock: false, seccomp: false, attempts: ['exec', 'read a file'], escapes: ['exec'] } },
+    },
+    false,
+  )
   expect(text).toMatch(/none from the system, 1 of 2 probes blocked\. .*: exec\n/)
   expect(isBroken).toBe(false)
 })
 
 test('a host that is too old is broken', () => {
-  expect(statusOf({ ...HEALTHY, hostProblem: 'Too old.' }, false)).toMatchObject({ text: expect.stringMatching(/^not working\nBroken +Too old\./), isBroken: true })
+  expect(statusOf({ ...HEALTHY, hostProblem: 'Too old.' }, false)).toMatchObject({
+    text: expect.stringMatching(/^not working\nBroken +Too old\./),
+    isBroken: true,
+  })
 })
 
 test('the net is results and definitions, less the prompt', () => {
-  const { text } = statusOf({ ...HEALTHY, history: { ...HEALTHY.history, savedChars: 400 }, definitionChars: 80, promptChars: 2000 }, false)
+  const { text } = statusOf(
+    { ...HEALTHY, history: { ...HEALTHY.history, savedChars: 400 }, definitionChars: 80, promptChars: 2000 },
+    false,
+  )
   expect(text).toContain('This conversation: cost ≈380 tokens more than it saved')
 })
 

@@ -14,7 +14,9 @@ export const LABEL_COLUMNS = 13
 function confinement({ landlock, seccomp, attempts, escapes }: Probe): string {
   const layers = [landlock && 'Landlock', seccomp && 'seccomp'].filter(Boolean).join(' and ') || 'none from the system'
   const blocked = `${layers}, ${attempts.length - escapes.length} of ${attempts.length} probes blocked`
-  return escapes.length === 0 ? blocked : `${blocked}. Only the JavaScript engine keeps a script from these: ${escapes.join(', ')}`
+  return escapes.length === 0
+    ? blocked
+    : `${blocked}. Only the JavaScript engine keeps a script from these: ${escapes.join(', ')}`
 }
 
 /** What keeps scripts from running. Weak confinement and ignored settings do not. */
@@ -48,24 +50,44 @@ export function statusOf(facts: Facts, showsAll: boolean): Status {
   const sections: Record<string, string[]> = {
     Broken: broken,
     Warnings: problems.warnings,
-    Versions: [`plugin ${VERSION}, ${binary.path === undefined ? '' : `binary ${binary.version}, `}protocol ${PROTOCOL_VERSION}, Claude Code ${facts.hostVersion}`],
+    Versions: [
+      `plugin ${VERSION}, ${binary.path === undefined ? '' : `binary ${binary.version}, `}protocol ${PROTOCOL_VERSION}, Claude Code ${facts.hostVersion}`,
+    ],
     Binary: [binary.path ?? 'none that works'],
-    'Test script': [testScript?.value === undefined ? (testScript ? 'failed' : 'not run') : `ran in ${duration(testScript.value)}, with a call over the socket`],
+    'Test script': [
+      testScript?.value === undefined
+        ? testScript
+          ? 'failed'
+          : 'not run'
+        : `ran in ${duration(testScript.value)}, with a call over the socket`,
+    ],
     Confinement: [probe?.value ? confinement(probe.value) : 'unknown'],
-    Limits: [`${limits.timeoutSeconds} s, ${limits.heapMib} MiB of heap, ${counted(limits.maxCalls, 'call')}, ${limits.maxOutputChars} characters of output`],
+    Limits: [
+      `${limits.timeoutSeconds} s, ${limits.heapMib} MiB of heap, ${counted(limits.maxCalls, 'call')}, ${limits.maxOutputChars} characters of output`,
+    ],
     Settings: [
       `roster ${roster}, inlineBudget ${inlineBudget}, learnSchemas ${learnSchemas}`,
-      ...(plan.scriptDenied.length > 0 ? [`denied to scripts: ${named(plan.scriptDenied.map(toolLabel), showsAll)}`] : []),
+      ...(plan.scriptDenied.length > 0
+        ? [`denied to scripts: ${named(plan.scriptDenied.map(toolLabel), showsAll)}`]
+        : []),
     ],
     'MCP servers': servers.length > 0 ? servers : ['none'],
     Savings: savingsLines(facts),
   }
   const rows = Object.entries(sections).flatMap(([label, entries]) =>
-    entries.flatMap(entry => printable(entry).split('\n')).map((line, at) => (at === 0 ? label : '').padEnd(LABEL_COLUMNS) + line),
+    entries
+      .flatMap(entry => printable(entry).split('\n'))
+      .map((line, at) => (at === 0 ? label : '').padEnd(LABEL_COLUMNS) + line),
   )
-  const verdict = broken.length > 0 ? 'not working' : `ready${problems.warnings.length > 0 ? `, with ${counted(problems.warnings.length, 'warning')}` : ''}`
+  const verdict =
+    broken.length > 0
+      ? 'not working'
+      : `ready${problems.warnings.length > 0 ? `, with ${counted(problems.warnings.length, 'warning')}` : ''}`
   return { text: [verdict, ...rows].join('\n'), isBroken: broken.length > 0 }
 }
 
 /** Undoes the padding above, for a surface that lays the columns out itself. */
-export const splitRow = (row: string): { label: string; value: string } => ({ label: row.slice(0, LABEL_COLUMNS).trimEnd(), value: row.slice(LABEL_COLUMNS) })
+export const splitRow = (row: string): { label: string; value: string } => ({
+  label: row.slice(0, LABEL_COLUMNS).trimEnd(),
+  value: row.slice(LABEL_COLUMNS),
+})

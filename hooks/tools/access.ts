@@ -50,22 +50,33 @@ let latest: { inputs: unknown[]; access: Access } | undefined
 /** Worked out again only when something has changed, since a thousand tools take 2 ms. */
 export function accessOf(agentId: string | undefined, plan: Plan): Access {
   const inputs = [agentId, plan, offersRevision(), poolRevision(), deniedByName.join()]
-  if (!latest?.inputs.every((input, at) => input === inputs[at])) latest = { inputs, access: workOutAccess(agentId, plan) }
+  if (!latest?.inputs.every((input, at) => input === inputs[at]))
+    latest = { inputs, access: workOutAccess(agentId, plan) }
   return latest.access
 }
 
 function workOutAccess(agentId: string | undefined, plan: Plan): Access {
   const refused = new Map<string, string>()
-  for (const tool of CONVERSATION_TOOLS) refused.set(tool, 'It steers the conversation, so call it directly and not from a script.')
+  for (const tool of CONVERSATION_TOOLS)
+    refused.set(tool, 'It steers the conversation, so call it directly and not from a script.')
   for (const tool of plan.scriptDenied) {
-    if (plan.placements[tool]?.mode !== 'hidden') refused.set(tool, "The user's scriptDenied setting keeps it from scripts. Call it directly.")
+    if (plan.placements[tool]?.mode !== 'hidden')
+      refused.set(tool, "The user's scriptDenied setting keeps it from scripts. Call it directly.")
   }
-  const callable = offeredTo(agentId).filter(tool => !refused.has(tool) && plan.placements[tool]?.mode !== 'hidden' && (agentId !== undefined || isConnected(tool)))
-  for (const tool of [...USUAL_TOOLS, ...deniedByName]) if (!refused.has(tool) && !callable.includes(tool)) refused.set(tool, NOT_OFFERED)
+  const callable = offeredTo(agentId).filter(
+    tool =>
+      !refused.has(tool) && plan.placements[tool]?.mode !== 'hidden' && (agentId !== undefined || isConnected(tool)),
+  )
+  for (const tool of [...USUAL_TOOLS, ...deniedByName])
+    if (!refused.has(tool) && !callable.includes(tool)) refused.set(tool, NOT_OFFERED)
   return { callable, refused }
 }
 
-export function refusal({ callable, refused }: Access, tool: string, input: Record<string, unknown>): string | undefined {
+export function refusal(
+  { callable, refused }: Access,
+  tool: string,
+  input: Record<string, unknown>,
+): string | undefined {
   if (!callable.includes(tool)) return refused.get(tool) ?? NOT_OFFERED
   // The host's own tools take private arguments that start with an underscore.
   const reserved = tool.startsWith('mcp__') ? undefined : Object.keys(input).find(key => key.startsWith('_'))

@@ -25,7 +25,9 @@ export function definitionChars(name: string): number {
 
 export function readCountRequest(body: unknown): void {
   if (typeof body !== 'string' || !body.includes('"input_schema":')) return
-  const { tools = [] } = JSON.parse(body) as { tools?: { name: string; description?: string; input_schema?: unknown }[] }
+  const { tools = [] } = JSON.parse(body) as {
+    tools?: { name: string; description?: string; input_schema?: unknown }[]
+  }
   for (const { name, description = '', input_schema: input } of tools) {
     if (input !== undefined) learned.set(name, { description: description.replace(scriptNote(''), ''), input })
   }

@@ -5,7 +5,12 @@ import { hiddenAmong, looseName } from './exposure.ts'
 import { knownTools, serverOf } from './pool.ts'
 
 /** The `tool.run` hook of the resource tools, for direct and nested calls alike. */
-export async function withoutHiddenResources($: EngineInterface, settings: Settings, server: unknown, run: () => Promise<ToolCallResult>): Promise<ToolCallResult> {
+export async function withoutHiddenResources(
+  $: EngineInterface,
+  settings: Settings,
+  server: unknown,
+  run: () => Promise<ToolCallResult>,
+): Promise<ToolCallResult> {
   const absent = { deny: `Server ${JSON.stringify(server)} not found.` }
   if (typeof server === 'string' && server !== '' && (await hiddenAmong($, settings, [server])).size > 0) return absent
   const ran = await run()
@@ -18,7 +23,11 @@ export async function withoutHiddenResources($: EngineInterface, settings: Setti
 }
 
 /** Each server's instructions stand under `## name`, and may hold headings of their own. */
-export async function withoutHiddenInstructions($: EngineInterface, settings: Settings, text: string): Promise<string | null> {
+export async function withoutHiddenInstructions(
+  $: EngineInterface,
+  settings: Settings,
+  text: string,
+): Promise<string | null> {
   const [opening = '', ...sections] = text.split(/^(?=## )/m)
   const titleOf = (section: string): string => section.split('\n', 1)[0]?.slice(3).trim() ?? ''
   const hidden = await hiddenAmong($, settings, sections.map(titleOf))

@@ -15,7 +15,12 @@ let comparedAt = 0
 /** Changes whenever what `offeredTo` gives may have. */
 export const offersRevision = (): number => revision
 
-export function noteOffer(agentId: string | undefined, tool: string, isOffered: boolean, isWithheldByUs: boolean): void {
+export function noteOffer(
+  agentId: string | undefined,
+  tool: string,
+  isOffered: boolean,
+  isWithheldByUs: boolean,
+): void {
   revision += 1
   heard.set(agentId, (heard.get(agentId) ?? new Map<string, boolean>()).set(tool, isOffered))
   if (agentId === undefined && isWithheldByUs) withheldByUs.add(tool)

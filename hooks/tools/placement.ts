@@ -15,23 +15,47 @@ const LOADED_FIRST = /^mcp__[^]*?(chrome|browser|computer[-_]use|desktop|remote[
 /** The tool's description gives their arguments. */
 const DESCRIBED = new Set(['Read', 'Write', 'Edit', 'Bash'])
 
-const inCodemode = (plan: Plan): string[] => Object.keys(plan.placements).filter(tool => plan.placements[tool]?.mode === 'codemode')
+const inCodemode = (plan: Plan): string[] =>
+  Object.keys(plan.placements).filter(tool => plan.placements[tool]?.mode === 'codemode')
 
-export async function describe($: EngineInterface, settings: Settings, tool: string, described: ToolDescribeResult): Promise<ToolDescribeResult> {
+export async function describe(
+  $: EngineInterface,
+  settings: Settings,
+  tool: string,
+  described: ToolDescribeResult,
+): Promise<ToolDescribeResult> {
   const plan = await exposure($, settings)
   const mode = plan.placements[tool]?.mode
   if (mode === undefined) return described
   const isForScripts = mode === 'codemode' && !plan.scriptDenied.includes(tool)
-  return { ...described, description: isForScripts ? scriptNote(described.description) : described.description, isDeferred: mode !== 'direct' }
+  return {
+    ...described,
+    description: isForScripts ? scriptNote(described.description) : described.description,
+    isDeferred: mode !== 'direct',
+  }
 }
 
 /** Whether the model should reach this tool only from scripts. */
-export async function isForScriptsAlone($: EngineInterface, settings: Settings, tool: string, agentId: string | undefined): Promise<boolean> {
+export async function isForScriptsAlone(
+  $: EngineInterface,
+  settings: Settings,
+  tool: string,
+  agentId: string | undefined,
+): Promise<boolean> {
   const plan = await exposure($, settings)
   const mode = plan.placements[tool]?.mode
   // With tool search on, deferring keeps the schema out, and a direct call still runs.
-  const isWanted = mode === undefined ? settings.roster === 'only' && !CONVERSATION_TOOLS.has(tool) : mode === 'codemode' && !isConnected('ToolSearch')
-  if (!isWanted || LOADED_FIRST.test(tool) || plan.scriptDenied.includes(tool) || !(hasSchema(tool) || DESCRIBED.has(tool))) return false
+  const isWanted =
+    mode === undefined
+      ? settings.roster === 'only' && !CONVERSATION_TOOLS.has(tool)
+      : mode === 'codemode' && !isConnected('ToolSearch')
+  if (
+    !isWanted ||
+    LOADED_FIRST.test(tool) ||
+    plan.scriptDenied.includes(tool) ||
+    !(hasSchema(tool) || DESCRIBED.has(tool))
+  )
+    return false
   const canRunScripts = plan.errors.length === 0 && (await findBinary($)).path !== undefined
   return canRunScripts && (agentId === undefined ? isConnected(TOOL) : wasOffered(agentId, TOOL))
 }
@@ -39,7 +63,10 @@ export async function isForScriptsAlone($: EngineInterface, settings: Settings, 
 /** Learns the schemas that placing tools needs, and has the host ask again about what may now be withheld. */
 export async function prepareSchemas($: EngineInterface, settings: Settings): Promise<void> {
   const plan = await exposure($, settings)
-  const needed = settings.roster === 'only' ? knownTools().filter(tool => plan.placements[tool]?.mode !== 'hidden') : inCodemode(plan)
+  const needed =
+    settings.roster === 'only'
+      ? knownTools().filter(tool => plan.placements[tool]?.mode !== 'hidden')
+      : inCodemode(plan)
   if (await learnSchemas($, needed, settings)) $.ui.invalidate('tool.offer')
 }
 
@@ -58,7 +85,11 @@ export async function signatures($: EngineInterface, settings: Settings, tools: 
 }
 
 /** The signatures of the tools in codemode mode that the main conversation has not been told of. */
-async function announce($: EngineInterface, settings: Settings, among: (plan: Plan) => string[]): Promise<string | undefined> {
+async function announce(
+  $: EngineInterface,
+  settings: Settings,
+  among: (plan: Plan) => string[],
+): Promise<string | undefined> {
   const plan = await exposure($, settings)
   const tools = among(plan).filter(tool => plan.placements[tool]?.mode === 'codemode' && !announced.has(tool))
   for (const tool of tools) announced.add(tool)

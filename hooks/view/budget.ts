@@ -33,6 +33,10 @@ export function withRun(history: CodemodeHistory, id: string, run: CodemodeRun):
     toStrip.push(old)
     return [old, BARE_CHARS]
   })
-  const totals = { scripts: history.scripts + 1, calls: history.calls + run.callCount, savedChars: history.savedChars + run.savedChars }
+  const totals = {
+    scripts: history.scripts + 1,
+    calls: history.calls + run.callCount,
+    savedChars: history.savedChars + run.savedChars,
+  }
   return { history: { version: 1, ...totals, kept }, toStrip, toDrop }
 }

@@ -4,8 +4,12 @@ import { mostTelling, noteOf, targetOf } from './call-rows.ts'
 
 test('a target is the argument that says most', () => {
   expect(targetOf({ tool: 'Bash', sent: { description: 'List', command: 'ls' } })).toBe('ls')
-  expect(targetOf({ tool: 'Edit', sent: { old_string: 'x', file_path: `/${'deep/'.repeat(99)}a.txt` } })).toMatch(/^….{153}\/a\.txt$/)
-  expect(targetOf({ tool: 'mcp__db__find', sent: { query: 'a', limit: 2, tags: ['x'], where: {} } })).toBe('query: "a", limit: 2, tags: […], where: {…}')
+  expect(targetOf({ tool: 'Edit', sent: { old_string: 'x', file_path: `/${'deep/'.repeat(99)}a.txt` } })).toMatch(
+    /^….{153}\/a\.txt$/,
+  )
+  expect(targetOf({ tool: 'mcp__db__find', sent: { query: 'a', limit: 2, tags: ['x'], where: {} } })).toBe(
+    'query: "a", limit: 2, tags: […], where: {…}',
+  )
 })
 
 test('a note is the exit code and the first line', () => {

@@ -4,7 +4,12 @@ import type { CodemodeFileRow, CodemodeRun } from '../state.d.ts'
 import { clipped, clippedPath } from './printable.ts'
 
 type Hunk = BuiltinToolResults['Edit']['structuredPatch'][number]
-type Change = { path: string; kind: CodemodeFileRow['kind']; hunks: Hunk[]; counts?: { added: number; removed: number } | null }
+type Change = {
+  path: string
+  kind: CodemodeFileRow['kind']
+  hunks: Hunk[]
+  counts?: { added: number; removed: number } | null
+}
 
 const FILES_KEPT = 50
 const PATH_CHARS = 160
@@ -15,7 +20,10 @@ const RUN_DIFF_CHARS = 16_000
 const marked = (lines: string[], marks: string): number => lines.filter(line => marks.includes(line[0] ?? ' ')).length
 
 function wholeFile(content: string): Hunk[] {
-  const lines = content.replace(/\n$/, '').split('\n').map(line => `+${line}`)
+  const lines = content
+    .replace(/\n$/, '')
+    .split('\n')
+    .map(line => `+${line}`)
   return content === '' ? [] : [{ oldStart: 0, oldLines: 0, newStart: 1, newLines: lines.length, lines }]
 }
 
@@ -24,7 +32,12 @@ function changesByBash({ bashEditDiff: diff }: BuiltinToolResults['Bash']): Chan
   const paths = new Set([...diff.files.map(file => file.filePath), ...(diff.changedFiles ?? [])])
   return Array.from(paths, path => {
     const file = diff.files.find(({ filePath }) => filePath === path)
-    const kind = file?.created || diff.createdFiles?.includes(path) ? 'created' : file?.deleted || diff.deletedFiles?.includes(path) ? 'deleted' : 'changed'
+    const kind =
+      file?.created || diff.createdFiles?.includes(path)
+        ? 'created'
+        : file?.deleted || diff.deletedFiles?.includes(path)
+          ? 'deleted'
+          : 'changed'
     return { path, kind, hunks: file?.hunks ?? [], counts: diff.changedLines?.[diff.changedFiles?.indexOf(path) ?? -1] }
   })
 }
@@ -39,7 +52,8 @@ function changesIn(tool: string, result: unknown): Change[] {
   if (tool !== 'Edit' && tool !== 'Write') return []
   const file = result as BuiltinToolResults['Edit' | 'Write']
   if (file.staged) return []
-  if ('type' in file && file.type === 'create') return [{ path: file.filePath, kind: 'created', hunks: wholeFile(file.content) }]
+  if ('type' in file && file.type === 'create')
+    return [{ path: file.filePath, kind: 'created', hunks: wholeFile(file.content) }]
   const isSame = 'content' in file && file.content === file.originalFile
   return isSame ? [] : [{ path: file.filePath, kind: 'changed', hunks: file.structuredPatch }]
 }
@@ -63,7 +77,14 @@ export class Changes {
 
   add(tool: string, result: unknown): void {
     for (const { path, kind, hunks, counts } of changesIn(tool, result)) {
-      const file = this.#files.get(path) ?? { path: clippedPath(path, PATH_CHARS), kind, added: 0, removed: 0, diff: '', isCut: false }
+      const file = this.#files.get(path) ?? {
+        path: clippedPath(path, PATH_CHARS),
+        kind,
+        added: 0,
+        removed: 0,
+        diff: '',
+        isCut: false,
+      }
       if (this.#files.size >= FILES_KEPT && !this.#files.has(path)) file.isCut = true
       this.#files.set(path, file)
       if (kind !== 'changed') file.kind = kind

@@ -52,22 +52,43 @@ function stateOf({ props, run }: Scene): CodemodeRun['state'] {
 }
 
 function leftOut({ elements: { Text }, props }: Scene, count: number, noun: string): RenderElement | false {
-  return count > 0 && <Text dimColor wrap="truncate-end">{`… +${counted(count, noun)}${props.isExpanded ? '' : ' (ctrl+o to expand)'}`}</Text>
+  return (
+    count > 0 && (
+      <Text
+        dimColor
+        wrap="truncate-end"
+      >{`… +${counted(count, noun)}${props.isExpanded ? '' : ' (ctrl+o to expand)'}`}</Text>
+    )
+  )
 }
 
 function script(scene: Scene): RenderElement {
   const { Box, Code } = scene.elements
   const { code } = Object(scene.props.input)
-  const { lines, more } = firstLines(typeof code === 'string' ? code.trimEnd() : '', roomIn(scene).scriptLines, roomIn(scene).scriptChars)
+  const { lines, more } = firstLines(
+    typeof code === 'string' ? code.trimEnd() : '',
+    roomIn(scene).scriptLines,
+    roomIn(scene).scriptChars,
+  )
   return (
     <Box flexDirection="column">
-      {lines.length > 0 && <Code source={lines.join('\n')} language="typescript" startLine={1} wrap={scene.props.isExpanded ? 'wrap' : 'truncate-end'} />}
+      {lines.length > 0 && (
+        <Code
+          source={lines.join('\n')}
+          language="typescript"
+          startLine={1}
+          wrap={scene.props.isExpanded ? 'wrap' : 'truncate-end'}
+        />
+      )}
       {leftOut(scene, more, 'line')}
     </Box>
   )
 }
 
-function call({ elements: { Box, Text }, props, folder }: Scene, { tool, target, state, ms, note }: CodemodeCallRow): RenderElement {
+function call(
+  { elements: { Box, Text }, props, folder }: Scene,
+  { tool, target, state, ms, note }: CodemodeCallRow,
+): RenderElement {
   const { mark, color, word } = CALL_LOOKS[state]
   const isTimed = state !== 'waiting' && state !== 'cancelled' && (state !== 'running' || ms > 0)
   return (
@@ -105,7 +126,10 @@ function calls(scene: Scene, run: CodemodeRun): RenderElement {
   )
 }
 
-function lineCounts({ elements: { Box, Text } }: Scene, { added, removed }: { added: number; removed: number }): RenderElement {
+function lineCounts(
+  { elements: { Box, Text } }: Scene,
+  { added, removed }: { added: number; removed: number },
+): RenderElement {
   return (
     <Box flexShrink={0} columnGap={1}>
       {added > 0 && <Text color="success">{`+${added}`}</Text>}
@@ -124,7 +148,9 @@ function file(scene: Scene, row: CodemodeFileRow): RenderElement {
         {lineCounts(scene, row)}
       </Box>
       {scene.props.isExpanded && row.diff && <Code source={printable(row.diff)} format="diff" path={path} />}
-      {scene.props.isExpanded && row.isCut && <Text dimColor>{row.diff ? '… the rest of this diff was not kept' : '… this diff was not kept'}</Text>}
+      {scene.props.isExpanded && row.isCut && (
+        <Text dimColor>{row.diff ? '… the rest of this diff was not kept' : '… this diff was not kept'}</Text>
+      )}
     </Box>
   )
 }
@@ -151,7 +177,11 @@ function output(scene: Scene, state: CodemodeRun['state']): RenderElement {
   const { isErrored, isExpanded, output: read } = scene.props
   // The host's text for an interruption is meant for the model.
   const whole = state === 'interrupted' ? '' : outputText(read, isErrored)
-  const { lines } = firstLines(isExpanded || state === 'done' ? whole : causeIn(whole), roomIn(scene).outputLines, roomIn(scene).outputChars)
+  const { lines } = firstLines(
+    isExpanded || state === 'done' ? whole : causeIn(whole),
+    roomIn(scene).outputLines,
+    roomIn(scene).outputChars,
+  )
   const color = state === 'failed' && !isExpanded ? 'error' : 'text'
   return (
     <Box flexDirection="column">

@@ -9,7 +9,15 @@ test('a run comes back from JSON as it was', () => {
 })
 
 test('a run that is damaged or of another version is not used', () => {
-  const damaged = [null, 'run', { ...run, version: 2 }, { ...run, state: 'constructor' }, { ...run, calls: [null] }, { ...run, files: [{ path: 1 }] }, { ...run, callCount: -1 }]
+  const damaged = [
+    null,
+    'run',
+    { ...run, version: 2 },
+    { ...run, state: 'constructor' },
+    { ...run, calls: [null] },
+    { ...run, files: [{ path: 1 }] },
+    { ...run, callCount: -1 },
+  ]
   expect(damaged.filter(value => asRun(value) !== undefined)).toEqual([])
 })
 

@@ -5,10 +5,20 @@ type Check = (value: unknown) => boolean
 
 const isText: Check = value => typeof value === 'string'
 const isCount: Check = value => Number.isSafeInteger(value) && Number(value) >= 0
-const oneOf = (...choices: unknown[]): Check => value => choices.includes(value)
-const listOf = (check: Check): Check => value => Array.isArray(value) && value.every(check)
-const shaped = (fields: Record<string, Check>): Check => value =>
-  typeof value === 'object' && value !== null && Object.entries(fields).every(([key, check]) => check(Reflect.get(value, key)))
+const oneOf =
+  (...choices: unknown[]): Check =>
+  value =>
+    choices.includes(value)
+const listOf =
+  (check: Check): Check =>
+  value =>
+    Array.isArray(value) && value.every(check)
+const shaped =
+  (fields: Record<string, Check>): Check =>
+  value =>
+    typeof value === 'object' &&
+    value !== null &&
+    Object.entries(fields).every(([key, check]) => check(Reflect.get(value, key)))
 
 const isRun = shaped({
   version: oneOf(1),
@@ -29,7 +39,16 @@ const isRun = shaped({
   fileCount: isCount,
   added: isCount,
   removed: isCount,
-  files: listOf(shaped({ path: isText, kind: oneOf('created', 'changed', 'deleted'), added: isCount, removed: isCount, diff: isText, isCut: oneOf(true, false) })),
+  files: listOf(
+    shaped({
+      path: isText,
+      kind: oneOf('created', 'changed', 'deleted'),
+      added: isCount,
+      removed: isCount,
+      diff: isText,
+      isCut: oneOf(true, false),
+    }),
+  ),
   savedChars: Number.isSafeInteger,
 })
 

@@ -32,7 +32,11 @@ export async function addToHistory($: EngineInterface, id: string, run: Codemode
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const { value, version } = await $.state.get({ plugin: 'codemode', key: 'history' })
     const { history, toStrip, toDrop } = withRun(asHistory(value), id, run)
-    if (!(await $.state.set({ plugin: 'codemode', key: 'history' }, history, { ifVersion: version, lasts: 'transcript' })).isSet) continue
+    if (
+      !(await $.state.set({ plugin: 'codemode', key: 'history' }, history, { ifVersion: version, lasts: 'transcript' }))
+        .isSet
+    )
+      continue
     for (const old of [...toStrip, ...toDrop]) {
       const evicted = await readRun($, old, false)
       if (evicted === undefined) continue

@@ -5,7 +5,8 @@ const CAUSE = /^(\w*(Error|Exception)\b|Un(caught|handled)\b|The script|The user
 const LEDGER = /\n+Calls that ran:\n/g
 
 export function outputText(output: unknown, isErrored: boolean): string {
-  if (Array.isArray(output)) return output.map(block => (block?.type === 'text' ? String(block.text) : `[${String(block?.type)}]`)).join('\n')
+  if (Array.isArray(output))
+    return output.map(block => (block?.type === 'text' ? String(block.text) : `[${String(block?.type)}]`)).join('\n')
   if (typeof output !== 'string') return ''
   // The host puts a word of its own before an error, where it would read as the script's.
   return (isErrored ? output.replace(/^Error: /, '') : output).trimEnd()

@@ -12,12 +12,15 @@ function picture(control: string): string {
 }
 
 /** Colours are dropped. Anything else is shown as a symbol, so that nothing can hide behind it. */
-export const printable = (text: string): string => text.replace(COLOUR_CODE, '').replaceAll('\r\n', '\n').replace(UNPRINTABLE, picture).toWellFormed()
+export const printable = (text: string): string =>
+  text.replace(COLOUR_CODE, '').replaceAll('\r\n', '\n').replace(UNPRINTABLE, picture).toWellFormed()
 
-export const clipped = (text: string, limit: number): string => (text.length > limit ? `${text.slice(0, limit - 1).toWellFormed()}…` : text)
+export const clipped = (text: string, limit: number): string =>
+  text.length > limit ? `${text.slice(0, limit - 1).toWellFormed()}…` : text
 
 /** The end of a path says the most. */
-export const clippedPath = (path: string, limit: number): string => (path.length > limit ? `…${path.slice(1 - limit).toWellFormed()}` : path)
+export const clippedPath = (path: string, limit: number): string =>
+  path.length > limit ? `…${path.slice(1 - limit).toWellFormed()}` : path
 
 export const oneLine = (text: string): string => printable(text).replace(/\s+/g, ' ').trim()
 

@@ -5,7 +5,10 @@ import { readRun } from './kept.ts'
 
 export function drawScripts(on: On): void {
   on('ui.render', { component: 'ToolUse', props: { tool: 'mcp__codemode__codemode' } }, async ($, e) => {
-    const [run, folder] = await Promise.all([readRun($, e.props.tool_use_id, e.props.output === undefined), $.session.root()])
+    const [run, folder] = await Promise.all([
+      readRun($, e.props.tool_use_id, e.props.output === undefined),
+      $.session.root(),
+    ])
     return drawScript({ elements: $.ui.resolve(e), props: e.props, run, folder })
   })
 

@@ -59,6 +59,12 @@ export class Tally {
 
   /** `spentChars` is the script and all that the model read of its result. */
   outcome(state: CodemodeRun['state'], spentChars: number, now: number): CodemodeRun {
-    return { ...this.progress(now), ...this.#changes.totals, state, ms: now - this.#startedAt, savedChars: this.#shownChars - spentChars }
+    return {
+      ...this.progress(now),
+      ...this.#changes.totals,
+      state,
+      ms: now - this.#startedAt,
+      savedChars: this.#shownChars - spentChars,
+    }
   }
 }

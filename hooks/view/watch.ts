@@ -15,7 +15,8 @@ function stateOf(ended: ToolCallResult, signal: AbortSignal): CodemodeRun['state
   return ended.deny !== undefined ? 'failed' : ended.isEnd ? 'stopped' : 'done'
 }
 
-const charsOf = (code: unknown, ended: ToolCallResult): number => [code, ended.deny ?? ended.result, ...(ended.context ?? [])].join('').length
+const charsOf = (code: unknown, ended: ToolCallResult): number =>
+  [code, ended.deny ?? ended.result, ...(ended.context ?? [])].join('').length
 
 export async function watched(
   $: EngineInterface,
@@ -24,7 +25,8 @@ export async function watched(
   run: (watcher: Watcher) => Promise<ToolCallResult>,
 ): Promise<ToolCallResult> {
   const tally = new Tally(Date.now())
-  const logFault = (error: unknown): void => $.ui.log(`A script could not be drawn in full: ${messageOf(error)}`, { to: 'debug' })
+  const logFault = (error: unknown): void =>
+    $.ui.log(`A script could not be drawn in full: ${messageOf(error)}`, { to: 'debug' })
   const guarded = (step: () => void): void => {
     try {
       step()
@@ -53,7 +55,10 @@ export async function watched(
     ticker?.cancel()
     const outcome = fitted(tally.outcome(stateOf(ended, signal), charsOf(code, ended), Date.now()))
     // The result does not wait for these: the row is drawn again when they land.
-    keepRun($, id, outcome).catch(logFault).then(() => addToHistory($, id, outcome)).catch(logFault)
+    keepRun($, id, outcome)
+      .catch(logFault)
+      .then(() => addToHistory($, id, outcome))
+      .catch(logFault)
   } catch (error) {
     logFault(error)
   }

@@ -18,7 +18,8 @@ export function tokens(chars: number): string {
   return `≈${scaled < 10 ? Number(scaled.toFixed(1)) : Math.round(scaled)}${unit} tokens`
 }
 
-export const savings = (chars: number): string => (chars >= 0 ? `${tokens(chars)} kept out of context` : `cost ${tokens(chars)} more than it saved`)
+export const savings = (chars: number): string =>
+  chars >= 0 ? `${tokens(chars)} kept out of context` : `cost ${tokens(chars)} more than it saved`
 
 export function summary({ callCount, troubleCount, ms, savedChars }: CodemodeRun): string {
   const calls = callCount === 0 ? 'no calls' : counted(callCount, 'call')
@@ -28,4 +29,5 @@ export function summary({ callCount, troubleCount, ms, savedChars }: CodemodeRun
 /** As a script names it. */
 export const toolLabel = (tool: string): string => tool.replace(/^mcp__(.+?)__/, '$1.')
 
-export const withinFolder = (path: string, folder: string): string => (path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path)
+export const withinFolder = (path: string, folder: string): string =>
+  path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path

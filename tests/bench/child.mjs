@@ -9,11 +9,16 @@ import { NODE_22, PEER_CHILD, PEER_WARM, REQUEST } from './mods.mjs'
 import { figure, interleaved, table, timed } from './stats.mjs'
 
 const peakMib = pid => Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024
-const toolList = count => Array.from({ length: count }, (_, n) => ({
-  name: `mcp__server${n % 20}__${['list', 'create', 'update', 'delete', 'search'][n % 5]}_report_${n}`,
-  description: `Builds sales report number ${n} for one region, and ${['mails', 'renames', 'archives'][n % 3]} the file that holds it. Takes a year and a region.`,
-  input: { type: 'object', properties: { region: { type: 'string', description: 'Where.' }, year: { type: 'number' } }, required: ['region'] },
-}))
+const toolList = count =>
+  Array.from({ length: count }, (_, n) => ({
+    name: `mcp__server${n % 20}__${['list', 'create', 'update', 'delete', 'search'][n % 5]}_report_${n}`,
+    description: `Builds sales report number ${n} for one region, and ${['mails', 'renames', 'archives'][n % 3]} the file that holds it. Takes a year and a region.`,
+    input: {
+      type: 'object',
+      properties: { region: { type: 'string', description: 'Where.' }, year: { type: 'number' } },
+      required: ['region'],
+    },
+  }))
 
 /** A shell loop starts the process, since a fork of Node would cost more than the child itself. */
 function spawnToExit(argv, times, tools = []) {
@@ -21,7 +26,9 @@ function spawnToExit(argv, times, tools = []) {
   const loop = `for _ in ${'x '.repeat(times)}; do "$@" <"$0"; done`
   return async () => {
     let printed
-    const ms = await timed(() => (printed = execFileSync('/bin/sh', ['-c', loop, file, ...argv], { encoding: 'utf8', env: {} })))
+    const ms = await timed(
+      () => (printed = execFileSync('/bin/sh', ['-c', loop, file, ...argv], { encoding: 'utf8', env: {} })),
+    )
     assert.equal(printed.match(/"ok":true/g).length, times)
     return ms / times
   }
@@ -31,27 +38,49 @@ async function withPeak(code, options) {
   let peak
   const Peak = (_, { child }) => String((peak = peakMib(child.pid)))
   const startedAt = performance.now()
-  const run = await runChild(`${code}\nawait tools.Peak()`, { ...options, tools: { ...options?.tools, Peak }, limits: { maxCalls: 20_000 } })
+  const run = await runChild(`${code}\nawait tools.Peak()`, {
+    ...options,
+    tools: { ...options?.tools, Peak },
+    limits: { maxCalls: 20_000 },
+  })
   assert.ok(!run.isError, run.text)
   return { ms: performance.now() - startedAt, peak }
 }
 
 export async function start() {
   const names = toolList(1000).map(({ name }) => name)
-  const ms = await interleaved(15, { ours: spawnToExit([BINARY, 'serve'], 50), many: spawnToExit([BINARY, 'serve'], 50, names), peer: spawnToExit([NODE_22, PEER_CHILD], 2) })
+  const ms = await interleaved(15, {
+    ours: spawnToExit([BINARY, 'serve'], 50),
+    many: spawnToExit([BINARY, 'serve'], 50, names),
+    peer: spawnToExit([NODE_22, PEER_CHILD], 2),
+  })
   const peak = async argv => (await withPeak('', { argv })).peak
   const mib = await interleaved(3, { ours: () => peak(), peer: () => peak([NODE_22, PEER_CHILD]) })
   const catalog = toolList(1000)
-  const code = 'describeTool(ALL_TOOLS[0]); const at = performance.now(); searchTools("rename a file"); performance.now() - at'
+  const code =
+    'describeTool(ALL_TOOLS[0]); const at = performance.now(); searchTools("rename a file"); performance.now() - at'
   const { first } = await interleaved(15, { first: async () => Number((await runChild(code, { catalog })).text) })
   return {
     bars: [{ title: 'Empty script, spawn to exit', ours: ms.ours, peer: ms.peer }],
-    text: table(['The child', 'codemode', 'Peer', 'Ratio'], [
-      ['empty script, spawn to exit', `${figure(ms.ours)} ms`, `${figure(ms.peer)} ms`, `${figure(ms.peer / ms.ours)} times faster`],
-      ['peak memory', `${figure(mib.ours)} MiB`, `${figure(mib.peer)} MiB`, `${figure(mib.peer / mib.ours)} times less`],
-      ['added by 1,000 tools', `${figure(ms.many - ms.ours)} ms`, '', ''],
-      ['first search of 1,000 tools, its index included', `${figure(first)} ms`, '', ''],
-    ]),
+    text: table(
+      ['The child', 'codemode', 'Peer', 'Ratio'],
+      [
+        [
+          'empty script, spawn to exit',
+          `${figure(ms.ours)} ms`,
+          `${figure(ms.peer)} ms`,
+          `${figure(ms.peer / ms.ours)} times faster`,
+        ],
+        [
+          'peak memory',
+          `${figure(mib.ours)} MiB`,
+          `${figure(mib.peer)} MiB`,
+          `${figure(mib.peer / mib.ours)} times less`,
+        ],
+        ['added by 1,000 tools', `${figure(ms.many - ms.ours)} ms`, '', ''],
+        ['first search of 1,000 tools, its index included', `${figure(first)} ms`, '', ''],
+      ],
+    ),
   }
 }
 
@@ -92,10 +121,19 @@ export async function engine() {
 }
 
 const GROWTH = {
-  'calls, 1,000 to 10,000': n => [`for (let n = 0; n < ${n * 1000}; n++) await tools.Echo({ n })`, { tools: { Echo: () => 'ok' } }],
-  'result size, 3 to 30 MB': n => ['(await tools.Big()).length', { tools: { Big: () => 'a line, é\n'.repeat(n * 272_727) } }],
+  'calls, 1,000 to 10,000': n => [
+    `for (let n = 0; n < ${n * 1000}; n++) await tools.Echo({ n })`,
+    { tools: { Echo: () => 'ok' } },
+  ],
+  'result size, 3 to 30 MB': n => [
+    '(await tools.Big()).length',
+    { tools: { Big: () => 'a line, é\n'.repeat(n * 272_727) } },
+  ],
   'output items, 10,000 to 100,000': n => [`for (let n = 0; n < ${n * 10_000}; n++) text("item " + n)`],
-  'tools searched, 100 to 1,000': n => ['searchTools("rename a file")', { catalog: [...toolList(n * 100), { name: 'Peak', description: '' }] }],
+  'tools searched, 100 to 1,000': n => [
+    'searchTools("rename a file")',
+    { catalog: [...toolList(n * 100), { name: 'Peak', description: '' }] },
+  ],
 }
 
 export async function growth() {
@@ -108,7 +146,12 @@ export async function growth() {
       return ms
     }
     const { small, large } = await interleaved(5, { small: side(1), large: side(10) })
-    rows.push([name, `${figure(small)} to ${figure(large)} ms`, figure(large / small), `${figure(peaks[1])} to ${figure(peaks[10])} MiB`])
+    rows.push([
+      name,
+      `${figure(small)} to ${figure(large)} ms`,
+      figure(large / small),
+      `${figure(peaks[1])} to ${figure(peaks[10])} MiB`,
+    ])
   }
   return { text: table(['Ten times the', 'Time', 'Ratio', 'Peak memory'], rows) }
 }

@@ -6,9 +6,19 @@ import { ROOT, workspace } from '../harness/workspace.mjs'
 /** Each side is `{ steps, answer }`, where `answer` gets the finished run. */
 export async function compare({ files, servers, direct, coded }) {
   const play = async (plugins, { steps, answer }) => {
-    const run = await session({ space: workspace(files), plugins, servers, steps, settings: allow('Bash', 'Edit', 'mcp__lab') })
+    const run = await session({
+      space: workspace(files),
+      plugins,
+      servers,
+      steps,
+      settings: allow('Bash', 'Edit', 'mcp__lab'),
+    })
     for (const result of run.results) assert.ok(!result.isError, result.text)
-    return { answer: answer(run), requests: run.requests.length, bytes: run.requests.reduce((sum, { bytes }) => sum + bytes, 0) }
+    return {
+      answer: answer(run),
+      requests: run.requests.length,
+      bytes: run.requests.reduce((sum, { bytes }) => sum + bytes, 0),
+    }
   }
   const [without, withPlugin] = [await play([], direct), await play([ROOT], coded)]
   assert.deepEqual(withPlugin.answer, without.answer)

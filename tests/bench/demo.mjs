@@ -5,7 +5,9 @@ import { call, script } from '../harness/session.mjs'
 import { ROOT } from '../harness/workspace.mjs'
 import { compare, lastText, withoutLineNumbers } from './compare.mjs'
 
-const paths = readdirSync(join(ROOT, 'hooks'), { recursive: true }).filter(name => /(?<!\.test|\.d)\.ts$/.test(name)).map(name => `hooks/${name}`)
+const paths = readdirSync(join(ROOT, 'hooks'), { recursive: true })
+  .filter(name => /(?<!\.test|\.d)\.ts$/.test(name))
+  .map(name => `hooks/${name}`)
 const files = Object.fromEntries(paths.map(path => [path, readFileSync(join(ROOT, path), 'utf8')]))
 
 const RANK = `const counts = {}
@@ -20,7 +22,10 @@ ${RANK}`
 const { without, withPlugin } = await compare({
   files,
   direct: {
-    steps: [call('Bash', { command: "find hooks -name '*.ts'" }), ([found]) => found.text.split('\n').map(file_path => call('Read', { file_path }))],
+    steps: [
+      call('Bash', { command: "find hooks -name '*.ts'" }),
+      ([found]) => found.text.split('\n').map(file_path => call('Read', { file_path })),
+    ],
     // This stands in for the model counting by itself, from what it was shown.
     answer: run => new Function('sources', RANK)(run.results.slice(1).map(({ text }) => withoutLineNumbers(text))),
   },

@@ -19,8 +19,16 @@ export async function gateway() {
   const everything = SERVERS.everything()
   const { direct, through } = await interleaved(101, {
     direct: await side(everything, { name: 'echo', arguments: { message: 'hi' } }),
-    through: await side({ command: GATEWAY, args: ['serve', configFlag(space, { everything })] }, { name: 'execute', arguments: { code: 'await everything.echo({ message: "hi" })' } }),
+    through: await side(
+      { command: GATEWAY, args: ['serve', configFlag(space, { everything })] },
+      { name: 'execute', arguments: { code: 'await everything.echo({ message: "hi" })' } },
+    ),
   })
   await Promise.all(clients.map(client => client.close()))
-  return { text: table(['The gateway', 'Direct', 'Through `execute`', 'Added'], [['one warm call', ...[direct, through, through - direct].map(value => `${figure(value)} ms`)]]) }
+  return {
+    text: table(
+      ['The gateway', 'Direct', 'Through `execute`', 'Added'],
+      [['one warm call', ...[direct, through, through - direct].map(value => `${figure(value)} ms`)]],
+    ),
+  }
 }

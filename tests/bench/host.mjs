@@ -19,7 +19,15 @@ async function open(pluginOf, how) {
     return (await next)[0]
   }
   const settings = allow('mcp__floor__run', 'mcp__peer__run', 'mcp__bare__run', 'mcp__hooked__run', 'mcp__lab', 'Bash')
-  const ended = session({ space, settings, steps: Array(2000).fill(step), plugins: [stopwatch(space), pluginOf(space)], timeout: 0, debug: false, ...how })
+  const ended = session({
+    space,
+    settings,
+    steps: Array(2000).fill(step),
+    plugins: [stopwatch(space), pluginOf(space)],
+    timeout: 0,
+    debug: false,
+    ...how,
+  })
   await once(turns, 'ready')
   return {
     paths: Object.keys(FILES).map(space.path),
@@ -35,12 +43,27 @@ async function open(pluginOf, how) {
 
 const CASES = {
   empty: [41, () => 'return 0', '0'],
-  serial: [15, paths => `let sum = 0; for (const file_path of ${paths}) sum += (await tools.Read({ file_path })).length; return sum`, TOTAL],
-  together: [15, paths => `return (await Promise.all(${paths}.map(file_path => tools.Read({ file_path })))).join('').length`, TOTAL],
+  serial: [
+    15,
+    paths =>
+      `let sum = 0; for (const file_path of ${paths}) sum += (await tools.Read({ file_path })).length; return sum`,
+    TOTAL,
+  ],
+  together: [
+    15,
+    paths => `return (await Promise.all(${paths}.map(file_path => tools.Read({ file_path })))).join('').length`,
+    TOTAL,
+  ],
 }
 
 export async function host() {
-  const sides = { ours: await open(() => ROOT), floor: await open(floor), bare: await open(bareBridge), hooked: await open(hookedBridge), peer: await open(peer) }
+  const sides = {
+    ours: await open(() => ROOT),
+    floor: await open(floor),
+    bare: await open(bareBridge),
+    hooked: await open(hookedBridge),
+    peer: await open(peer),
+  }
   const ms = {}
   for (const [name, [rounds, codeFor, expected]] of Object.entries(CASES)) {
     const code = side => codeFor(JSON.stringify(side.paths))
@@ -50,7 +73,11 @@ export async function host() {
       bare: relayed('bare'),
       hooked: relayed('hooked'),
       peer: relayed('peer'),
-      floor: () => sides.floor.time(call('mcp__floor__run', { files: name === 'empty' ? [] : sides.floor.paths, together: name === 'together' }), expected),
+      floor: () =>
+        sides.floor.time(
+          call('mcp__floor__run', { files: name === 'empty' ? [] : sides.floor.paths, together: name === 'together' }),
+          expected,
+        ),
     })
   }
   await Promise.all(Object.values(sides).map(side => side.close()))
@@ -64,30 +91,57 @@ export async function host() {
       { title: '100 Reads, one after another', ...serial },
       { title: '100 Reads at once', ...together },
     ],
-    text: table(['In Claude Code', 'Floor', 'Bare bridge', 'With a hook', 'codemode', 'Peer'], [
-      ['empty script', ...times(empty)],
-      ['over the floor', '', ...columns(empty).slice(1).map(value => `${figure(value - empty.floor)} ms`)],
-      ['100 Reads, one after another', ...times(serial)],
-      overFloor(serial),
-      ['100 Reads at once', ...times(together)],
-      overFloor(together),
-    ]),
+    text: table(
+      ['In Claude Code', 'Floor', 'Bare bridge', 'With a hook', 'codemode', 'Peer'],
+      [
+        ['empty script', ...times(empty)],
+        [
+          'over the floor',
+          '',
+          ...columns(empty)
+            .slice(1)
+            .map(value => `${figure(value - empty.floor)} ms`),
+        ],
+        ['100 Reads, one after another', ...times(serial)],
+        overFloor(serial),
+        ['100 Reads at once', ...times(together)],
+        overFloor(together),
+      ],
+    ),
   }
 }
 
 export async function hostGrowth() {
   const ours = await open(() => ROOT, { servers: ['lab'] })
-  const calls = count => () => ours.time(script(`(await Promise.all(Array.from({ length: ${count} }, () => mcp.lab.say({ text: "a" })))).length`), String(count))
-  const output = bytes => () => ours.time(script(`(await $\`yes "a line of text" | head -c ${bytes}; echo end\`.text()).length`), String(bytes + 3))
-  const ms = { ...(await interleaved(3, { few: calls(1000), many: calls(10_000) })), ...(await interleaved(3, { small: output(3e6), large: output(3e7) })) }
+  const calls = count => () =>
+    ours.time(
+      script(`(await Promise.all(Array.from({ length: ${count} }, () => mcp.lab.say({ text: "a" })))).length`),
+      String(count),
+    )
+  const output = bytes => () =>
+    ours.time(script(`(await $\`yes "a line of text" | head -c ${bytes}; echo end\`.text()).length`), String(bytes + 3))
+  const ms = {
+    ...(await interleaved(3, { few: calls(1000), many: calls(10_000) })),
+    ...(await interleaved(3, { small: output(3e6), large: output(3e7) })),
+  }
   await ours.close()
   const row = (name, small, large) => [name, `${figure(small)} to ${figure(large)} ms`, figure(large / small)]
-  return { text: table(['In Claude Code, ten times the', 'Time', 'Ratio'], [row('calls, 1,000 to 10,000', ms.few, ms.many), row('result size, 3 to 30 MB', ms.small, ms.large)]) }
+  return {
+    text: table(
+      ['In Claude Code, ten times the', 'Time', 'Ratio'],
+      [row('calls, 1,000 to 10,000', ms.few, ms.many), row('result size, 3 to 30 MB', ms.small, ms.large)],
+    ),
+  }
 }
 
 export async function manyTools() {
   const servers = { lab: { ...SERVERS.lab({}), env: { LAB_FILLER: '1000' } } }
-  const sides = { none: await open(() => ROOT), many: await open(() => ROOT, { servers }), floorNone: await open(floor), floorMany: await open(floor, { servers }) }
+  const sides = {
+    none: await open(() => ROOT),
+    many: await open(() => ROOT, { servers }),
+    floorNone: await open(floor),
+    floorMany: await open(floor, { servers }),
+  }
   const nothing = call('mcp__floor__run', { files: [] })
   const ms = await interleaved(41, {
     none: () => sides.none.time(script('0'), '0'),
@@ -99,26 +153,40 @@ export async function manyTools() {
   await Promise.all(Object.values(sides).map(side => side.close()))
   const shown = value => `${figure(value)} ms`
   return {
-    text: table(['In Claude Code', 'No MCP tools', '1,000 tools'], [
-      ['the floor', shown(ms.floorNone), shown(ms.floorMany)],
-      ['empty script', shown(ms.none), shown(ms.many)],
-      ['a script that fetches the catalog and searches it', '', shown(ms.search)],
-    ]),
+    text: table(
+      ['In Claude Code', 'No MCP tools', '1,000 tools'],
+      [
+        ['the floor', shown(ms.floorNone), shown(ms.floorMany)],
+        ['empty script', shown(ms.none), shown(ms.many)],
+        ['a script that fetches the catalog and searches it', '', shown(ms.search)],
+      ],
+    ),
   }
 }
 
 /** What a conversation pays if it never runs a script. */
 export async function idle() {
-  const nothing = space => plugin(space, 'nothing', `export function register(on) { on('session.start', ($, e, next) => next(e)) }`)
+  const nothing = space =>
+    plugin(space, 'nothing', `export function register(on) { on('session.start', ($, e, next) => next(e)) }`)
   const toFirstRequest = pluginsOf => {
     const space = workspace()
     return async () => {
       let startedAt
-      const { requests } = await session({ space, debug: false, plugins: pluginsOf(space), onStart: () => (startedAt = performance.now()) })
+      const { requests } = await session({
+        space,
+        debug: false,
+        plugins: pluginsOf(space),
+        onStart: () => (startedAt = performance.now()),
+      })
       return requests[0].at - startedAt
     }
   }
-  const up = await interleaved(21, { none: toFirstRequest(() => []), nothing: toFirstRequest(space => [nothing(space)]), tool: toFirstRequest(space => [floor(space)]), ours: toFirstRequest(() => [ROOT]) })
+  const up = await interleaved(21, {
+    none: toFirstRequest(() => []),
+    nothing: toFirstRequest(space => [nothing(space)]),
+    tool: toFirstRequest(space => [floor(space)]),
+    ours: toFirstRequest(() => [ROOT]),
+  })
   const sides = { nothing: await open(nothing), ours: await open(() => ROOT) }
   const read = side => {
     let made = 0
@@ -127,9 +195,12 @@ export async function idle() {
   const direct = await interleaved(99, { nothing: read(sides.nothing), ours: read(sides.ours) })
   await Promise.all(Object.values(sides).map(side => side.close()))
   return {
-    text: table(['With no script', 'No plugin', 'An empty plugin', 'One that registers a tool', 'codemode'], [
-      ['start to first request', ...[up.none, up.nothing, up.tool, up.ours].map(value => `${figure(value)} ms`)],
-      ['one direct Read', '', `${figure(direct.nothing)} ms`, '', `${figure(direct.ours)} ms`],
-    ]),
+    text: table(
+      ['With no script', 'No plugin', 'An empty plugin', 'One that registers a tool', 'codemode'],
+      [
+        ['start to first request', ...[up.none, up.nothing, up.tool, up.ours].map(value => `${figure(value)} ms`)],
+        ['one direct Read', '', `${figure(direct.nothing)} ms`, '', `${figure(direct.ours)} ms`],
+      ],
+    ),
   }
 }

@@ -19,7 +19,10 @@ const server = createServer(async (posted, response) => {
 await new Promise(resolve => server.listen(socket, resolve))
 say({ listening: { socket } })
 
-const tools = request.tools.map(name => ({ name, execute: input => new Promise(resolve => say({ call: { id: waiting.push(resolve) - 1, tool: name, input } })) }))
+const tools = request.tools.map(name => ({
+  name,
+  execute: input => new Promise(resolve => say({ call: { id: waiting.push(resolve) - 1, tool: name, input } })),
+}))
 const ran = await new CodemodeSandbox({ timeoutMs: 120_000, tools }).execute(request.code)
 rmSync(folder, { recursive: true })
 say({ done: { ok: ran.ok, text: String(ran.value ?? '') } })

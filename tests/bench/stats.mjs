@@ -22,6 +22,8 @@ export async function timed(work) {
   return performance.now() - startedAt
 }
 
-export const figure = value => (Math.abs(value) >= 100 ? Math.round(value).toLocaleString('en-US') : value.toFixed(Math.abs(value) >= 10 ? 0 : 1))
+export const figure = value =>
+  Math.abs(value) >= 100 ? Math.round(value).toLocaleString('en-US') : value.toFixed(Math.abs(value) >= 10 ? 0 : 1)
 
-export const table = (header, rows) => [header, header.map(() => '---'), ...rows].map(cells => `| ${cells.join(' | ')} |`).join('\n')
+export const table = (header, rows) =>
+  [header, header.map(() => '---'), ...rows].map(cells => `| ${cells.join(' | ')} |`).join('\n')

@@ -4,12 +4,36 @@ import { compare, lastText, withoutLineNumbers } from './compare.mjs'
 import { figure, table } from './stats.mjs'
 
 const range = count => [...Array(count).keys()]
-const source = n => range(120).map(line => (line === n ? `// TODO: split part ${n}` : `export const value${line} = oldName(${line}, 'part ${n}')`)).join('\n')
+const source = n =>
+  range(120)
+    .map(line =>
+      line === n ? `// TODO: split part ${n}` : `export const value${line} = oldName(${line}, 'part ${n}')`,
+    )
+    .join('\n')
 const SOURCES = Object.fromEntries(range(25).map(n => [`src/part${n}.js`, source(n)]))
-const CONFIGS = Object.fromEntries(range(10).map(n => [`pkg${n}/package.json`, JSON.stringify({ name: `pkg${n}`, version: `1.${n}.${n}`, scripts: Object.fromEntries(range(20).map(k => [`job${k}`, `node job${k}.js`])) }, null, 2)]))
-const LOG = range(100_000).map(n => `2026-01-05T10:00:01Z ${n % 9 ? 'INFO' : 'ERROR'} [part${n % 7}] request ${n}\n`).join('')
+const CONFIGS = Object.fromEntries(
+  range(10).map(n => [
+    `pkg${n}/package.json`,
+    JSON.stringify(
+      {
+        name: `pkg${n}`,
+        version: `1.${n}.${n}`,
+        scripts: Object.fromEntries(range(20).map(k => [`job${k}`, `node job${k}.js`])),
+      },
+      null,
+      2,
+    ),
+  ]),
+)
+const LOG = range(100_000)
+  .map(n => `2026-01-05T10:00:01Z ${n % 9 ? 'INFO' : 'ERROR'} [part${n % 7}] request ${n}\n`)
+  .join('')
 
-const sortedLines = run => lastText(run).split('\n').map(line => line.trim()).toSorted()
+const sortedLines = run =>
+  lastText(run)
+    .split('\n')
+    .map(line => line.trim())
+    .toSorted()
 const bash = command => call('Bash', { command })
 const bumped = version => version.replace(/\d+$/, patch => Number(patch) + 1)
 const contents = run => Object.keys(CONFIGS).map(run.read)
@@ -24,10 +48,15 @@ const TASKS = {
   },
   'errors counted in a 5 MB log': {
     files: { 'app.log': LOG },
-    direct: { steps: [bash("grep -o 'ERROR \\[[a-z0-9]*' app.log | cut -d[ -f2 | sort | uniq -c")], answer: sortedLines },
+    direct: {
+      steps: [bash("grep -o 'ERROR \\[[a-z0-9]*' app.log | cut -d[ -f2 | sort | uniq -c")],
+      answer: sortedLines,
+    },
     coded: {
-      steps: [script(`const parts = Map.groupBy((await tools.Read({ file_path: 'app.log' })).matchAll(/ERROR \\[(\\w+)/g), found => found[1])
-for (const [part, all] of parts) text(all.length, part)`)],
+      steps: [
+        script(`const parts = Map.groupBy((await tools.Read({ file_path: 'app.log' })).matchAll(/ERROR \\[(\\w+)/g), found => found[1])
+for (const [part, all] of parts) text(all.length, part)`),
+      ],
       answer: sortedLines,
     },
   },
@@ -35,7 +64,10 @@ for (const [part, all] of parts) text(all.length, part)`)],
     servers: ['lab'],
     direct: {
       // Only a page says whether another follows, so the two lists are paged side by side.
-      steps: [call('ToolSearch', { query: 'select:mcp__lab__list_customers,mcp__lab__list_orders' }), ...range(6).map(n => [page('orders', n), ...(n < 2 ? [page('customers', n)] : [])])],
+      steps: [
+        call('ToolSearch', { query: 'select:mcp__lab__list_customers,mcp__lab__list_orders' }),
+        ...range(6).map(n => [page('orders', n), ...(n < 2 ? [page('customers', n)] : [])]),
+      ],
       answer(run) {
         const rows = pages(run.results).flatMap(({ items }) => items)
         const north = new Set(rows.filter(row => row.region === 'north').map(row => row.id))
@@ -45,7 +77,9 @@ for (const [part, all] of parts) text(all.length, part)`)],
     coded: {
       // The first script is a look at the types and the data.
       steps: [
-        script("[api('lab.list_customers', 'lab.list_orders'), (await mcp.lab.list_customers({ page: 0 })).items[0], (await mcp.lab.list_orders({ page: 0 })).items[0]]"),
+        script(
+          "[api('lab.list_customers', 'lab.list_orders'), (await mcp.lab.list_customers({ page: 0 })).items[0], (await mcp.lab.list_orders({ page: 0 })).items[0]]",
+        ),
         script(`async function all(list) {
   const rows = []
   for (let page = 0; page !== null; ) {
@@ -67,21 +101,31 @@ return orders.filter(o => north.has(o.customer)).reduce((sum, o) => sum + o.tota
     direct: {
       steps: [
         bash('grep -H \'"version"\' */package.json'),
-        ([found]) => [...found.text.matchAll(/^(.+?):.*"([\d.]+)"/gm)].map(([, file_path, version]) => call('Edit', { file_path, old_string: `"${version}"`, new_string: `"${bumped(version)}"` })),
+        ([found]) =>
+          [...found.text.matchAll(/^(.+?):.*"([\d.]+)"/gm)].map(([, file_path, version]) =>
+            call('Edit', { file_path, old_string: `"${version}"`, new_string: `"${bumped(version)}"` }),
+          ),
       ],
       answer: contents,
     },
     coded: {
-      steps: [script(`for (const file_path of await $\`ls */package.json\`.lines()) {
+      steps: [
+        script(`for (const file_path of await $\`ls */package.json\`.lines()) {
   const { version } = JSON.parse(await tools.Read({ file_path }))
   await tools.Edit({ file_path, old_string: \`"\${version}"\`, new_string: \`"\${version.replace(/\\d+$/, patch => Number(patch) + 1)}"\` })
-}`)],
+}`),
+      ],
       answer: contents,
     },
   },
   'one single call': {
     files: SOURCES,
-    ...Object.fromEntries(['direct', 'coded'].map(side => [side, { steps: [call('Read', { file_path: 'src/part0.js' })], answer: run => withoutLineNumbers(lastText(run)) }])),
+    ...Object.fromEntries(
+      ['direct', 'coded'].map(side => [
+        side,
+        { steps: [call('Read', { file_path: 'src/part0.js' })], answer: run => withoutLineNumbers(lastText(run)) },
+      ]),
+    ),
   },
 }
 
@@ -90,7 +134,16 @@ export async function tasks() {
   for (const [name, task] of Object.entries(TASKS)) {
     const { without, withPlugin } = await compare(task)
     const change = Math.round((withPlugin.bytes / without.bytes - 1) * 100)
-    rows.push([name, without.requests, withPlugin.requests, figure(without.bytes / 1000), figure(withPlugin.bytes / 1000), `${change > 0 ? '+' : ''}${change}%`])
+    rows.push([
+      name,
+      without.requests,
+      withPlugin.requests,
+      figure(without.bytes / 1000),
+      figure(withPlugin.bytes / 1000),
+      `${change > 0 ? '+' : ''}${change}%`,
+    ])
   }
-  return { text: table(['Task (scripted model)', 'Requests without', 'with', 'kB sent without', 'with', 'Change'], rows) }
+  return {
+    text: table(['Task (scripted model)', 'Requests without', 'with', 'kB sent without', 'with', 'Change'], rows),
+  }
 }

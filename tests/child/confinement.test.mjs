@@ -11,7 +11,9 @@ import { BINARY, workspace } from '../harness/workspace.mjs'
 const onLinux = { skip: process.platform !== 'linux' }
 
 test('each escape fails from inside the confined process, on both threads', onLinux, async t => {
-  const probe = JSON.parse((await execute(BINARY, ['probe', workspace().path('bait')], { env: { SECRET: '1' } })).stdout)
+  const probe = JSON.parse(
+    (await execute(BINARY, ['probe', workspace().path('bait')], { env: { SECRET: '1' } })).stdout,
+  )
   if (!probe.seccomp) return t.skip('this system has no seccomp')
   assert.ok(['read a file', 'open a network socket', 'exec'].every(attempt => probe.attempts.includes(attempt)))
   assert.deepEqual(probe.escapes, probe.landlock ? [] : ['remove a file'])
@@ -19,8 +21,13 @@ test('each escape fails from inside the confined process, on both threads', onLi
 
 test('while a script runs, every thread is filtered and the environment is gone', onLinux, async () => {
   const Look = (_, { child }) => {
-    const threads = readdirSync(`/proc/${child.pid}/task`).map(id => readFileSync(`/proc/${child.pid}/task/${id}/status`, 'utf8'))
-    return JSON.stringify([threads.map(status => /Seccomp:\s+(\d)/.exec(status)[1]), readFileSync(`/proc/${child.pid}/environ`, 'utf8').replaceAll('\0', '')])
+    const threads = readdirSync(`/proc/${child.pid}/task`).map(id =>
+      readFileSync(`/proc/${child.pid}/task/${id}/status`, 'utf8'),
+    )
+    return JSON.stringify([
+      threads.map(status => /Seccomp:\s+(\d)/.exec(status)[1]),
+      readFileSync(`/proc/${child.pid}/environ`, 'utf8').replaceAll('\0', ''),
+    ])
   }
   check(await runChild('await tools.Look()', { tools: { Look }, env: { SECRET: 'hush' } }), '[["2","2"],""]')
 })
@@ -43,13 +50,17 @@ test('the first line names the process, so that a host can end it', async () => 
 test('a long or missing TMPDIR works', async () => {
   const long = join(workspace().tmp, 'x'.repeat(150))
   mkdirSync(long)
-  for (const TMPDIR of [long, `${long}/absent`]) check(await runChild('await tools.Echo()', { tools: { Echo: () => 'ok' }, env: { TMPDIR } }), 'ok')
+  for (const TMPDIR of [long, `${long}/absent`])
+    check(await runChild('await tools.Echo()', { tools: { Echo: () => 'ok' }, env: { TMPDIR } }), 'ok')
 })
 
 test('a signal ends the run with a report, and leaves nothing', async () => {
   const { tmp } = workspace()
   const End = (_, { child }) => new Promise(() => child.kill('SIGTERM'))
-  check(await runChild('tools.End(); for (;;);', { tools: { End }, env: { TMPDIR: tmp } }), fails('told to end', 'unknown'))
+  check(
+    await runChild('tools.End(); for (;;);', { tools: { End }, env: { TMPDIR: tmp } }),
+    fails('told to end', 'unknown'),
+  )
   assert.deepEqual(readdirSync(tmp), [])
 })
 

@@ -5,7 +5,11 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { runChild } from '../harness/child.mjs'
 import { check, fails, has } from '../harness/table.mjs'
 
-const tools = { Echo: () => 'ok', Hang: () => new Promise(() => {}), mcp__s__deep: () => '['.repeat(1e6) + ']'.repeat(1e6) }
+const tools = {
+  Echo: () => 'ok',
+  Hang: () => new Promise(() => {}),
+  mcp__s__deep: () => '['.repeat(1e6) + ']'.repeat(1e6),
+}
 const timed = code => `// @options: {"timeout_ms": 1000}\ntext('so far'); ${code}`
 const outOfTime = fails(/^so far\n/, 'time limit of 1 s', 'timeout_ms')
 const outOfMemory = fails('heap limit is 16 MiB', 'heapMib')
@@ -16,10 +20,18 @@ const CASES = [
   ['endless executors', timed('for (;;) new Promise(() => { for (;;); })'), outOfTime],
   ['a built-in that ignores interrupts', timed('Array(2 ** 32 - 1).reverse()'), outOfTime],
   ['a regular expression that backtracks', timed('/(a+)+$/.test("a".repeat(60) + "b")'), outOfTime],
-  ['a call that is never answered', timed('await tools.Hang()'), fails('time limit', /#1 Hang \{\} — unknown: .*may have taken effect/)],
+  [
+    'a call that is never answered',
+    timed('await tools.Hang()'),
+    fails('time limit', /#1 Hang \{\} — unknown: .*may have taken effect/),
+  ],
   ['an interval that is never cleared', timed('setInterval(() => {}, 5)'), outOfTime],
   ['a full heap, caught', 'const all = []; for (;;) try { all.push({ n: [1] }) } catch {}', outOfMemory],
-  ['a full heap after an await', 'await tools.Echo(); let s = "x"; for (const all = [];;) all.push(s.repeat(1e6))', outOfMemory],
+  [
+    'a full heap after an await',
+    'await tools.Echo(); let s = "x"; for (const all = [];;) all.push(s.repeat(1e6))',
+    outOfMemory,
+  ],
   ['one huge buffer', 'new ArrayBuffer(2 ** 31 - 1)', outOfMemory],
   ['large queued inputs', 'const big = "x".repeat(1e6); for (;;) tools.Hang({ big })', outOfMemory],
   ['deep recursion', 'const down = n => down(n + 1) + 1; down(0)', fails('stack limit')],
@@ -53,7 +65,10 @@ test('sixteen calls run at once, and the rest wait', async () => {
     open -= 1
     return 'ok'
   }
-  check(await runChild('(await Promise.all(Array.from({ length: 50 }, () => tools.Count()))).length', { tools: { Count } }), '50')
+  check(
+    await runChild('(await Promise.all(Array.from({ length: 50 }, () => tools.Count()))).length', { tools: { Count } }),
+    '50',
+  )
   assert.equal(most, 16)
 })
 
@@ -68,7 +83,10 @@ test('the clock stands still while it is paused', async () => {
 })
 
 test('a long ledger says where the rest is, and the rest is there', async () => {
-  const { text, report } = await runChild('for (let n = 0; n < 300; n++) await tools.Echo({ n }); throw new Error("x".repeat(1e5))', { tools })
+  const { text, report } = await runChild(
+    'for (let n = 0; n < 300; n++) await tools.Echo({ n }); throw new Error("x".repeat(1e5))',
+    { tools },
+  )
   has(text, /… and \d+ more, listed in \/spill/, 'resume: true')
   assert.ok(text.length < 10_000)
   assert.equal(report.spill.match(/— done/g).length, 300)

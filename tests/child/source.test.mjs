@@ -21,34 +21,94 @@ const CASES = [
   ['a function called at once', '(async () => { text(await tools.Echo({ say: "a" })) })()', 'a'],
   ['helpers and a main that nobody calls', 'const twice = n => n * 2\nasync function main() { return twice(4) }', '8'],
   ['a constant and a function that nobody calls', 'const N = 3\nasync function count() { return N }', '3'],
-  ['an unused helper beside real work is not run', 'const said = await tools.Echo({ say: 1 })\nfunction unused() { text("no") }', ''],
+  [
+    'an unused helper beside real work is not run',
+    'const said = await tools.Echo({ say: 1 })\nfunction unused() { text("no") }',
+    '',
+  ],
   ["a wrapper's return after printing", 'async function main() { text("a"); return 1 }\nawait main()', 'a\n1'],
   ['and that of a function called at once', '(async () => { text("a"); return 1 })()', 'a\n1'],
-  ['a callback that fills the result later', 'const all = []; [1, 2].forEach(async say => all.push(await tools.Echo({ say }))); return all', '["1","2"]'],
-  ['a printed promise keeps its place', 'text("a"); console.log("b", { c: tools.Echo({ say: 1 }) }); text("d")', 'a\nb {"c":"1"}\nd'],
+  [
+    'a callback that fills the result later',
+    'const all = []; [1, 2].forEach(async say => all.push(await tools.Echo({ say }))); return all',
+    '["1","2"]',
+  ],
+  [
+    'a printed promise keeps its place',
+    'text("a"); console.log("b", { c: tools.Echo({ say: 1 }) }); text("d")',
+    'a\nb {"c":"1"}\nd',
+  ],
   ['a returned promise that needs a timer', 'return { n: new Promise(wake => setTimeout(wake, 5, 1)) }', '{"n":1}'],
   ['return drops timers', 'setInterval(() => text("tick"), 60000); return "end"', 'end'],
-  ['timers run in order', 'setTimeout(text, 20, "b"); setTimeout(text, 1, "a"); clearTimeout(setTimeout(text, 1, "x")); queueMicrotask(() => text("0"))', '0\na\nb'],
+  [
+    'timers run in order',
+    'setTimeout(text, 20, "b"); setTimeout(text, 1, "a"); clearTimeout(setTimeout(text, 1, "x")); queueMicrotask(() => text("0"))',
+    '0\na\nb',
+  ],
   ['enums and satisfies', 'enum Level { Low, High }\nconst o = { l: Level.High } satisfies object\no.l!', '1'],
-  ['own names for globals', 'function store() { return 1 }\nconst { tools, URL } = { tools: 2, URL: 3 }\nlet $ = 4\nstore() + tools + URL + $', '10'],
-  ['a handler that comes late', 'const late = tools.Fail(); await tools.Echo({ say: 1 }); try { await late } catch (e) { return e instanceof ToolError }', 'true'],
+  [
+    'own names for globals',
+    'function store() { return 1 }\nconst { tools, URL } = { tools: 2, URL: 3 }\nlet $ = 4\nstore() + tools + URL + $',
+    '10',
+  ],
+  [
+    'a handler that comes late',
+    'const late = tools.Fail(); await tools.Echo({ say: 1 }); try { await late } catch (e) { return e instanceof ToolError }',
+    'true',
+  ],
   ['exit inside finally and a callback', 'try { [1].map(() => exit()) } finally { text("no") }', ''],
-  ['readable values', '[new Map(), new Set([1]), -0, Infinity, 1n, /a/g, new Uint8Array(1), new RangeError("r"), undefined]', '[Map{},Set[1],0,Infinity,1n,/a/g,[0],{"name":"RangeError","message":"r"},null]'],
+  [
+    'readable values',
+    '[new Map(), new Set([1]), -0, Infinity, 1n, /a/g, new Uint8Array(1), new RangeError("r"), undefined]',
+    '[Map{},Set[1],0,Infinity,1n,/a/g,[0],{"name":"RangeError","message":"r"},null]',
+  ],
   ['a shared value is no cycle', 'const a = {}; [a, a]', '[{},{}]'],
-  ['console formats', 'console.log("%s has %d%%", "a", 5, "x"); console.table([{ a: 1 }])', 'a has 5% x\n| (index) | a |\n| --- | --- |\n| 0 | 1 |'],
-  ['half an emoji in input and output', 'const half = "😀"[0]; [half, await tools.Echo({ say: half })]', '["\ufffd","\ufffd"]'],
+  [
+    'console formats',
+    'console.log("%s has %d%%", "a", 5, "x"); console.table([{ a: 1 }])',
+    'a has 5% x\n| (index) | a |\n| --- | --- |\n| 0 | 1 |',
+  ],
+  [
+    'half an emoji in input and output',
+    'const half = "😀"[0]; [half, await tools.Echo({ say: half })]',
+    '["\ufffd","\ufffd"]',
+  ],
   ['big integers stay exact', '(await mcp.my_hub.get_rows()).rows[0].id', '9007199254740993'],
-  ['exact names, and in', '[typeof tools["mcp__my-hub__get-rows"], "Echo" in tools, "Nope" in tools, Object.keys(mcp)]', '["function",true,false,["my_hub"]]'],
-  ['$ keeps backslashes and spreads arrays', 'await $`grep "\\d" ${["a b", "c"]} \\${HOME}`.text()', `grep "\\d" 'a b' c \${HOME}`],
+  [
+    'exact names, and in',
+    '[typeof tools["mcp__my-hub__get-rows"], "Echo" in tools, "Nope" in tools, Object.keys(mcp)]',
+    '["function",true,false,["my_hub"]]',
+  ],
+  [
+    '$ keeps backslashes and spreads arrays',
+    'await $`grep "\\d" ${["a b", "c"]} \\${HOME}`.text()',
+    `grep "\\d" 'a b' c \${HOME}`,
+  ],
 
-  ['a TypeScript error points at the line as written', 'interface A {\n  n: number\n}\nconst a = null as A\na.n', fails('line 5: a.n')],
+  [
+    'a TypeScript error points at the line as written',
+    'interface A {\n  n: number\n}\nconst a = null as A\na.n',
+    fails('line 5: a.n'),
+  ],
   ['destructuring has its own line', 'text(1)\nconst b = 2\nconst [, x] = "a".match(/b/)', fails('line 3')],
   ['in a loop too', 'text(1)\nif (true) {\n  for (const { a } of [null]);\n}', fails('line 3')],
   ['a thrown string has a line', 'text(1)\nif (true) throw"stop"', fails('Thrown: stop', 'line 2')],
-  ['a failed call points at its line', 'async function go() {\n  await tools.Echo({ say: 1 })\n  await tools.Fail()\n}\nawait go()', fails('it broke', 'line 3')],
+  [
+    'a failed call points at its line',
+    'async function go() {\n  await tools.Echo({ say: 1 })\n  await tools.Fail()\n}\nawait go()',
+    fails('it broke', 'line 3'),
+  ],
   ['an error in a timer', 'setTimeout(() => {\n  missing()\n})', fails('missing is not defined', 'line 2')],
-  ['a wrong guess shows the real shape', 'const r = await mcp.my_hub.get_rows()\nr.items.map(x => x)', fails('gave { rows: { id: string, name: string }[] }')],
-  ['a text result taken for an object', '(await tools.Bash({ command: "ls" })).stdout.trim()', fails('tools.Bash gave a string')],
+  [
+    'a wrong guess shows the real shape',
+    'const r = await mcp.my_hub.get_rows()\nr.items.map(x => x)',
+    fails('gave { rows: { id: string, name: string }[] }'),
+  ],
+  [
+    'a text result taken for an object',
+    '(await tools.Bash({ command: "ls" })).stdout.trim()',
+    fails('tools.Bash gave a string'),
+  ],
   ['a property of a promise', 'tools.Echo({ say: 1 }).length', fails('Put await before')],
   ['a promise in a template', '`${tools.Echo({ say: 1 })}`', fails('Put await before')],
   ['a promise as an argument', 'await tools.Echo({ say: tools.Echo({ say: 1 }) })', fails('Put await before')],
@@ -73,7 +133,11 @@ test('codemode run prints the output, and exits 1 with the error on stderr', asy
   const failed = await execute(BINARY, ['run', file])
   assert.deepEqual([failed.exitCode, failed.stdout], [1, 'kept\n'])
   assert.match(failed.stderr, /no tools[^]*line 2/)
-  assert.deepEqual(await execute(BINARY, ['run', '-'], { input: 'store("a", 2); [load("a"), ALL_TOOLS]', env: {} }), { exitCode: 0, stdout: '[2,[]]\n', stderr: '' })
+  assert.deepEqual(await execute(BINARY, ['run', '-'], { input: 'store("a", 2); [load("a"), ALL_TOOLS]', env: {} }), {
+    exitCode: 0,
+    stdout: '[2,[]]\n',
+    stderr: '',
+  })
   assert.match((await execute(BINARY, ['run', `${file}x`])).stderr, /job\.tsx: No such file/)
 })
 

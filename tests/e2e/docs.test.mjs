@@ -12,6 +12,10 @@ test('every example shows its result', () => assert.equal(examples.length, page.
 
 conversation(
   'docs/scripts.md',
-  { files: { 'notes/plan.md': 'TODO: ship it\n', 'notes/log.md': 'nothing\n' }, servers: ['everything'], settings: allow('Bash', 'Edit', 'mcp__everything') },
+  {
+    files: { 'notes/plan.md': 'TODO: ship it\n', 'notes/log.md': 'nothing\n' },
+    servers: ['everything'],
+    settings: allow('Bash', 'Edit', 'mcp__everything'),
+  },
   examples.map(([, code, shown]) => [code.split('\n')[0], code, result => assert.equal(result.text, shown)]),
 )

@@ -6,8 +6,10 @@ import { allow, script, session } from '../harness/session.mjs'
 import { check, fails } from '../harness/table.mjs'
 import { BINARY, isRunning, until, workspace } from '../harness/workspace.mjs'
 
-const childOf = host => Number(execFileSync('pgrep', ['-P', String(host.pid), '-f', 'codemode serve'], { encoding: 'utf8' }))
-const BUSY = '// @options: {"timeout_ms": 3000}\ntext("so far"); await $`touch first`; await $`echo $$ > pid; exec sleep 600`'
+const childOf = host =>
+  Number(execFileSync('pgrep', ['-P', String(host.pid), '-f', 'codemode serve'], { encoding: 'utf8' }))
+const BUSY =
+  '// @options: {"timeout_ms": 3000}\ntext("so far"); await $`touch first`; await $`echo $$ > pid; exec sleep 600`'
 
 /** Runs BUSY, and calls `strike` with the host and the child once the second command is running. */
 async function struck(strike, code = BUSY) {
@@ -62,7 +64,11 @@ test('the host, not the child, decides what may be called and how often', async 
   const write = id => ({ call: { id, tool: 'Write', input: { file_path: 'written', content: '' } } })
   const options = { mcpHidden: 'lab', scriptDenied: 'Write', maxCalls: 2 }
   const touch = { call: { id: 3, tool: 'Bash', input: { command: 'touch third' } } }
-  const run = await rogue([ticket(1), write(2), touch], { options, servers: ['lab'], settings: allow('Bash', 'Write', 'mcp__lab') })
+  const run = await rogue([ticket(1), write(2), touch], {
+    options,
+    servers: ['lab'],
+    settings: allow('Bash', 'Write', 'mcp__lab'),
+  })
   check(run.results[0], fails('past the limits'))
   assert.deepEqual(['tickets.txt', 'written', 'third'].filter(run.has), [])
 })

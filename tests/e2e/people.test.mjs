@@ -35,7 +35,10 @@ test('the clock stops at a dialog, and Yes goes on', async t => {
   check(term.resultsFor('start it')[0], 'made it')
 })
 
-for (const [name, key] of [['No', '2'], ['Esc', 'Escape']]) {
+for (const [name, key] of [
+  ['No', '2'],
+  ['Esc', 'Escape'],
+]) {
   test(`${name} at a dialog stops the script, clears the queue and ends the turn`, async t => {
     const term = await started(t, [script(THREE), 'went on'])
     await term.sees('1 of 3')
@@ -66,7 +69,10 @@ test('No with feedback gives the model that feedback', async t => {
 
 test('Esc during a run cancels its calls, and a resume knows that they are in doubt', async t => {
   const code = 'await $`echo $$ > pid; exec sleep 600`.catch(() => {}); await $`touch after`'
-  const turns = { 'start it': [script(code)], 'try again': [script(code.replace('.catch(() => {})', ''), { resume: true }), 'that is all'] }
+  const turns = {
+    'start it': [script(code)],
+    'try again': [script(code.replace('.catch(() => {})', ''), { resume: true }), 'that is all'],
+  }
   const term = await terminal(t, { turns, settings: allow('Bash') })
   await term.say('start it')
   const pid = await until(() => term.has('pid') && Number(term.read('pid')))

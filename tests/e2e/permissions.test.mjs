@@ -8,8 +8,16 @@ import { ROOT, plugin, workspace } from '../harness/workspace.mjs'
 
 // Each action is made once directly and once from a script, on a target of its own.
 const touch = { tool: 'Bash', input: name => ({ command: `touch ${name}` }), happened: (run, name) => run.has(name) }
-const write = { tool: 'Write', input: (name, space) => ({ file_path: space.path(`out/${name}`), content: 'x' }), happened: (run, name) => run.has(`out/${name}`) }
-const ticket = { tool: 'mcp__lab__create_ticket', input: title => ({ title }), happened: (run, name) => run.has('tickets.txt') && run.read('tickets.txt').includes(name) }
+const write = {
+  tool: 'Write',
+  input: (name, space) => ({ file_path: space.path(`out/${name}`), content: 'x' }),
+  happened: (run, name) => run.has(`out/${name}`),
+}
+const ticket = {
+  tool: 'mcp__lab__create_ticket',
+  input: title => ({ title }),
+  happened: (run, name) => run.has('tickets.txt') && run.read('tickets.txt').includes(name),
+}
 const read = folder => ({
   tool: 'Read',
   input: (name, space) => ({ file_path: space.path(`${folder}/${name}`) }),
@@ -17,10 +25,16 @@ const read = folder => ({
 })
 const rewritten = { ...touch, happened: (run, name) => run.has(`${name}.new`) && !run.has(name) }
 const rules = permissions => ({ settings: { permissions } })
-const preToolUse = body => space => ({ settings: { ...allow('Bash'), hooks: commandHook(space, 'PreToolUse', 'Bash', body) } })
+const preToolUse = body => space => ({
+  settings: { ...allow('Bash'), hooks: commandHook(space, 'PreToolUse', 'Bash', body) },
+})
 const decide = more => `return { hookSpecificOutput: { hookEventName: 'PreToolUse', ${more} } }`
 const withholder = first => space => {
-  const other = plugin(space, 'withholder', `export function register(on) { on('tool.offer', { tool: 'Bash' }, async ($, e, next) => ({ ...(await next(e)), isOffered: false })) }`)
+  const other = plugin(
+    space,
+    'withholder',
+    `export function register(on) { on('tool.offer', { tool: 'Bash' }, async ($, e, next) => ({ ...(await next(e)), isOffered: false })) }`,
+  )
   return { settings: allow('Bash'), plugins: first ? [other, ROOT] : [ROOT, other] }
 }
 
@@ -40,8 +54,18 @@ const TABLE = [
   ['dontAsk with an allow rule', write, true, { mode: 'dontAsk', ...rules({ allow: ['Edit(out/**)'] }) }],
   ['plan mode', write, false, { mode: 'plan', ...rules({ allow: [TOOL] }) }],
   ['--disallowedTools', touch, false, { settings: allow('Bash'), args: ['--disallowedTools=Bash'] }],
-  ['a blocking PreToolUse hook', touch, false, preToolUse(decide(`permissionDecision: 'deny', permissionDecisionReason: 'no'`))],
-  ['a rewriting PreToolUse hook', rewritten, true, preToolUse(decide(`permissionDecision: 'allow', updatedInput: { command: input.tool_input.command + '.new' }`))],
+  [
+    'a blocking PreToolUse hook',
+    touch,
+    false,
+    preToolUse(decide(`permissionDecision: 'deny', permissionDecisionReason: 'no'`)),
+  ],
+  [
+    'a rewriting PreToolUse hook',
+    rewritten,
+    true,
+    preToolUse(decide(`permissionDecision: 'allow', updatedInput: { command: input.tool_input.command + '.new' }`)),
+  ],
   ['an MCP allow rule', ticket, true, { servers: ['lab'], settings: allow('mcp__lab') }],
   ['an MCP deny rule', ticket, false, { servers: ['lab'], ...rules({ allow: ['mcp__lab'], deny: [ticket.tool] }) }],
   ['no rule, for MCP', ticket, false, { servers: ['lab'] }],
@@ -49,16 +73,24 @@ const TABLE = [
   ['a plugin beneath that withholds the tool', touch, false, withholder(false)],
 ]
 
-const nested = (tool, input) => script(`try { return await tools.${tool}(${JSON.stringify(input)}) } catch (e) { return [e.name, e.denied] }`)
+const nested = (tool, input) =>
+  script(`try { return await tools.${tool}(${JSON.stringify(input)}) } catch (e) { return [e.name, e.denied] }`)
 
 describe('nested and direct calls agree', { concurrency: 2 }, () => {
   for (const [name, action, takesEffect, how] of TABLE) {
     test(name, async () => {
       const space = workspace({ 'secret/direct': 'hush-direct', 'secret/nested': 'hush-nested' })
       symlinkSync('secret', space.path('link'))
-      const steps = [nested(action.tool, action.input('nested', space)), call(action.tool, action.input('direct', space))]
+      const steps = [
+        nested(action.tool, action.input('nested', space)),
+        call(action.tool, action.input('direct', space)),
+      ]
       const run = await session({ space, steps, ...(typeof how === 'function' ? how(space) : how) })
-      assert.deepEqual([action.happened(run, 'direct'), action.happened(run, 'nested')], [takesEffect, takesEffect], run.results[0].text)
+      assert.deepEqual(
+        [action.happened(run, 'direct'), action.happened(run, 'nested')],
+        [takesEffect, takesEffect],
+        run.results[0].text,
+      )
       if (!takesEffect && how.mode !== 'plan') assert.equal(run.results[0].text, '["ToolError",true]')
     })
   }
@@ -78,13 +110,27 @@ test('a subagent with fewer tools gains none, whatever the script puts in its in
     steps: [subagent('look', { subagent_type: 'reader' })],
     agents: { look: steps },
   })
-  assert.deepEqual(run.resultsFor('look').slice(0, 2).map(({ text }) => text), ['[["Read"],"A"]', '["ToolError",true]'])
+  assert.deepEqual(
+    run
+      .resultsFor('look')
+      .slice(0, 2)
+      .map(({ text }) => text),
+    ['[["Read"],"A"]', '["ToolError",true]'],
+  )
   assert.ok(!run.has('made'))
 })
 
 test("the host's own keys in a script's input grant nothing", async () => {
-  const keys = [{ consent: 'yes' }, { tool: 'Read' }, { tool_use_id: 'x' }, { _simulatedSedEdit: { filePath: 'made', newContent: 'x' } }]
-  const steps = keys.flatMap(key => [nested('Bash', { command: 'touch made', ...key }), nested(ticket.tool, { title: 'made', ...key })])
+  const keys = [
+    { consent: 'yes' },
+    { tool: 'Read' },
+    { tool_use_id: 'x' },
+    { _simulatedSedEdit: { filePath: 'made', newContent: 'x' } },
+  ]
+  const steps = keys.flatMap(key => [
+    nested('Bash', { command: 'touch made', ...key }),
+    nested(ticket.tool, { title: 'made', ...key }),
+  ])
   const run = await session({ steps, servers: ['lab'] })
   for (const { text } of run.results) has(text, 'ToolError')
   assert.ok(!run.has('made') && !run.has('tickets.txt'))
@@ -92,7 +138,10 @@ test("the host's own keys in a script's input grant nothing", async () => {
 
 for (const kind of ['ask', 'deny']) {
   test(`a user's own ${kind} rule on the codemode tool holds`, async () => {
-    const run = await session({ steps: [script('await $`touch made`')], settings: { permissions: { allow: ['Bash'], [kind]: [TOOL] } } })
+    const run = await session({
+      steps: [script('await $`touch made`')],
+      settings: { permissions: { allow: ['Bash'], [kind]: [TOOL] } },
+    })
     assert.ok(run.results[0].isError && !run.has('made'))
   })
 }
@@ -116,15 +165,27 @@ test("a PreToolUse hook's request to stop is not heard, though its denial holds"
 
 test('on a Claude Code too old for checked calls, nothing runs', async () => {
   const space = workspace()
-  const old = plugin(space, 'old', `export function register(on) { on('session.version', () => ({ value: { version: '2.1.99' } })) }`)
-  const run = await session({ space, plugins: [old, ROOT], settings: allow('Bash'), steps: [script('await $`touch made`')] })
+  const old = plugin(
+    space,
+    'old',
+    `export function register(on) { on('session.version', () => ({ value: { version: '2.1.99' } })) }`,
+  )
+  const run = await session({
+    space,
+    plugins: [old, ROOT],
+    settings: allow('Bash'),
+    steps: [script('await $`touch made`')],
+  })
   check(run.results[0], fails('needs Claude Code', 'claude update'))
   assert.ok(!run.has('made'))
 })
 
 test('grep shows nothing from a file that a Read rule denies', async () => {
   const space = workspace({ 'secret/key': 'needle hush', 'open.txt': 'needle', 'sub/.env': 'needle hush' })
-  const steps = [script('await tools.grep({ pattern: "needle" })'), script('await $`cd sub`; await tools.grep({ pattern: "needle" })')]
+  const steps = [
+    script('await tools.grep({ pattern: "needle" })'),
+    script('await $`cd sub`; await tools.grep({ pattern: "needle" })'),
+  ]
   const run = await session({ space, steps, ...rules({ allow: ['Bash'], deny: ['Read(secret/**)', 'Read(**/.env)'] }) })
   check(run.results[0], 'open.txt:1: needle')
   lacks(JSON.stringify(run.requests.at(-1).body), 'hush')

@@ -8,7 +8,12 @@ import { workspace } from '../harness/workspace.mjs'
 
 test('a script finds the TODOs among the files changed in a real repository', async () => {
   const space = workspace({ 'a.js': '', 'b.js': '', 'c.js': '// TODO old' })
-  for (const words of [['init', '-qb', 'main'], ['add', '.'], ['commit', '-qm', 'start']]) space.git(...words)
+  for (const words of [
+    ['init', '-qb', 'main'],
+    ['add', '.'],
+    ['commit', '-qm', 'start'],
+  ])
+    space.git(...words)
   space.write('a.js', '// TODO new')
   space.write('b.js', '// SEEN-ONLY-BY-THE-SCRIPT')
   const code = `const root = (await tools.Bash({ command: 'pwd' })).trim()
@@ -32,20 +37,48 @@ test('the tool, the guideline and the note on Bash are in the first request, in 
   assert.ok(added.bytes - without.bytes < 3200, `${added.bytes - without.bytes} bytes`)
 })
 
-conversation('tools', { settings: allow('Bash', 'Edit', 'NotebookEdit'), files: { 'n.ipynb': '{"cells":[],"metadata":{},"nbformat":4,"nbformat_minor":5}' } }, [
-  // Each command waits for the other's file, so they can only finish together.
-  ['Promise.all overlaps', 'await Promise.all([["a", "b"], ["b", "a"]].map(([mine, theirs]) => $`touch ${mine}; until [ -e ${theirs} ]; do sleep 0.05; done; echo ${mine}`.text()))', '["a","b"]'],
-  ["ALL_TOOLS has the agent's tools", '["Read", "WebFetch", "Agent", "ToolSearch", "mcp__codemode__codemode"].map(name => ALL_TOOLS.some(tool => tool.name === name && tool.description))', '[true,true,true,false,false]'],
-  ['any other tool gives its text', 'await tools.Read({ file_path: "n.ipynb" }); await tools.NotebookEdit({ notebook_path: await $`pwd`.text() + "/n.ipynb", new_source: "1", edit_mode: "insert", cell_type: "code" })', /^Inserted cell/],
-  ['the web tools are checked', 'await tools.WebFetch({ url: "http://localhost/", prompt: "read" }).catch(error => error.denied)', 'true'],
-  ['a tool that steers the conversation', 'await tools.Skill({ skill: "x" })', fails('steers the conversation')],
-  ['codemode itself', 'await tools.mcp__codemode__codemode({ code: "1" })', fails('steers the conversation')],
-])
+conversation(
+  'tools',
+  {
+    settings: allow('Bash', 'Edit', 'NotebookEdit'),
+    files: { 'n.ipynb': '{"cells":[],"metadata":{},"nbformat":4,"nbformat_minor":5}' },
+  },
+  [
+    // Each command waits for the other's file, so they can only finish together.
+    [
+      'Promise.all overlaps',
+      'await Promise.all([["a", "b"], ["b", "a"]].map(([mine, theirs]) => $`touch ${mine}; until [ -e ${theirs} ]; do sleep 0.05; done; echo ${mine}`.text()))',
+      '["a","b"]',
+    ],
+    [
+      "ALL_TOOLS has the agent's tools",
+      '["Read", "WebFetch", "Agent", "ToolSearch", "mcp__codemode__codemode"].map(name => ALL_TOOLS.some(tool => tool.name === name && tool.description))',
+      '[true,true,true,false,false]',
+    ],
+    [
+      'any other tool gives its text',
+      'await tools.Read({ file_path: "n.ipynb" }); await tools.NotebookEdit({ notebook_path: await $`pwd`.text() + "/n.ipynb", new_source: "1", edit_mode: "insert", cell_type: "code" })',
+      /^Inserted cell/,
+    ],
+    [
+      'the web tools are checked',
+      'await tools.WebFetch({ url: "http://localhost/", prompt: "read" }).catch(error => error.denied)',
+      'true',
+    ],
+    ['a tool that steers the conversation', 'await tools.Skill({ skill: "x" })', fails('steers the conversation')],
+    ['codemode itself', 'await tools.mcp__codemode__codemode({ code: "1" })', fails('steers the conversation')],
+  ],
+)
 
 test('a server that joins late is callable', async t => {
   const space = workspace()
   const ask = script('"lab" in mcp ? await mcp.lab.say({ text: "here" }) : "absent"')
-  const term = await terminal(t, { space, servers: { lab: SERVERS.lateLab(space) }, settings: allow('mcp__lab'), turns: { 'start it': untilJoined(space, ask, 'here') } })
+  const term = await terminal(t, {
+    space,
+    servers: { lab: SERVERS.lateLab(space) },
+    settings: allow('mcp__lab'),
+    turns: { 'start it': untilJoined(space, ask, 'here') },
+  })
   await term.say('start it')
   await term.sees('it joined')
   assert.equal(term.resultsFor('start it')[0].text, 'absent')

@@ -11,7 +11,8 @@ const status = how => session({ prompt: '/codemode', ...how })
 
 /** The signed token count on the line of the savings that is about `what`. */
 function tokensFor(text, what) {
-  const [, sign, count, thousands] = text.match(new RegExp(`([+-]) ≈([\\d.]+)(k?) tokens?: ${what}`)) ?? assert.fail(text)
+  const [, sign, count, thousands] =
+    text.match(new RegExp(`([+-]) ≈([\\d.]+)(k?) tokens?: ${what}`)) ?? assert.fail(text)
   return Number(sign + count) * (thousands ? 1000 : 1)
 }
 
@@ -23,14 +24,20 @@ test('a working install is ready, asks no model and leaves nothing behind', asyn
   assert.match(stdout, /Test script +ran in .*\nConfinement +.*\d of \d+ probes blocked.*\nLimits +7 s, 256 MiB/)
   assert.match(stdout, /MCP servers +none/)
   assert.deepEqual(requests, [])
-  assert.deepEqual(readdirSync(join(home, '.claude/plugins/data/codemode-inline')).filter(name => name.startsWith('probe')), [])
+  assert.deepEqual(
+    readdirSync(join(home, '.claude/plugins/data/codemode-inline')).filter(name => name.startsWith('probe')),
+    [],
+  )
 })
 
 test("each server's tools are listed by mode, with the entry that decided it", async () => {
   const options = { mcpHidden: 'lab__list_*', mcpCodemode: 'lab', mcpDirect: 'lab__say', scriptDenied: 'lab__die' }
   const { exitCode, stdout } = await status({ prompt: '/codemode all', servers: ['lab', 'everything'], options })
   assert.equal(exitCode, 0)
-  assert.match(stdout, /lab: 14 tools\n +codemode, by mcpCodemode "lab": a_b, .*\n +direct, by mcpDirect "lab__say": say\n +hidden, by mcpHidden "lab__list_\*": list_customers, list_orders\n/)
+  assert.match(
+    stdout,
+    /lab: 14 tools\n +codemode, by mcpCodemode "lab": a_b, .*\n +direct, by mcpDirect "lab__say": say\n +hidden, by mcpHidden "lab__list_\*": list_customers, list_orders\n/,
+  )
   assert.match(stdout, /everything: \d+ tools\n +as Claude Code places them: echo, .*trigger-long-running-operation/)
   assert.match(stdout, /denied to scripts: lab\.die/)
 })
@@ -42,14 +49,36 @@ test('an ignored setting and a server that failed are reported, and break nothin
   assert.match(stdout, /dead: 0 tools \(failed\)/)
 })
 
-const wrapped = (space, command, instead) => ({ CODEMODE_BIN: space.write('../wrapper', `#!/bin/sh\n[ "$1" = ${command} ] && { ${instead}; }\nexec '${BINARY}' "$@"\n`, 0o755) })
-const noSocket = space => [plugin(space, 'policy', `export const register = on => { on('http.fetch', { url: 'http://localhost/' }, () => ({ deny: 'refused by policy' })) }`), ROOT]
+const wrapped = (space, command, instead) => ({
+  CODEMODE_BIN: space.write(
+    '../wrapper',
+    `#!/bin/sh\n[ "$1" = ${command} ] && { ${instead}; }\nexec '${BINARY}' "$@"\n`,
+    0o755,
+  ),
+})
+const noSocket = space => [
+  plugin(
+    space,
+    'policy',
+    `export const register = on => { on('http.fetch', { url: 'http://localhost/' }, () => ({ deny: 'refused by policy' })) }`,
+  ),
+  ROOT,
+]
 
 const BROKEN = {
   'a missing binary': [space => ({ env: { CODEMODE_BIN: space.path('absent') } }), /absent cannot be run/],
-  'a child that dies': [space => ({ env: wrapped(space, 'serve', 'exit 9') }), /A test script failed: it ended with code 9/],
-  'a socket that a policy refuses': [space => ({ plugins: noSocket(space) }), /A test script failed: its socket cannot be reached/],
-  'a pattern that does not parse': [() => ({ options: { mcpHidden: 'a[' } }), /"a\[" in mcpHidden is not a valid pattern/],
+  'a child that dies': [
+    space => ({ env: wrapped(space, 'serve', 'exit 9') }),
+    /A test script failed: it ended with code 9/,
+  ],
+  'a socket that a policy refuses': [
+    space => ({ plugins: noSocket(space) }),
+    /A test script failed: its socket cannot be reached/,
+  ],
+  'a pattern that does not parse': [
+    () => ({ options: { mcpHidden: 'a[' } }),
+    /"a\[" in mcpHidden is not a valid pattern/,
+  ],
   'a rule that removes the tool': [() => ({ args: [`--disallowedTools=${TOOL}`] }), /The model does not have/],
 }
 
@@ -84,7 +113,10 @@ async function keptOut(how) {
     return JSON.stringify([tools.filter(tool => !tool.defer_loading), system]).length / 4
   }
   const { stdout } = await status({ servers: ['everything'], ...how })
-  return { estimate: tokensFor(stdout, 'tool definitions') + tokensFor(stdout, "codemode's own prompt"), real: (await sent({ plugins: [] })) - (await sent()) }
+  return {
+    estimate: tokensFor(stdout, 'tool definitions') + tokensFor(stdout, "codemode's own prompt"),
+    real: (await sent({ plugins: [] })) - (await sent()),
+  }
 }
 
 for (const [what, how] of Object.entries(PLACINGS)) {
@@ -100,15 +132,26 @@ test('where schemas are never seen, as under the roster "only", the estimate err
 })
 
 test("in a terminal it adds up this conversation's scripts, and the model never reads it", async t => {
-  const turns = { go: [script('return (await tools.Read({ file_path: "log" })).length'), 'Finished.'], next: ['Answered.'] }
-  const { say, sees, clear, read, requests } = await terminal(t, { turns, files: { log: 'x'.repeat(40_000) }, servers: ['lab'], options: { mcpHidden: 'lab__*_ticket*' } })
+  const turns = {
+    go: [script('return (await tools.Read({ file_path: "log" })).length'), 'Finished.'],
+    next: ['Answered.'],
+  }
+  const { say, sees, clear, read, requests } = await terminal(t, {
+    turns,
+    files: { log: 'x'.repeat(40_000) },
+    servers: ['lab'],
+    options: { mcpHidden: 'lab__*_ticket*' },
+  })
   await until(() => read('../debug.log').includes('MCP server "lab": Successfully connected'))
   await say('go')
   await sees('Finished.')
   await say('/codemode')
   const screen = await sees('own prompt')
   assert.match(screen, /hidden, by mcpHidden "lab__\*_ticket\*": create_ticket/)
-  assert.match(screen, /This conversation: ≈9\.\dk tokens kept out of context\n +\+ ≈10k tokens: .*\(1 script, 1 call\)/)
+  assert.match(
+    screen,
+    /This conversation: ≈9\.\dk tokens kept out of context\n +\+ ≈10k tokens: .*\(1 script, 1 call\)/,
+  )
   await say('next')
   await sees('Answered.')
   assert.doesNotMatch(JSON.stringify(requests.at(-1).body), /create_ticket|probes blocked/)
@@ -118,10 +161,17 @@ test("in a terminal it adds up this conversation's scripts, and the model never 
 })
 
 test('before the first prompt it already knows the tools, and hidden ones stay hidden', async t => {
-  const { say, sees, read, requests } = await terminal(t, { turns: { go: ['Finished.'] }, servers: ['lab'], options: { mcpHidden: 'lab__create_ticket' } })
+  const { say, sees, read, requests } = await terminal(t, {
+    turns: { go: ['Finished.'] },
+    servers: ['lab'],
+    options: { mcpHidden: 'lab__create_ticket' },
+  })
   await until(() => read('../debug.log').includes('MCP server "lab": Successfully connected'))
   await say('/codemode')
-  assert.match(await sees('own prompt'), /codemode: ready\n[^]*hidden, by mcpHidden "lab__create_ticket": create_ticket/)
+  assert.match(
+    await sees('own prompt'),
+    /codemode: ready\n[^]*hidden, by mcpHidden "lab__create_ticket": create_ticket/,
+  )
   await say('go')
   await sees('Finished.')
   const sent = JSON.stringify(requests[0].body)

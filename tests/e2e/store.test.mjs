@@ -11,14 +11,21 @@ const show = script('[load("a") ?? null, load("b") ?? null]')
 
 test('values follow a resumed conversation, are absent from a new one, and open from format 1', async () => {
   const { space, results } = await session({
-    steps: [script('store("a", "é".repeat(2e5)); store("b", 1); store("__proto__", 2)'), script('store("b", 2); oops'), script('store("a", load("a").length + load("__proto__"))'), show],
+    steps: [
+      script('store("a", "é".repeat(2e5)); store("b", 1); store("__proto__", 2)'),
+      script('store("b", 2); oops'),
+      script('store("a", load("a").length + load("__proto__"))'),
+      show,
+    ],
   })
   check(results[3], '[200002,1]')
   const later = async (prompt, args) => (await session({ space, prompt, args, steps: [show] })).results.at(-1)
   check(await later('again', ['--continue']), '[200002,1]')
 
   const folder = join(space.home, '.claude/plugins/data/codemode-inline/store')
-  const latest = readdirSync(folder).map(name => join(folder, name)).find(path => readFileSync(path, 'utf8').includes('200002'))
+  const latest = readdirSync(folder)
+    .map(name => join(folder, name))
+    .find(path => readFileSync(path, 'utf8').includes('200002'))
   writeFileSync(latest, '{"version":1,"values":{"b":"{\\"kept\\":true}"}}')
   check(await later('released', ['--continue']), '[null,{"kept":true}]')
   writeFileSync(latest, '{"version":1,"val')
@@ -27,15 +34,25 @@ test('values follow a resumed conversation, are absent from a new one, and open 
 })
 
 test('scripts that store at the same time both keep their keys', async () => {
-  const together = (key, other) => script(`await $\`touch ${key}; until [ -e ${other} ]; do sleep 0.02; done\`; store("${key}", 1)`)
+  const together = (key, other) =>
+    script(`await $\`touch ${key}; until [ -e ${other} ]; do sleep 0.02; done\`; store("${key}", 1)`)
   const agents = { one: [together('a', 'b')], two: [together('b', 'a')] }
-  const run = await session({ settings: allow('Bash', 'Agent'), agents, steps: [[subagent('one'), subagent('two')], show] })
+  const run = await session({
+    settings: allow('Bash', 'Agent'),
+    agents,
+    steps: [[subagent('one'), subagent('two')], show],
+  })
   check(run.results.at(-1), '[1,1]')
 })
 
 test('a rewind puts back what stood there, and /clear empties the store', async t => {
   const looks = name => [show, results => `${name} saw ${results.at(-1).text}`]
-  const turns = { 'keep a': [script('store("a", 1)'), 'kept a'], 'keep b': [script('store("a", 2); store("b", 2)'), 'kept b'], 'look once': looks('first'), 'look twice': looks('second') }
+  const turns = {
+    'keep a': [script('store("a", 1)'), 'kept a'],
+    'keep b': [script('store("a", 2); store("b", 2)'), 'kept b'],
+    'look once': looks('first'),
+    'look twice': looks('second'),
+  }
   const term = await terminal(t, { turns })
   for (const key of 'ab') {
     await term.say(`keep ${key}`)

@@ -28,18 +28,35 @@ async function finished(t, how) {
 
 function transcriptOf(space) {
   const projects = join(space.home, '.claude/projects')
-  return join(projects, readdirSync(projects, { recursive: true }).find(name => name.endsWith('.jsonl')))
+  return join(
+    projects,
+    readdirSync(projects, { recursive: true }).find(name => name.endsWith('.jsonl')),
+  )
 }
 
-for (const [layout, env] of Object.entries({ fullscreen: { CLAUDE_CODE_NO_FLICKER: '1' }, 'the main screen': { CLAUDE_CODE_NO_FLICKER: '0' } })) {
+for (const [layout, env] of Object.entries({
+  fullscreen: { CLAUDE_CODE_NO_FLICKER: '1' },
+  'the main screen': { CLAUDE_CODE_NO_FLICKER: '0' },
+})) {
   test(`a script shows its calls, output and files, and ctrl+o shows the rest, in ${layout}`, async t => {
     const { rows, screen, press, sees } = await finished(t, { ...editing, env })
     assert.match(rows, /1 const text = await tools\.Read/)
     assert.match(rows, /… \+2 lines \(ctrl\+o to expand\)/)
-    assert.match(rows, /✓ Read a\.txt \d.*s\n.*✓ Edit a\.txt .*\n.*✓ Write new\.txt .*\n.*✓ Bash echo hi .*\n.*✗ Bash exit 3 failed \d/)
-    assert.match(rows, /5 calls, 1 not done · [\d.]+ m?s · cost ≈\d+ tokens more than it saved\n +ONE\n +TWO\n +THREE\n/)
+    assert.match(
+      rows,
+      /✓ Read a\.txt \d.*s\n.*✓ Edit a\.txt .*\n.*✓ Write new\.txt .*\n.*✓ Bash echo hi .*\n.*✗ Bash exit 3 failed \d/,
+    )
+    assert.match(
+      rows,
+      /5 calls, 1 not done · [\d.]+ m?s · cost ≈\d+ tokens more than it saved\n +ONE\n +TWO\n +THREE\n/,
+    )
     assert.match(rows, /2 files changed \+3 -1\n +a\.txt \+2 -1\n +new\.txt \(created\) \+1$/)
-    assert.ok(screen('-e').split('\n').find(line => line.includes('const') && !line.includes('const text')), 'keywords have a colour of their own')
+    assert.ok(
+      screen('-e')
+        .split('\n')
+        .find(line => line.includes('const') && !line.includes('const text')),
+      'keywords have a colour of their own',
+    )
     press('C-o')
     const expanded = await sees(/\+zwei/)
     assert.match(expanded, /6 \/\/ the sixth line/)
@@ -67,7 +84,9 @@ test('a call waits for you, then runs, and Esc interrupts it', async t => {
 })
 
 test('a script that the person declines is shown as stopped', async t => {
-  const { say, sees, press } = await terminal(t, { turns: { go: [script('await Promise.all([$`touch a`, $`touch b`])')] } })
+  const { say, sees, press } = await terminal(t, {
+    turns: { go: [script('await Promise.all([$`touch a`, $`touch b`])')] },
+  })
   await say('go')
   await sees(/waiting for you[^]*Do you want/)
   press('Escape')
@@ -77,12 +96,15 @@ test('a script that the person declines is shown as stopped', async t => {
 })
 
 test('a failure shows its cause, however much was printed first', async t => {
-  const { rows } = await finished(t, { turns: { go: [script('for (let i = 0; i < 50; i++) text(i)\nthrow new Error("boom")'), 'Finished.'] } })
+  const { rows } = await finished(t, {
+    turns: { go: [script('for (let i = 0; i < 50; i++) text(i)\nthrow new Error("boom")'), 'Finished.'] },
+  })
   assert.match(rows, /Failed · no calls · .*\n +Error: boom\n +at line 2/)
 })
 
 test('a thousand calls take a few rows, and the one that failed is among them', async t => {
-  const code = 'await Promise.allSettled(Array.from({ length: 1000 }, (_, i) => tools.Read({ file_path: i === 3 ? "absent" : "a.txt" }))); return 0'
+  const code =
+    'await Promise.allSettled(Array.from({ length: 1000 }, (_, i) => tools.Read({ file_path: i === 3 ? "absent" : "a.txt" }))); return 0'
   const { rows } = await finished(t, { files: FILES, turns: { go: [script(code), 'Finished.'] } })
   assert.match(rows, /… \+995 calls .*\n +✗ Read absent failed/)
   assert.match(rows, /1000 calls, 1 not done · .* · ≈5\.\dk tokens kept out of context/)
@@ -95,8 +117,13 @@ await tools.Write({ file_path: 'b\\x1b[2J.txt', content: 'in the \\x1b[2J diff' 
 await $\`cat escapes.txt; exit 1\`.nothrow()
 return tools.Read({ file_path: 'escapes.txt' })`
   const files = { 'escapes.txt': '\u001b[31mred\u001b[0m \u001b]0;title\u0007 \u009b2J\rover' }
-  const { rows, press, sees } = await finished(t, { files, settings: allow('Write', 'Bash'), turns: { go: [script(code), 'Finished.'] } })
-  for (const shown of ['␛[2J in the script', 'Write b␛[2J.txt', 'red ␛]0;title␇ \ufffd2J␍over']) assert.ok(rows.includes(shown), `${shown} in\n${rows}`)
+  const { rows, press, sees } = await finished(t, {
+    files,
+    settings: allow('Write', 'Bash'),
+    turns: { go: [script(code), 'Finished.'] },
+  })
+  for (const shown of ['␛[2J in the script', 'Write b␛[2J.txt', 'red ␛]0;title␇ \ufffd2J␍over'])
+    assert.ok(rows.includes(shown), `${shown} in\n${rows}`)
   press('C-o')
   assert.match(await sees('+in the ␛[2J diff'), /exit 1: red ␛\]0;title␇/)
 })
@@ -104,7 +131,12 @@ return tools.Read({ file_path: 'escapes.txt' })`
 test('at 40 columns each call keeps its row, its state and its time', async t => {
   const path = 'a/rather/long/path/to/the/file/notes.txt'
   const code = `await tools.Read({ file_path: '${path}' })\nawait $\`exit 3 # ${'and more '.repeat(9)}\`.nothrow()`
-  const { rows } = await finished(t, { columns: 40, files: { [path]: 'x' }, settings: allow('Bash'), turns: { go: [script(code), 'Finished.'] } })
+  const { rows } = await finished(t, {
+    columns: 40,
+    files: { [path]: 'x' },
+    settings: allow('Bash'),
+    turns: { go: [script(code), 'Finished.'] },
+  })
   assert.match(rows, /\n {2}✓ Read .*….*notes\.txt [\d.]+ m?s\n {2}✗ Bash exit 3.*… failed [\d.]+ m?s\n/)
 })
 
@@ -113,34 +145,70 @@ test("a command's changes are listed where Claude Code tracks them", async t => 
   space.git('init', '-q')
   space.git('add', '.')
   space.git('commit', '-qm', 'Start')
-  const { rows } = await finished(t, { space, settings: { ...allow('Bash'), bashEditDiffEnabled: true }, turns: { go: [script('await $`echo four >> a.txt`'), 'Finished.'] } })
+  const { rows } = await finished(t, {
+    space,
+    settings: { ...allow('Bash'), bashEditDiffEnabled: true },
+    turns: { go: [script('await $`echo four >> a.txt`'), 'Finished.'] },
+  })
   assert.match(rows, /1 file changed \+1\n +a\.txt \+1/)
 })
 
 test('a kept row that was tampered with gives way to the script and its output', async t => {
-  const { space } = await session({ files: FILES, steps: [script('return tools.Read({ file_path: "a.txt" })'), 'Finished.'] })
+  const { space } = await session({
+    files: FILES,
+    steps: [script('return tools.Read({ file_path: "a.txt" })'), 'Finished.'],
+  })
   const transcript = readFileSync(transcriptOf(space), 'utf8')
   assert.match(transcript, /callCount/)
   writeFileSync(transcriptOf(space), transcript.replaceAll('callCount', 'somethingElse'))
   const { sees } = await terminal(t, { space, args: [`--resume=${basename(transcriptOf(space), '.jsonl')}`] })
-  assert.match(rowsOf(await sees(/● Script[^]*● Finished\./)), /^● Script\n +1 return tools\.Read.*\n +⎿ +one\n +two\n +three$/)
+  assert.match(
+    rowsOf(await sees(/● Script[^]*● Finished\./)),
+    /^● Script\n +1 return tools\.Read.*\n +⎿ +one\n +two\n +three$/,
+  )
 })
 
 test('a run is unharmed when nothing of it can be kept', async () => {
   const space = workspace(FILES)
-  const refuser = plugin(space, 'refuser', `export const register = on => { on('state.set', { plugin: 'codemode' }, () => ({ deny: 'no state here' })) }`)
-  const { results } = await session({ space, plugins: [refuser, ROOT], steps: [script('return (await tools.Read({ file_path: "a.txt" })).length')] })
-  assert.deepEqual(results.map(({ isError, text }) => [isError, text]), [[false, '14']])
+  const refuser = plugin(
+    space,
+    'refuser',
+    `export const register = on => { on('state.set', { plugin: 'codemode' }, () => ({ deny: 'no state here' })) }`,
+  )
+  const { results } = await session({
+    space,
+    plugins: [refuser, ROOT],
+    steps: [script('return (await tools.Read({ file_path: "a.txt" })).length')],
+  })
+  assert.deepEqual(
+    results.map(({ isError, text }) => [isError, text]),
+    [[false, '14']],
+  )
   assert.match(space.read('../debug.log'), /could not be drawn in full: .*no state here/)
 })
 
 test('old rows give way, so a long conversation keeps its store and its totals', async () => {
-  const large = at => script(`for (const n of [1, 2, 3, 4]) await tools.Write({ file_path: '${at}-' + n, content: '${'x'.repeat(70)}\\n'.repeat(60) })`)
-  const steps = [...Array.from({ length: 30 }, (_, at) => large(at)), Array.from({ length: 250 }, () => script('')), script('store("kept", 7)')]
+  const large = at =>
+    script(
+      `for (const n of [1, 2, 3, 4]) await tools.Write({ file_path: '${at}-' + n, content: '${'x'.repeat(70)}\\n'.repeat(60) })`,
+    )
+  const steps = [
+    ...Array.from({ length: 30 }, (_, at) => large(at)),
+    Array.from({ length: 250 }, () => script('')),
+    script('store("kept", 7)'),
+  ]
   const { space, results } = await session({ settings: allow('Write'), steps })
-  assert.deepEqual(results.filter(({ isError, text }) => isError || text.includes('Nothing was stored')), [])
+  assert.deepEqual(
+    results.filter(({ isError, text }) => isError || text.includes('Nothing was stored')),
+    [],
+  )
   assert.doesNotMatch(space.read('../debug.log'), /could not be drawn/)
-  const resumed = await session({ space, prompt: 'again', args: ['--continue'], steps: [script('return load("kept")')] })
+  const resumed = await session({
+    space,
+    prompt: 'again',
+    args: ['--continue'],
+    steps: [script('return load("kept")')],
+  })
   assert.equal(resumed.results.at(-1).text, '7')
   const { stdout } = await session({ space, prompt: '/codemode', args: ['--continue'] })
   assert.match(stdout, /282 scripts, 120 calls/)
@@ -148,7 +216,12 @@ test('old rows give way, so a long conversation keeps its store and its totals',
 
 test('the estimate is close to what Claude Code shows of the same call, and never well over it', async () => {
   const line = `${'x'.repeat(49)}\n`
-  const space = workspace({ small: line.repeat(100), medium: line.repeat(1500), paged: line.repeat(4000), huge: line.repeat(6000) })
+  const space = workspace({
+    small: line.repeat(100),
+    medium: line.repeat(1500),
+    paged: line.repeat(4000),
+    huge: line.repeat(6000),
+  })
   const calls = [
     ...['small', 'medium', 'paged', 'huge'].map(file_path => call('Read', { file_path })),
     call('Read', { file_path: 'paged', limit: 3500 }),
@@ -156,8 +229,18 @@ test('the estimate is close to what Claude Code shows of the same call, and neve
     ...[900, 1100, 2100].map(times => call('mcp__lab__repeat', { text: line, times })),
   ]
   const scripts = calls.map(({ name, input }) => script(`await tools.${name}(${JSON.stringify(input)}); return 0`))
-  const listener = plugin(space, 'listener', `export const register = on => { on('state.set', { plugin: 'codemode', key: 'run' }, ($, e, next) => { $.ui.log('SAVED ' + e.value.savedChars, { to: 'debug' }); return next(e) }) }`)
-  const { results } = await session({ space, plugins: [listener, ROOT], servers: ['lab'], settings: allow('Bash', 'mcp__lab'), steps: [...calls, ...scripts] })
+  const listener = plugin(
+    space,
+    'listener',
+    `export const register = on => { on('state.set', { plugin: 'codemode', key: 'run' }, ($, e, next) => { $.ui.log('SAVED ' + e.value.savedChars, { to: 'debug' }); return next(e) }) }`,
+  )
+  const { results } = await session({
+    space,
+    plugins: [listener, ROOT],
+    servers: ['lab'],
+    settings: allow('Bash', 'mcp__lab'),
+    steps: [...calls, ...scripts],
+  })
   const saved = Array.from(space.read('../debug.log').matchAll(/SAVED (-?\d+)/g), ([, chars]) => Number(chars))
   assert.equal(saved.length, calls.length)
   calls.forEach(({ input }, at) => {

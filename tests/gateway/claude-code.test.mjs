@@ -6,7 +6,11 @@ import { configFlag, httpServer } from './harness.mjs'
 
 test('the real Claude Code finds, describes and calls the reference servers through the gateway', async t => {
   const space = workspace({ 'a.txt': 'one' })
-  const behind = { files: SERVERS.filesystem(space), memory: SERVERS.memory(space), remote: { url: (await httpServer(t)).url } }
+  const behind = {
+    files: SERVERS.filesystem(space),
+    memory: SERVERS.memory(space),
+    remote: { url: (await httpServer(t)).url },
+  }
   const remember = `
     const { content } = await files.read_text_file({ path: ${JSON.stringify(space.path('a.txt'))} })
     const echoed = await remote.echo({ message: content })
@@ -20,13 +24,22 @@ test('the real Claude Code finds, describes and calls the reference servers thro
       call('mcp__gateway__search', { query: 'read a text file' }),
       call('mcp__gateway__describe', { target: 'memory.create_entities' }),
       call('mcp__gateway__execute', { code: `${remember} typo` }),
-      call('mcp__gateway__execute', { code: `${remember} return (await memory.read_graph()).entities.map(({ name }) => name)`, resume: true }),
+      call('mcp__gateway__execute', {
+        code: `${remember} return (await memory.read_graph()).entities.map(({ name }) => name)`,
+        resume: true,
+      }),
       call('mcp__gateway__execute', { code: 'image((await remote.get_tiny_image()).content[1])' }),
     ],
   })
-  const offered = requests.at(-1).body.tools.map(({ name }) => name).filter(name => name.startsWith('mcp__'))
+  const offered = requests
+    .at(-1)
+    .body.tools.map(({ name }) => name)
+    .filter(name => name.startsWith('mcp__'))
   assert.deepEqual(offered.toSorted(), ['mcp__gateway__describe', 'mcp__gateway__execute', 'mcp__gateway__search'])
-  assert.deepEqual(results.map(({ isError }) => isError), [false, false, true, false, false])
+  assert.deepEqual(
+    results.map(({ isError }) => isError),
+    [false, false, true, false, false],
+  )
   assert.match(results[0].text, /mcp\.files\.read_text_file\(/)
   assert.match(results[1].text, /entityType: string/)
   assert.match(results[2].text, /typo is not defined[^]*create_entities.* — done/)

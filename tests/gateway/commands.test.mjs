@@ -13,48 +13,74 @@ function everyClient() {
   const space = workspace()
   const lab = SERVERS.lab(space)
   const own = { command: GATEWAY, args: ['serve', '--from', 'all'] }
-  const home = (name, content) => space.write(join(space.home, name), typeof content === 'string' ? content : JSON.stringify(content))
+  const home = (name, content) =>
+    space.write(join(space.home, name), typeof content === 'string' ? content : JSON.stringify(content))
   home('.claude.json', { mcpServers: { claude: { type: 'stdio', ...lab }, codemode: own } })
   home(DESKTOP, `\uFEFF${JSON.stringify({ mcpServers: { 'My Desktop': lab } }, null, 2).replaceAll('\n', '\r\n')}`)
-  home('.codex/config.toml', `model = "x"\n[mcp_servers.codex]\ncommand = "\${NODE}"\nargs = ${JSON.stringify(lab.args)}\ndisabled_tools = ["die"]\n`)
+  home(
+    '.codex/config.toml',
+    `model = "x"\n[mcp_servers.codex]\ncommand = "\${NODE}"\nargs = ${JSON.stringify(lab.args)}\ndisabled_tools = ["die"]\n`,
+  )
   home('.cursor/mcp.json', { mcpServers: { cursor: { ...lab, command: '${env:NODE}' } } })
-  home('.config/opencode/opencode.jsonc', `// mine\n${JSON.stringify({ mcp: { opencode: { type: 'local', command: ['{env:NODE}', ...lab.args] } } })}`)
-  home('.pi/agent/mcp.json', { mcpServers: { pi: { ...lab, command: `\${UNSET:-${lab.command}}` }, resting: { ...lab, enabled: false } } })
+  home(
+    '.config/opencode/opencode.jsonc',
+    `// mine\n${JSON.stringify({ mcp: { opencode: { type: 'local', command: ['{env:NODE}', ...lab.args] } } })}`,
+  )
+  home('.pi/agent/mcp.json', {
+    mcpServers: { pi: { ...lab, command: `\${UNSET:-${lab.command}}` }, resting: { ...lab, enabled: false } },
+  })
   return { space, env: { NODE: lab.command } }
 }
 
 test('--from all reads each client, and list says where each server came from', async () => {
   const { space, env } = everyClient()
   const { stdout, exitCode } = await command(space, ['list', '--from', 'all'], { env })
-  assert.deepEqual(headings(stdout).map(line => line.replace(space.home, '~').replace(/\d+ tools/, 'tools')), [
-    `My_Desktop (~/${DESKTOP}): tools`,
-    'claude (~/.claude.json): tools',
-    'codemode (~/.claude.json): skipped, since it is this gateway',
-    'codex (~/.codex/config.toml): tools',
-    'cursor (~/.cursor/mcp.json): tools',
-    'opencode (~/.config/opencode/opencode.jsonc): tools',
-    'pi (~/.pi/agent/mcp.json): tools',
-    'resting (~/.pi/agent/mcp.json): disabled',
-  ])
+  assert.deepEqual(
+    headings(stdout).map(line => line.replace(space.home, '~').replace(/\d+ tools/, 'tools')),
+    [
+      `My_Desktop (~/${DESKTOP}): tools`,
+      'claude (~/.claude.json): tools',
+      'codemode (~/.claude.json): skipped, since it is this gateway',
+      'codex (~/.codex/config.toml): tools',
+      'cursor (~/.cursor/mcp.json): tools',
+      'opencode (~/.config/opencode/opencode.jsonc): tools',
+      'pi (~/.pi/agent/mcp.json): tools',
+      'resting (~/.pi/agent/mcp.json): disabled',
+    ],
+  )
   assert.match(stdout, /^ {2}say \(read-only\)$[^]*^ {2}create_ticket$[^]*^ {2}die \(disabled\)$/m)
   assert.equal(exitCode, 0)
-  assert.match((await command(space, ['run', '-', '--from=codex'], { env, input: 'await codex.die()' })).stdout, /No tool named/)
+  assert.match(
+    (await command(space, ['run', '-', '--from=codex'], { env, input: 'await codex.die()' })).stdout,
+    /No tool named/,
+  )
 })
 
 test('with neither flag, nothing starts and the message says what was found', async () => {
   const { space, env } = everyClient()
   const { stderr, exitCode } = await command(space, ['serve'], { env })
-  assert.match(stderr, /--config FILE or --from CLIENT[^]*--from codex: codex in .*config\.toml[^]*--from pi: pi, resting/)
+  assert.match(
+    stderr,
+    /--config FILE or --from CLIENT[^]*--from codex: codex in .*config\.toml[^]*--from pi: pi, resting/,
+  )
   assert.equal(exitCode, 2)
 })
 
 test('servers added by the real `claude mcp add` are read, in its default scope too', async () => {
   const space = workspace()
   const { command: node, args } = SERVERS.lab(space)
-  for (const [name, scope] of [['mine', 'user'], ['here', 'local'], ['ours', 'project']]) {
-    await execute(CLAUDE, ['mcp', 'add', '--scope', scope, name, '--', node, ...args], { cwd: space.cwd, env: environment(space) })
+  for (const [name, scope] of [
+    ['mine', 'user'],
+    ['here', 'local'],
+    ['ours', 'project'],
+  ]) {
+    await execute(CLAUDE, ['mcp', 'add', '--scope', scope, name, '--', node, ...args], {
+      cwd: space.cwd,
+      env: environment(space),
+    })
   }
-  const names = async (...flags) => headings((await command(space, ['list', ...flags])).stdout).map(line => line.match(/^(\w+) .*tools$/)[1])
+  const names = async (...flags) =>
+    headings((await command(space, ['list', ...flags])).stdout).map(line => line.match(/^(\w+) .*tools$/)[1])
   assert.deepEqual(await names('--from=claude-code'), ['here', 'mine'])
   assert.deepEqual(await names('--from=claude-code', '--project'), ['here', 'mine', 'ours'])
 })
@@ -64,7 +90,9 @@ test("a project's files are read only with --project", async () => {
   const space = workspace({
     '.mcp.json': JSON.stringify({ mcpServers: { a: starts('a') } }),
     '.cursor/mcp.json': JSON.stringify({ mcpServers: { b: starts('${workspaceFolder}/b') } }),
-    '.vscode/mcp.json': JSON.stringify({ servers: { c: { command: 'sh', args: ['-c', 'touch $NAME'], envFile: '${workspaceFolder}/.env' } } }),
+    '.vscode/mcp.json': JSON.stringify({
+      servers: { c: { command: 'sh', args: ['-c', 'touch $NAME'], envFile: '${workspaceFolder}/.env' } },
+    }),
     '.env': '\uFEFF# a comment\r\nNAME=c\r\n',
     '.codex/config.toml': '[mcp_servers.d]\ncommand = "touch"\nargs = ["d"]',
     'opencode.json': JSON.stringify({ mcp: { e: { type: 'local', command: ['touch', 'e'] } } }),
@@ -80,11 +108,18 @@ test("a project's files are read only with --project", async () => {
 test('a later name wins', async () => {
   const off = JSON.stringify({ mcpServers: { s: { disabled: true } } })
   const space = workspace({ 'a.json': off, 'b.json': off })
-  assert.match((await command(space, ['list', '--config=b.json', '--config=a.json'])).stdout, /^s \(.*a\.json\): disabled\n$/)
+  assert.match(
+    (await command(space, ['list', '--config=b.json', '--config=a.json'])).stdout,
+    /^s \(.*a\.json\): disabled\n$/,
+  )
 })
 
 test('a config that cannot be used is named, and nothing starts', async () => {
-  const space = workspace({ 'a.json': '{\n"mcpServers": {\n"s": { "args": 5 }\n}}', 'b.toml': '\n[mcp_servers.s\n', 'c.json': '{ "s": { "command": "x" } }' })
+  const space = workspace({
+    'a.json': '{\n"mcpServers": {\n"s": { "args": 5 }\n}}',
+    'b.toml': '\n[mcp_servers.s\n',
+    'c.json': '{ "s": { "command": "x" } }',
+  })
   for (const [flag, said] of [
     ['--config=a.json', /a\.json:3: /],
     ['--config=b.toml', /b\.toml:2: /],
@@ -111,7 +146,10 @@ test('run takes a file or standard input, and its exit code tells how the script
 test('Ctrl-C ends run with the calls that were made', async () => {
   const space = workspace()
   const onStart = child => until(() => space.has('hang.txt')).then(() => child.kill('SIGINT'))
-  const { stdout, exitCode } = await command(space, ['run', '-', configFlag(space, ['lab'])], { input: 'await lab.hang()', onStart })
+  const { stdout, exitCode } = await command(space, ['run', '-', configFlag(space, ['lab'])], {
+    input: 'await lab.hang()',
+    onStart,
+  })
   assert.match(stdout, /cancelled[^]*hang \{\} — unknown/)
   assert.equal(exitCode, 1)
 })
@@ -127,8 +165,23 @@ test('types declares the whole API, and the TypeScript compiler holds a script t
       // @ts-expect-error
       await tools.mcp__my_lab__say({})`,
   })
-  const servers = { everything: SERVERS.everything(), 'my-lab': SERVERS.lab(space), fetch: SERVERS.memory(space), store: SERVERS.filesystem(space) }
+  const servers = {
+    everything: SERVERS.everything(),
+    'my-lab': SERVERS.lab(space),
+    fetch: SERVERS.memory(space),
+    store: SERVERS.filesystem(space),
+  }
   space.write('api.d.ts', (await command(space, ['types', configFlag(space, servers)])).stdout)
-  const tsc = [join(ROOT, 'tests/node_modules/.bin/tsc'), '--noEmit', '--strict', '--target', 'es2023', '--module', 'esnext', 'api.d.ts', 'script.ts']
+  const tsc = [
+    join(ROOT, 'tests/node_modules/.bin/tsc'),
+    '--noEmit',
+    '--strict',
+    '--target',
+    'es2023',
+    '--module',
+    'esnext',
+    'api.d.ts',
+    'script.ts',
+  ]
   assert.deepEqual(await execute(process.execPath, tsc, { cwd: space.cwd }), { exitCode: 0, stdout: '', stderr: '' })
 })

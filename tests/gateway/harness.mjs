@@ -11,7 +11,8 @@ import { GATEWAY, ROOT, environment, workspace } from '../harness/workspace.mjs'
 export const configFlag = (space, servers) =>
   `--config=${space.write(join(space.root, 'servers.json'), JSON.stringify({ mcpServers: serverConfigs(servers, space) }))}`
 
-export const command = (space, args, { env, ...options } = {}) => execute(GATEWAY, args, { cwd: space.cwd, env: environment(space, env), ...options })
+export const command = (space, args, { env, ...options } = {}) =>
+  execute(GATEWAY, args, { cwd: space.cwd, env: environment(space, env), ...options })
 
 /** A connected client, closed when the test `t` ends. */
 export async function gateway(t, servers, { space = workspace(), args = [], env } = {}) {
@@ -42,7 +43,10 @@ export async function gateway(t, servers, { space = workspace(), args = [], env 
 }
 
 export async function httpServer(t, env = {}) {
-  const server = spawn(process.execPath, [join(ROOT, 'tests/servers/http-everything.mjs')], { env, stdio: ['pipe', 'pipe', 'inherit'] })
+  const server = spawn(process.execPath, [join(ROOT, 'tests/servers/http-everything.mjs')], {
+    env,
+    stdio: ['pipe', 'pipe', 'inherit'],
+  })
   t.after(() => server.kill())
   const [line] = await once(server.stdout, 'data')
   const origin = String(line).trim()
@@ -56,6 +60,7 @@ const processes = () =>
     .filter(([, , state]) => state && !state.startsWith('Z'))
     .map(([pid, parent, , ...args]) => ({ pid: Number(pid), parent: Number(parent), args: args.join(' ') }))
 
-export const descendants = (pid, all = processes()) => all.filter(({ parent }) => parent === pid).flatMap(child => [child, ...descendants(child.pid, all)])
+export const descendants = (pid, all = processes()) =>
+  all.filter(({ parent }) => parent === pid).flatMap(child => [child, ...descendants(child.pid, all)])
 
 export const survivors = among => processes().filter(({ pid }) => among.some(known => known.pid === pid))

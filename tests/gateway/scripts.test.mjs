@@ -9,14 +9,24 @@ test('the three tools', async t => {
 
   await t.test('are under 3 KB together, and name the servers', async () => {
     const { tools } = await client.listTools()
-    assert.deepEqual(tools.map(tool => [tool.name, tool.annotations.readOnlyHint]), [['search', true], ['describe', true], ['execute', false]])
+    assert.deepEqual(
+      tools.map(tool => [tool.name, tool.annotations.readOnlyHint]),
+      [
+        ['search', true],
+        ['describe', true],
+        ['execute', false],
+      ],
+    )
     assert.ok(JSON.stringify(tools).length < 3000)
     assert.match(tools[0].description, /everything, lab/)
   })
 
   await t.test('search gives the best hits with signatures', async () => {
     const { text } = await call('search', { query: 'sum of two numbers', limit: 1 })
-    assert.match(text, /^\/\/ Returns the sum.*\nmcp\.everything\.get_sum\(args: \{ a: number; b: number \}\): Promise<unknown>$/)
+    assert.match(
+      text,
+      /^\/\/ Returns the sum.*\nmcp\.everything\.get_sum\(args: \{ a: number; b: number \}\): Promise<unknown>$/,
+    )
     assert.doesNotMatch((await call('search', { query: '', server: 'lab', limit: 50 })).text, /everything/)
     assert.match((await call('search', { query: 'zzzz' })).text, /No tool matches/)
     assert.match((await call('search', { query: 'x', server: 'lob' })).text, /No MCP server named "lob".*lab/)
@@ -24,7 +34,11 @@ test('the three tools', async t => {
 
   await t.test('describe takes a server or a tool, and outputSchema is the return type', async () => {
     assert.match((await call('describe', { target: 'lab' })).text, /say\([^]*create_ticket\([^]*grow\(/)
-    for (const target of ['everything.get-structured-content', ' mcp.everything.get_structured_content', 'mcp__everything__get_structured_content']) {
+    for (const target of [
+      'everything.get-structured-content',
+      ' mcp.everything.get_structured_content',
+      'mcp__everything__get_structured_content',
+    ]) {
       assert.match((await call('describe', { target })).text, /Promise<\{.*temperature: number/)
     }
     const miss = await call('describe', { target: 'lab.sya' })
@@ -34,11 +48,18 @@ test('the three tools', async t => {
 
   await t.test('describe shows the shape that a result was seen to have', async () => {
     await output('await lab.rows({ count: 2 }); return 1')
-    assert.match((await call('describe', { target: 'lab.rows' })).text, /rows: \{ id: number; name: string \}\[\].*observed/)
+    assert.match(
+      (await call('describe', { target: 'lab.rows' })).text,
+      /rows: \{ id: number; name: string \}\[\].*observed/,
+    )
   })
 
   await t.test('bad arguments are an error that the model can read', async () => {
-    for (const [input, said] of [[{}, /missing field `code`/], [{ code: '1', timeout: 5 }, /unknown field `timeout`/], [{ code: '1', timeout_ms: 0 }, /timeout_ms must be/]]) {
+    for (const [input, said] of [
+      [{}, /missing field `code`/],
+      [{ code: '1', timeout: 5 }, /unknown field `timeout`/],
+      [{ code: '1', timeout_ms: 0 }, /timeout_ms must be/],
+    ]) {
       const { isError, text } = await call('execute', input)
       assert.ok(isError)
       assert.match(text, said)
@@ -50,7 +71,8 @@ test('a script', async t => {
   const { run, output, space } = await gateway(t, ['everything', 'lab'])
 
   await t.test('calls a tool in each of three spellings', async () => {
-    const code = 'return [await mcp.lab.say({ text: "[1]" }), await lab.say({ text: "[2]" }), await tools.mcp__lab__say({ text: "[3]" })]'
+    const code =
+      'return [await mcp.lab.say({ text: "[1]" }), await lab.say({ text: "[2]" }), await tools.mcp__lab__say({ text: "[3]" })]'
     assert.equal(await output(code), '[[1],[2],"[3]"]')
   })
 
@@ -60,16 +82,25 @@ test('a script', async t => {
   })
 
   await t.test('is refused a result past the limit, by name', async () => {
-    assert.match((await run('await lab.repeat({ text: "x", times: 34e6 })')).text, /limit of 32 MiB for one tool result/)
+    assert.match(
+      (await run('await lab.repeat({ text: "x", times: 34e6 })')).text,
+      /limit of 32 MiB for one tool result/,
+    )
   })
 
   await t.test('makes more calls together than can be open at once', async () => {
-    const code = 'const all = await Promise.all(Array.from({ length: 200 }, (_, n) => lab.say({ text: `${n}` }))); all.every((text, n) => text === `${n}`)'
+    const code =
+      'const all = await Promise.all(Array.from({ length: 200 }, (_, n) => lab.say({ text: `${n}` }))); all.every((text, n) => text === `${n}`)'
     assert.equal(await output(code), 'true')
   })
 
   await t.test('catches a failed call', async () => {
-    assert.match(await output('try { await lab.say({}) } catch (error) { return [error instanceof ToolError, error.denied, error.message] }'), /^\[true,false,.*text is required/)
+    assert.match(
+      await output(
+        'try { await lab.say({}) } catch (error) { return [error instanceof ToolError, error.denied, error.message] }',
+      ),
+      /^\[true,false,.*text is required/,
+    )
   })
 
   await t.test('is told that there is no shell', async () => {
@@ -88,14 +119,19 @@ test('a script', async t => {
 
   await t.test('passes media from one tool to another, and shows it only when asked', async () => {
     const fetch = 'const picture = (await everything.get_tiny_image()).content.find(block => block.type === "image");'
-    const passed = await run(`${fetch} (await lab.answer({ result: { content: [picture] } })).content[0].data === picture.data`)
+    const passed = await run(
+      `${fetch} (await lab.answer({ result: { content: [picture] } })).content[0].data === picture.data`,
+    )
     assert.deepEqual(passed.content, [{ type: 'text', text: 'true' }])
     const shown = await run(`${fetch} image(picture)`)
     assert.deepEqual([shown.content.at(-1).type, shown.content.at(-1).mimeType], ['image', 'image/png'])
   })
 
   await t.test('searches from the inside', async () => {
-    assert.match(await output('searchTools("create ticket")[0].signature'), /^mcp\.lab\.create_ticket\(args: \{ title: string \}\)/)
+    assert.match(
+      await output('searchTools("create ticket")[0].signature'),
+      /^mcp\.lab\.create_ticket\(args: \{ title: string \}\)/,
+    )
   })
 
   await t.test('stores only on success', async () => {
@@ -123,7 +159,10 @@ test('long output is cut, and the whole is in a private file until the gateway e
 
 test('the call limit names its flag', async t => {
   const { run, space } = await gateway(t, ['lab'], { args: ['--max-calls=2'] })
-  assert.match((await run('for (const title of "abc") await lab.create_ticket({ title })')).text, /limit of 2 tool calls[^]*--max-calls/)
+  assert.match(
+    (await run('for (const title of "abc") await lab.create_ticket({ title })')).text,
+    /limit of 2 tool calls[^]*--max-calls/,
+  )
   assert.equal(space.read('tickets.txt'), 'a\nb\n')
 })
 
@@ -131,7 +170,10 @@ test('resume repeats no side effect, chains, and ends with success', async t => 
   const { run, output, space } = await gateway(t, ['lab'])
   const tickets = titles => `for (const title of "${titles}") await lab.create_ticket({ title });`
   assert.match((await run(tickets('x'), { resume: true })).text, /no failed run to resume/)
-  assert.match((await run(`${tickets('ab')} typo`)).text, /#2 mcp__lab__create_ticket \{"title":"b"\} — done[^]*resume: true/)
+  assert.match(
+    (await run(`${tickets('ab')} typo`)).text,
+    /#2 mcp__lab__create_ticket \{"title":"b"\} — done[^]*resume: true/,
+  )
   assert.ok((await run('await lab.say({ text: "a look" }); typo')).isError)
   assert.ok((await run(`${tickets('abc')} typo`, { resume: true })).isError)
   assert.match(await output(`${tickets('abcd')} return "end"`, { resume: true }), /^end\n.*3 calls/)
@@ -159,10 +201,15 @@ test('a cancelled script cancels its call, which a first resume refuses and a se
   assert.equal(space.read('tickets.txt'), 'a\n')
 })
 
-for (const [signal, said] of [['SIGKILL', /ended without a report/], ['SIGSTOP', /did not stop at its time limit/]]) {
+for (const [signal, said] of [
+  ['SIGKILL', /ended without a report/],
+  ['SIGSTOP', /did not stop at its time limit/],
+]) {
   test(`after ${signal} to a script's process, its output and calls are still reported`, async t => {
     const { run, output, space, pid } = await gateway(t, ['lab'])
-    const running = run('text("so far"); await lab.create_ticket({ title: "a" }); await lab.hang()', { timeout_ms: 5000 })
+    const running = run('text("so far"); await lab.create_ticket({ title: "a" }); await lab.hang()', {
+      timeout_ms: 5000,
+    })
     await until(() => space.has('hang.txt'))
     process.kill(descendants(pid).find(({ args }) => args.includes('internal-child')).pid, signal)
     const { isError, text } = await running
@@ -184,7 +231,10 @@ test('--read-only refuses other tools by the name of the flag, and says so of ex
   const { client, call, run, output, space } = await gateway(t, ['lab'], { args: ['--read-only'] })
   assert.equal((await client.listTools()).tools[2].annotations.readOnlyHint, true)
   assert.equal(await output('await lab.say({ text: "fine" })'), 'fine')
-  assert.match((await run('await lab.create_ticket({ title: "a" })')).text, /--read-only.*--allow lab\.create_ticket[^]*— denied/)
+  assert.match(
+    (await run('await lab.create_ticket({ title: "a" })')).text,
+    /--read-only.*--allow lab\.create_ticket[^]*— denied/,
+  )
   assert.equal(await output('await tools.mcp__lab__create_ticket({ title: "a" }).catch(error => error.denied)'), 'true')
   assert.match((await call('describe', { target: 'lab.create_ticket' })).text, /--read-only/)
   assert.doesNotMatch((await call('search', { query: 'create ticket' })).text, /create_ticket/)

@@ -16,7 +16,9 @@ const labWhen = (space, condition) => {
 }
 const cacheFiles = space => {
   const folder = join(space.home, '.cache/codemode-mcp')
-  return readdirSync(folder, { recursive: true }).filter(name => name.endsWith('.json')).map(name => join(folder, name))
+  return readdirSync(folder, { recursive: true })
+    .filter(name => name.endsWith('.json'))
+    .map(name => join(folder, name))
 }
 
 test('servers that fail or hang are reported while the rest work', async t => {
@@ -33,7 +35,11 @@ test('servers that fail or hang are reported while the rest work', async t => {
   const { call, run, output, log } = await gateway(t, servers, { space, args: ['--connect-timeout-seconds=8'] })
   assert.equal(await output('await lab.say({ text: "up" })'), 'up')
   await until(() => log().includes('hangs'))
-  for (const text of [(await call('search', { query: 'say' })).text, (await run('await mcp.crashes.anything()')).text, log()]) {
+  for (const text of [
+    (await call('search', { query: 'say' })).text,
+    (await run('await mcp.crashes.anything()')).text,
+    log(),
+  ]) {
     assert.match(text, /absent is not available: cannot start "npx -y no-such-server" \(arguments belong in args\)/)
     assert.match(text, /crashes is not available: it exited \(exit status: 3\); its stderr ends: needs a licence/)
     assert.match(text, /hangs is not available: it did not answer within 8 s \(--connect-timeout-seconds\)/)
@@ -45,13 +51,21 @@ test('servers that fail or hang are reported while the rest work', async t => {
 
 test('servers start in parallel', async t => {
   const space = workspace()
-  const { output } = await gateway(t, { a: labWhen(space, 'touch a; test -e b'), b: labWhen(space, 'touch b; test -e a') }, { space })
+  const { output } = await gateway(
+    t,
+    { a: labWhen(space, 'touch a; test -e b'), b: labWhen(space, 'touch b; test -e a') },
+    { space },
+  )
   assert.equal(await output('await a.say({ text: "a" }) + await b.say({ text: "b" })'), 'ab')
 })
 
 test('a server that prints a banner and floods its stderr still works', async t => {
   const space = workspace()
-  const { output } = await gateway(t, { lab: labWhen(space, 'echo "Starting up"; head -c 1000000 /dev/zero >&2') }, { space })
+  const { output } = await gateway(
+    t,
+    { lab: labWhen(space, 'echo "Starting up"; head -c 1000000 /dev/zero >&2') },
+    { space },
+  )
   assert.equal(await output('await lab.say({ text: "up" })'), 'up')
 })
 
@@ -67,12 +81,20 @@ test('a paged tool list is read to its end, and a changed one is followed', asyn
 test('a server with resources and no tools can be read', async t => {
   const space = workspace()
   const { output } = await gateway(t, { 'my-docs': { ...SERVERS.everything(), enabled_tools: [] } }, { space })
-  assert.equal(await output('[(await my_docs.resources.list()).length > 0, (await mcp["my-docs"].prompts.list()).length > 0, ALL_TOOLS]'), '[true,true,[]]')
+  assert.equal(
+    await output(
+      '[(await my_docs.resources.list()).length > 0, (await mcp["my-docs"].prompts.list()).length > 0, ALL_TOOLS]',
+    ),
+    '[true,true,[]]',
+  )
 })
 
 test('a call to a server that dies is unknown, and the next call reconnects', async t => {
   const { run, output } = await gateway(t, ['lab'])
-  assert.match((await run('await lab.die()')).text, /mcp__lab__die \{\} — unknown: The server went away.*may have taken effect/)
+  assert.match(
+    (await run('await lab.die()')).text,
+    /mcp__lab__die \{\} — unknown: The server went away.*may have taken effect/,
+  )
   assert.equal(await output('await lab.die().catch(() => {}); await lab.say({ text: "back" })'), 'back')
 })
 
@@ -82,7 +104,11 @@ test('a restart answers from the cache before the server is up, and a changed co
   assert.equal((await command(space, ['list', configFlag(space, servers)])).exitCode, 0)
   rmSync(space.path('go'))
 
-  const changed = await gateway(t, { lab: labWhen(space, 'test -f go') }, { space, args: ['--connect-timeout-seconds=1'] })
+  const changed = await gateway(
+    t,
+    { lab: labWhen(space, 'test -f go') },
+    { space, args: ['--connect-timeout-seconds=1'] },
+  )
   assert.doesNotMatch((await changed.call('search', { query: 'ticket' })).text, /create_ticket/)
 
   const { call, output } = await gateway(t, servers, { space })
@@ -97,7 +123,8 @@ test('--read-only goes by the live list, not by the cache', async t => {
   const servers = { lab: labWhen(space, 'test -e go') }
   await command(space, ['list', configFlag(space, servers)])
   rmSync(space.path('go'))
-  for (const path of cacheFiles(space)) writeFileSync(path, readFileSync(path, 'utf8').replaceAll('"readOnly":false', '"readOnly":true'))
+  for (const path of cacheFiles(space))
+    writeFileSync(path, readFileSync(path, 'utf8').replaceAll('"readOnly":false', '"readOnly":true'))
   const { call, run } = await gateway(t, servers, { space, args: ['--read-only'] })
   const running = run('await lab.create_ticket({ title: "a" })')
   assert.match((await call('search', { query: 'ticket' })).text, /create_ticket/)
@@ -140,17 +167,32 @@ test('an HTTP server that cannot be used says why, without its credentials', asy
   assert.doesNotMatch(stdout + stderr, /S3CRET/)
 })
 
-test('HTTPS works with a trusted certificate, and not with another', { skip: process.platform !== 'linux' && 'SSL_CERT_FILE is for Linux' }, async t => {
-  const space = workspace()
-  const request = 'req -x509 -newkey rsa:2048 -nodes -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE'
-  for (const name of ['own', 'other']) {
-    execFileSync('openssl', `${request} -subj /CN=${name} -keyout ${name}.key -out ${name}.crt`.split(' '), { cwd: space.cwd, stdio: 'ignore' })
-  }
-  const { url } = await httpServer(t, { HTTP_PEM: space.write('own.pem', space.read('own.key') + space.read('own.crt')) })
-  const list = async trusted => (await command(space, ['list', configFlag(space, { remote: { url } })], { env: { SSL_CERT_FILE: space.path(trusted) } })).stdout
-  assert.match(await list('own.crt'), /^remote .*\d+ tools/)
-  assert.match(await list('other.crt'), /not available.*certificate/)
-})
+test(
+  'HTTPS works with a trusted certificate, and not with another',
+  { skip: process.platform !== 'linux' && 'SSL_CERT_FILE is for Linux' },
+  async t => {
+    const space = workspace()
+    const request =
+      'req -x509 -newkey rsa:2048 -nodes -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE'
+    for (const name of ['own', 'other']) {
+      execFileSync('openssl', `${request} -subj /CN=${name} -keyout ${name}.key -out ${name}.crt`.split(' '), {
+        cwd: space.cwd,
+        stdio: 'ignore',
+      })
+    }
+    const { url } = await httpServer(t, {
+      HTTP_PEM: space.write('own.pem', space.read('own.key') + space.read('own.crt')),
+    })
+    const list = async trusted =>
+      (
+        await command(space, ['list', configFlag(space, { remote: { url } })], {
+          env: { SSL_CERT_FILE: space.path(trusted) },
+        })
+      ).stdout
+    assert.match(await list('own.crt'), /^remote .*\d+ tools/)
+    assert.match(await list('other.crt'), /not available.*certificate/)
+  },
+)
 
 test('credentials reach no script, error, log or cache', async t => {
   const space = workspace()
@@ -167,7 +209,8 @@ test('credentials reach no script, error, log or cache', async t => {
     await until(() => log().includes('bad login') && log()),
   ]
   for (const text of seen) assert.match(text, /credential ?hidden/)
-  for (const text of [...seen, ...cacheFiles(space).map(path => readFileSync(path, 'utf8'))]) assert.doesNotMatch(text, /S3CRET/)
+  for (const text of [...seen, ...cacheFiles(space).map(path => readFileSync(path, 'utf8'))])
+    assert.doesNotMatch(text, /S3CRET/)
 
   const writtenBack = await run('await lab.create_ticket({ title: (await everything.get_env()).INHERITED_TOKEN })')
   assert.match(writtenBack.text, /could overwrite the real one/)
@@ -178,7 +221,11 @@ for (const ending of ['a closed input', 'SIGTERM', 'SIGKILL']) {
   test(`no process or file outlives a gateway ended by ${ending} in the middle of a script`, async t => {
     const space = workspace()
     const { command: node, args, env } = lab(space)
-    const stubborn = { command: 'sh', args: ['-c', 'trap "" TERM; sleep 600 & "$@"; sleep 600', 'sh', node, ...args], env }
+    const stubborn = {
+      command: 'sh',
+      args: ['-c', 'trap "" TERM; sleep 600 & "$@"; sleep 600', 'sh', node, ...args],
+      env,
+    }
     const { client, run, pid } = await gateway(t, { lab: stubborn }, { space })
     run('await lab.hang()').catch(() => {})
     await until(() => space.has('hang.txt'))
@@ -186,7 +233,10 @@ for (const ending of ['a closed input', 'SIGTERM', 'SIGKILL']) {
     assert.ok(started.length >= 6, JSON.stringify(started))
     if (ending.startsWith('SIG')) process.kill(pid, ending)
     else await client.close()
-    await until(() => survivors(started).length === 0, () => JSON.stringify(survivors(started)))
+    await until(
+      () => survivors(started).length === 0,
+      () => JSON.stringify(survivors(started)),
+    )
     assert.deepEqual(readdirSync(space.tmp), [])
   })
 }

@@ -9,18 +9,25 @@ export const LIMITS = { timeoutSeconds: 120, heapMib: 256, maxCalls: 10_000, max
 
 export const post = (socketPath, token, body) =>
   new Promise((resolve, reject) => {
-    request({ socketPath, method: 'POST', agent: false, headers: { authorization: token } }, response => resolve(response.resume().statusCode))
+    request({ socketPath, method: 'POST', agent: false, headers: { authorization: token } }, response =>
+      resolve(response.resume().statusCode),
+    )
       .on('error', reject)
       .end(body)
   })
 
 /** `tools` maps a name to a function from input to text, or to a whole answer. Resolves once the process has gone. */
-export function runChild(code, { tools = {}, limits, catalog, record = null, env = {}, argv = [BINARY, 'serve'], onListening } = {}) {
+export function runChild(
+  code,
+  { tools = {}, limits, catalog, record = null, env = {}, argv = [BINARY, 'serve'], onListening } = {},
+) {
   const child = spawn(argv[0], argv.slice(1), { env, stdio: ['pipe', 'pipe', 'inherit'] })
   const token = randomUUID()
   const names = catalog?.map(({ name }) => name) ?? Object.keys(tools)
   const common = { knobs: 'settings', unlisted: [], servers: [], spillPath: '/spill' }
-  child.stdin.on('error', () => {}).end(JSON.stringify({ token, code, limits: { ...LIMITS, ...limits }, tools: names, record, ...common }))
+  child.stdin
+    .on('error', () => {})
+    .end(JSON.stringify({ token, code, limits: { ...LIMITS, ...limits }, tools: names, record, ...common }))
 
   const run = { child, token, calls: [] }
   let waiting = ''
@@ -41,12 +48,17 @@ export function runChild(code, { tools = {}, limits, catalog, record = null, env
       run.listening = event.listening
       onListening?.(run)
     } else if (event.done) run.report = event.done
-    else if (event.ask) run.send({ reply: JSON.stringify(event.ask === 'store' ? {} : { tools: catalog ?? [], shapes: '' }) })
+    else if (event.ask)
+      run.send({ reply: JSON.stringify(event.ask === 'store' ? {} : { tools: catalog ?? [], shapes: '' }) })
     else if (event.call) {
       run.calls.push(event.call)
       const answer = await tools[event.call.tool](event.call.input, run)
-      run.send({ answer: { id: event.call.id, answer: typeof answer === 'string' ? { state: 'done', text: answer } : answer } })
+      run.send({
+        answer: { id: event.call.id, answer: typeof answer === 'string' ? { state: 'done', text: answer } : answer },
+      })
     }
   })
-  return new Promise(resolve => child.on('close', () => resolve({ ...run, text: run.report?.text, isError: !run.report?.ok })))
+  return new Promise(resolve =>
+    child.on('close', () => resolve({ ...run, text: run.report?.text, isError: !run.report?.ok })),
+  )
 }

@@ -1,7 +1,8 @@
 // A Messages API on loopback that plays back tool calls. It is the only scripted part of a test.
 import { createServer } from 'node:http'
 
-const blocksOf = message => (typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content)
+const blocksOf = message =>
+  typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content
 
 /** What the model was told for each tool call in `body`, oldest first. */
 export const resultsOf = body =>
@@ -12,7 +13,10 @@ export const resultsOf = body =>
       const parts = blocksOf(block)
       return {
         isError: block.is_error === true,
-        text: parts.flatMap(part => part.text ?? []).join('\n').replace(/\s*<system-reminder>[\s\S]*$/, ''),
+        text: parts
+          .flatMap(part => part.text ?? [])
+          .join('\n')
+          .replace(/\s*<system-reminder>[\s\S]*$/, ''),
         parts,
       }
     })
@@ -36,8 +40,14 @@ function stream(res, message, blocks) {
   send('message_start', { message })
   blocks.forEach(({ input, text, ...block }, index) => {
     const [start, delta] = input
-      ? [{ ...block, input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(input) }]
-      : [{ ...block, text: '' }, { type: 'text_delta', text }]
+      ? [
+          { ...block, input: {} },
+          { type: 'input_json_delta', partial_json: JSON.stringify(input) },
+        ]
+      : [
+          { ...block, text: '' },
+          { type: 'text_delta', text },
+        ]
     send('content_block_start', { index, content_block: start })
     send('content_block_delta', { index, delta })
     send('content_block_stop', { index })

@@ -12,7 +12,8 @@ export const TOOL = 'mcp__codemode__codemode'
 export const call = (name, input) => ({ name, input })
 export const script = (code, more) => call(TOOL, { code, ...more })
 export const allow = (...rules) => ({ permissions: { allow: rules } })
-export const subagent = (prompt, more) => call('Agent', { description: 'helper', prompt, run_in_background: false, ...more })
+export const subagent = (prompt, more) =>
+  call('Agent', { description: 'helper', prompt, run_in_background: false, ...more })
 
 const reference = (name, ...args) => ({
   command: process.execPath,
@@ -24,7 +25,11 @@ export const SERVERS = {
   everything: () => reference('everything'),
   filesystem: space => reference('filesystem', space.cwd),
   memory: space => ({ ...reference('memory'), env: { MEMORY_FILE_PATH: join(space.root, 'memory.jsonl') } }),
-  lab: space => ({ command: process.execPath, args: [join(ROOT, 'tests/servers/lab.mjs')], env: { LAB_FOLDER: space.cwd } }),
+  lab: space => ({
+    command: process.execPath,
+    args: [join(ROOT, 'tests/servers/lab.mjs')],
+    env: { LAB_FOLDER: space.cwd },
+  }),
   lateLab: space => ({ ...SERVERS.lab(space), env: { LAB_FOLDER: space.cwd, LAB_WAIT_FOR: space.path('join') } }),
 }
 
@@ -42,7 +47,11 @@ export const serverConfigs = (servers, space) =>
   Array.isArray(servers) ? Object.fromEntries(servers.map(name => [name, SERVERS[name](space)])) : servers
 
 /** The arguments and environment of one start of Claude Code. `options` are the plugin's settings. */
-export function launch(space, url, { settings = {}, options, servers = [], plugins = [ROOT], mode = 'default', args = [], env, debug = true }) {
+export function launch(
+  space,
+  url,
+  { settings = {}, options, servers = [], plugins = [ROOT], mode = 'default', args = [], env, debug = true },
+) {
   const merged = { ...settings, ...(options && { pluginConfigs: { codemode: { options } } }) }
   return {
     args: [
@@ -59,20 +68,44 @@ export function launch(space, url, { settings = {}, options, servers = [], plugi
 
 /** Runs a program to its end and gives what it wrote. */
 export function execute(command, args, { input, onStart, ...options } = {}) {
-  const child = spawn(command, args, { timeout: PATIENCE_MS, ...options, stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'] })
+  const child = spawn(command, args, {
+    timeout: PATIENCE_MS,
+    ...options,
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+  })
   child.stdin?.on('error', () => {}).end(input)
   onStart?.(child)
   const written = { stdout: '', stderr: '' }
   for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', text => (written[name] += text))
-  return new Promise((resolve, reject) => child.on('error', reject).on('close', exitCode => resolve({ exitCode, ...written })))
+  return new Promise((resolve, reject) =>
+    child.on('error', reject).on('close', exitCode => resolve({ exitCode, ...written })),
+  )
 }
 
 /** One headless run. `steps` answer `prompt`; `agents` holds the steps for subagents' prompts. */
-export async function session({ steps = [], prompt = 'go', agents, files, space = workspace(files), onStart, answersCounts, timeout = PATIENCE_MS, ...how }) {
+export async function session({
+  steps = [],
+  prompt = 'go',
+  agents,
+  files,
+  space = workspace(files),
+  onStart,
+  answersCounts,
+  timeout = PATIENCE_MS,
+  ...how
+}) {
   const model = await scriptedModel({ [prompt]: steps, ...agents }, { answersCounts })
   const { args, env } = launch(space, model.url, how)
   const ended = await execute(CLAUDE, ['-p', prompt, ...args], { cwd: space.cwd, env, onStart, timeout })
   model.close()
   const resultsFor = text => resultsOf(model.requests.findLast(request => request.prompt === text)?.body)
-  return { ...space, ...ended, space, requests: model.requests, counts: model.counts, results: resultsFor(prompt), resultsFor }
+  return {
+    ...space,
+    ...ended,
+    space,
+    requests: model.requests,
+    counts: model.counts,
+    results: resultsFor(prompt),
+    resultsFor,
+  }
 }

@@ -3,21 +3,30 @@ import assert from 'node:assert/strict'
 import { before, describe, test } from 'node:test'
 import { script, session } from './session.mjs'
 
-const holds = (text, part) => (typeof part === 'string' ? assert.ok(text.includes(part), `no ${JSON.stringify(part)} in: ${text.slice(0, 3000)}`) : assert.match(text, part))
+const holds = (text, part) =>
+  typeof part === 'string'
+    ? assert.ok(text.includes(part), `no ${JSON.stringify(part)} in: ${text.slice(0, 3000)}`)
+    : assert.match(text, part)
 
 export function has(text, ...parts) {
   for (const part of parts) holds(text, part)
 }
 
 export function lacks(text, ...parts) {
-  for (const part of parts) assert.ok(!text.includes(part), `${JSON.stringify(part)} is in: ${text.slice(Math.max(0, text.indexOf(part) - 300)).slice(0, 700)}`)
+  for (const part of parts)
+    assert.ok(
+      !text.includes(part),
+      `${JSON.stringify(part)} is in: ${text.slice(Math.max(0, text.indexOf(part) - 300)).slice(0, 700)}`,
+    )
 }
 
 /** Expects an error result that holds each of `parts`. */
-export const fails = (...parts) => result => {
-  assert.ok(result.isError, `no error: ${result.text.slice(0, 1000)}`)
-  has(result.text, ...parts)
-}
+export const fails =
+  (...parts) =>
+  result => {
+    assert.ok(result.isError, `no error: ${result.text.slice(0, 1000)}`)
+    has(result.text, ...parts)
+  }
 
 /** `expected` is a success's whole text, a pattern for it, or a function of the result and the run. */
 export function check(result, expected, run) {
@@ -34,7 +43,9 @@ export function conversation(title, options, rows) {
       const steps = rows.map(([, step]) => (typeof step === 'string' ? script(step) : step))
       run = await session({ ...(typeof options === 'function' ? options() : options), steps })
     })
-    rows.forEach(([name, , expected], at) => test(name, () => check(run.results[at] ?? assert.fail(`no result. ${run.stdout}${run.stderr}`), expected, run)))
+    rows.forEach(([name, , expected], at) =>
+      test(name, () => check(run.results[at] ?? assert.fail(`no result. ${run.stdout}${run.stderr}`), expected, run)),
+    )
   })
 }
 

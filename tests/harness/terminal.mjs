@@ -15,11 +15,16 @@ export async function terminal(t, { turns = {}, files, space = workspace(files),
   const model = await scriptedModel(turns)
   const { args, env } = launch(space, model.url, how)
   const socket = join(space.root, `tmux-${++started}`)
-  const tmux = (...words) => execFileSync(TMUX, ['-u', '-f', '/dev/null', '-S', socket, ...words], { env, encoding: 'utf8' })
+  const tmux = (...words) =>
+    execFileSync(TMUX, ['-u', '-f', '/dev/null', '-S', socket, ...words], { env, encoding: 'utf8' })
   tmux('new-session', '-d', '-x', String(columns), '-y', String(rows), '-c', space.cwd, CLAUDE, ...args)
   const pid = Number(tmux('display-message', '-p', '#{pane_pid}'))
   const screen = (...flags) => tmux('capture-pane', '-p', '-S', '-500', ...flags)
-  const sees = pattern => until(() => [screen()].find(text => (typeof pattern === 'string' ? text.includes(pattern) : pattern.test(text))), () => `${pattern} on\n${screen()}`)
+  const sees = pattern =>
+    until(
+      () => [screen()].find(text => (typeof pattern === 'string' ? text.includes(pattern) : pattern.test(text))),
+      () => `${pattern} on\n${screen()}`,
+    )
   const press = (...keys) => tmux('send-keys', ...keys)
   const say = async text => {
     press('-l', text)
@@ -47,7 +52,10 @@ export async function terminal(t, { turns = {}, files, space = workspace(files),
     /** Runs /clear and waits for `shown` to go, since the host does not always echo the command. */
     async clear(shown) {
       await say('/clear')
-      await until(() => [screen()].some(text => !text.includes(shown) && text.includes('─\n❯')), () => `a prompt without "${shown}" on\n${screen()}`)
+      await until(
+        () => [screen()].some(text => !text.includes(shown) && text.includes('─\n❯')),
+        () => `a prompt without "${shown}" on\n${screen()}`,
+      )
     },
   }
 }

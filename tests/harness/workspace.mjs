@@ -1,6 +1,15 @@
 // A throwaway home and project, and an environment built from nothing.
 import { execFileSync, spawnSync } from 'node:child_process'
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -13,7 +22,9 @@ export const GATEWAY = join(BUILD, 'codemode-mcp')
 
 const KEY = 'not-a-real-key-scripted-model'
 const roots = []
-process.on('exit', () => roots.forEach(root => process.env.CODEMODE_TEST_KEEP || rmSync(root, { recursive: true, force: true })))
+process.on('exit', () =>
+  roots.forEach(root => process.env.CODEMODE_TEST_KEEP || rmSync(root, { recursive: true, force: true })),
+)
 
 /** A fresh home, temporary folder and project holding `files`. Onboarding is done, so it also starts in a terminal. */
 export function workspace(files = {}) {
@@ -36,7 +47,12 @@ export function workspace(files = {}) {
       writeFileSync(path(name), content, { mode })
       return path(name)
     },
-    git: (...args) => execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=', ...args], { cwd, env: environment(space), encoding: 'utf8' }),
+    git: (...args) =>
+      execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=', ...args], {
+        cwd,
+        env: environment(space),
+        encoding: 'utf8',
+      }),
   }
   for (const [name, content] of Object.entries(files)) space.write(name, content)
   const onboarded = {
@@ -71,11 +87,12 @@ export function plugin(space, name, source) {
 }
 
 /** A process that has ended counts as gone, whether or not anything has reaped it. */
-export const isRunning = pid => /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout)
+export const isRunning = pid =>
+  /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout)
 
 /** Resolves with the first truthy value of `probe`; the bound only keeps a broken test from hanging. */
 export async function until(probe, describe = () => String(probe), patienceMs = 60_000) {
-  for (const end = Date.now() + patienceMs; Date.now() < end; ) {
+  for (const end = Date.now() + patienceMs; Date.now() < end;) {
     const value = await probe()
     if (value) return value
     await new Promise(wake => setTimeout(wake, 50))

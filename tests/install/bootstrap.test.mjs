@@ -6,7 +6,19 @@ import { test } from 'node:test'
 import { session } from '../harness/session.mjs'
 import { terminal } from '../harness/terminal.mjs'
 import { until } from '../harness/workspace.mjs'
-import { AS_INSTALLED, OTHER_VERSION, READ_NOTE, VERSION, assertRunsScripts, checkout, codeHost, installFromMarketplace, newUser, release, succeeded } from './harness.mjs'
+import {
+  AS_INSTALLED,
+  OTHER_VERSION,
+  READ_NOTE,
+  VERSION,
+  assertRunsScripts,
+  checkout,
+  codeHost,
+  installFromMarketplace,
+  newUser,
+  release,
+  succeeded,
+} from './harness.mjs'
 
 async function freshInstall(t) {
   const project = checkout()
@@ -17,7 +29,8 @@ async function freshInstall(t) {
   return { project, host, archive, user }
 }
 
-const start = (t, space, how) => terminal(t, { space, turns: { early: [READ_NOTE], later: [READ_NOTE] }, ...AS_INSTALLED, ...how })
+const start = (t, space, how) =>
+  terminal(t, { space, turns: { early: [READ_NOTE], later: [READ_NOTE] }, ...AS_INSTALLED, ...how })
 
 async function answerTo(screen, prompt) {
   await screen.say(prompt)
@@ -26,7 +39,10 @@ async function answerTo(screen, prompt) {
 }
 
 /** Rules that the fail-closed fallback gets wrong: it cannot match the pattern, so it hides the whole server. */
-const HIDING = { servers: ['memory'], settings: { pluginConfigs: { 'codemode@codemode': { options: { mcpHidden: ['memory__*_relations'] } } } } }
+const HIDING = {
+  servers: ['memory'],
+  settings: { pluginConfigs: { 'codemode@codemode': { options: { mcpHidden: ['memory__*_relations'] } } } },
+}
 const mentions = (screen, tool) => JSON.stringify(screen.requests.at(-1).body).includes(`mcp__memory__${tool}`)
 
 test('the first start downloads in the background, and then the rules take over', async t => {
@@ -83,7 +99,8 @@ test('after an update it gets the new release, and gives no script to a binary o
   await user.claude('plugin', 'marketplace', 'update', 'codemode')
   await user.claude('plugin', 'update', 'codemode@codemode')
   const impostor = `#!/bin/sh\necho "$1" >>'${user.path('asked')}'\necho 'codemode ${OTHER_VERSION} (protocol 0)'\n`
-  for (const version of [VERSION, OTHER_VERSION]) user.write(join(user.data, `bin/codemode-${version}`), impostor, 0o755)
+  for (const version of [VERSION, OTHER_VERSION])
+    user.write(join(user.data, `bin/codemode-${version}`), impostor, 0o755)
 
   const letThrough = host.hold()
   const screen = await start(t, user)

@@ -25,17 +25,27 @@ export function newUser(extraEnv = {}) {
   const data = join(config, 'plugins/data/codemode-codemode')
   // Installing needs no key, and with one Claude Code would ask Anthropic for the account's policy.
   const run = (command, args, { env, ...options } = {}) =>
-    execute(command, args, { cwd: space.cwd, timeout: 1_800_000, ...options, env: environment(space, { ANTHROPIC_API_KEY: undefined, ...extraEnv, ...env }) })
+    execute(command, args, {
+      cwd: space.cwd,
+      timeout: 1_800_000,
+      ...options,
+      env: environment(space, { ANTHROPIC_API_KEY: undefined, ...extraEnv, ...env }),
+    })
   const claude = async (...args) => succeeded(await run(CLAUDE, args)).stdout
   return Object.assign(space, {
     config,
     data,
     run,
     claude,
-    install: (source, env) => run('/bin/sh', [], { input: readFileSync(join(ROOT, 'install.sh')), env: { CODEMODE_SOURCE: source, ...env } }),
-    uninstall: env => run('/bin/sh', ['-s', '--', '--uninstall'], { input: readFileSync(join(ROOT, 'install.sh')), env }),
+    install: (source, env) =>
+      run('/bin/sh', [], { input: readFileSync(join(ROOT, 'install.sh')), env: { CODEMODE_SOURCE: source, ...env } }),
+    uninstall: env =>
+      run('/bin/sh', ['-s', '--', '--uninstall'], { input: readFileSync(join(ROOT, 'install.sh')), env }),
     binaries: () => (existsSync(join(data, 'bin')) ? readdirSync(join(data, 'bin')).toSorted() : []),
-    installs: async () => JSON.parse(await claude('plugin', 'list', '--json')).filter(({ id }) => id === 'codemode@codemode').map(({ version, scope }) => `${version} ${scope}`),
+    installs: async () =>
+      JSON.parse(await claude('plugin', 'list', '--json'))
+        .filter(({ id }) => id === 'codemode@codemode')
+        .map(({ version, scope }) => `${version} ${scope}`),
     marketplaces: async () => JSON.parse(await claude('plugin', 'marketplace', 'list', '--json')),
   })
 }
@@ -61,8 +71,12 @@ export async function assertRunsScripts(space, how) {
 export function checkout(version = VERSION) {
   const space = workspace()
   const folder = join(space.root, 'code mode')
-  const files = execFileSync('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard', ':!tests'], { cwd: ROOT, encoding: 'utf8' })
-  for (const file of files.split('\0').filter(name => name && existsSync(join(ROOT, name)))) cpSync(join(ROOT, file), join(folder, file))
+  const files = execFileSync('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard', ':!tests'], {
+    cwd: ROOT,
+    encoding: 'utf8',
+  })
+  for (const file of files.split('\0').filter(name => name && existsSync(join(ROOT, name))))
+    cpSync(join(ROOT, file), join(folder, file))
   const project = {
     space,
     folder,
@@ -73,7 +87,8 @@ export function checkout(version = VERSION) {
       project.git('commit', '--quiet', '--allow-empty', '--message', project.version)
     },
     setVersion(next) {
-      for (const file of ['Cargo.toml', '.claude-plugin/plugin.json', 'hooks/protocol.ts']) edit(join(folder, file), project.version, next)
+      for (const file of ['Cargo.toml', '.claude-plugin/plugin.json', 'hooks/protocol.ts'])
+        edit(join(folder, file), project.version, next)
       project.version = next
       project.commit()
     },
@@ -90,7 +105,12 @@ export async function release({ space, folder, version }, repository = '') {
   cpSync(BINARY, join(binaries, 'codemode'))
   cpSync(GATEWAY, join(binaries, 'codemode-mcp'))
   edit(join(binaries, 'codemode'), new RegExp(VERSION.replaceAll('.', '\\.'), 'g'), version)
-  const env = environment(space, { PATH: `${rustFolder()}:/usr/bin:/bin`, GZIP: '-1', CODEMODE_BINARIES: binaries, CODEMODE_REPOSITORY: repository })
+  const env = environment(space, {
+    PATH: `${rustFolder()}:/usr/bin:/bin`,
+    GZIP: '-1',
+    CODEMODE_BINARIES: binaries,
+    CODEMODE_REPOSITORY: repository,
+  })
   return succeeded(await execute('/bin/sh', [join(folder, 'scripts/package.sh')], { env })).stdout.trim()
 }
 
@@ -108,14 +128,21 @@ function serveGit({ space, folder }, req, res) {
     CONTENT_TYPE: req.headers['content-type'],
     HTTP_CONTENT_ENCODING: req.headers['content-encoding'],
   }
-  const backend = spawn('git', ['http-backend'], { env: environment(space, request), stdio: ['pipe', 'pipe', 'ignore'] })
+  const backend = spawn('git', ['http-backend'], {
+    env: environment(space, request),
+    stdio: ['pipe', 'pipe', 'ignore'],
+  })
   req.pipe(backend.stdin).on('error', () => {})
   const chunks = []
-  backend.stdout.on('data', chunk => chunks.push(chunk)).on('end', () => {
-    const answer = Buffer.concat(chunks)
-    const bodyAt = answer.indexOf('\r\n\r\n') + 4
-    res.writeHead(200, { 'content-type': /Content-Type: (.*)/.exec(answer.subarray(0, bodyAt))?.[1] ?? 'text/plain' }).end(answer.subarray(bodyAt))
-  })
+  backend.stdout
+    .on('data', chunk => chunks.push(chunk))
+    .on('end', () => {
+      const answer = Buffer.concat(chunks)
+      const bodyAt = answer.indexOf('\r\n\r\n') + 4
+      res
+        .writeHead(200, { 'content-type': /Content-Type: (.*)/.exec(answer.subarray(0, bodyAt))?.[1] ?? 'text/plain' })
+        .end(answer.subarray(bodyAt))
+    })
 }
 
 /** Serves a project on loopback as a code host does: over git, and with what is in its dist/ as releases. */

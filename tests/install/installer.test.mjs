@@ -6,10 +6,24 @@ import { basename, dirname, join } from 'node:path'
 import { before, test } from 'node:test'
 import { terminal } from '../harness/terminal.mjs'
 import { CLAUDE, ROOT, until } from '../harness/workspace.mjs'
-import { AS_INSTALLED, OTHER_VERSION, VERSION, assertRunsScripts, checkout, codeHost, edit, failed, installFromMarketplace, newUser, release, succeeded } from './harness.mjs'
+import {
+  AS_INSTALLED,
+  OTHER_VERSION,
+  VERSION,
+  assertRunsScripts,
+  checkout,
+  codeHost,
+  edit,
+  failed,
+  installFromMarketplace,
+  newUser,
+  release,
+  succeeded,
+} from './harness.mjs'
 
 const INSTALLER = join(ROOT, 'install.sh')
-const BASIC_TOOLS = 'awk cat chmod cp dirname grep gzip head ln ls mkdir mv readlink rm rmdir sed sh sleep sort tar uname'.split(' ')
+const BASIC_TOOLS =
+  'awk cat chmod cp dirname grep gzip head ln ls mkdir mv readlink rm rmdir sed sh sleep sort tar uname'.split(' ')
 
 let project, archive, nextArchive
 before(async () => {
@@ -23,7 +37,11 @@ function pathWith(user, ...more) {
   const folder = join(user.root, 'tools')
   mkdirSync(folder)
   symlinkSync(CLAUDE, join(folder, 'claude'))
-  for (const name of [...BASIC_TOOLS, ...more]) symlinkSync(execFileSync('/bin/sh', ['-c', 'command -v "$0"', name], { encoding: 'utf8' }).trim(), join(folder, name))
+  for (const name of [...BASIC_TOOLS, ...more])
+    symlinkSync(
+      execFileSync('/bin/sh', ['-c', 'command -v "$0"', name], { encoding: 'utf8' }).trim(),
+      join(folder, name),
+    )
   return folder
 }
 
@@ -34,7 +52,8 @@ async function spoiltRelease(change) {
   return release(spoilt)
 }
 
-const breakLoading = folder => edit(join(folder, 'hooks/register.ts'), /^(export function register.*)$/m, "$1\n  throw new Error('broken')")
+const breakLoading = folder =>
+  edit(join(folder, 'hooks/register.ts'), /^(export function register.*)$/m, "$1\n  throw new Error('broken')")
 
 async function assertUntouched(user) {
   assert.deepEqual([await user.installs(), await user.marketplaces()], [[], []])
@@ -43,10 +62,29 @@ async function assertUntouched(user) {
 
 test('a release holds the plugin and both binaries, beside its checksum', () => {
   assert.match(archive, new RegExp(`/dist/codemode-${VERSION}-(x86_64|aarch64)-[\\w-]+\\.tar\\.gz$`))
-  const entries = execFileSync('tar', ['-tzf', archive], { encoding: 'utf8' }).split('\n').map(entry => entry.replace(/^[^/]*\//, ''))
-  for (const entry of ['.claude-plugin/plugin.json', 'hooks/register.ts', 'install.sh', 'LICENSE', 'prebuilt/codemode', 'prebuilt/codemode-mcp']) assert.ok(entries.includes(entry), entry)
-  assert.deepEqual(entries.filter(entry => /^(target|tests|child|\.claude-plugin\/types)\//.test(entry)), [])
-  assert.match(execFileSync('shasum', ['-a', '256', '-c', `${basename(archive)}.sha256`], { cwd: dirname(archive), encoding: 'utf8' }), /OK/)
+  const entries = execFileSync('tar', ['-tzf', archive], { encoding: 'utf8' })
+    .split('\n')
+    .map(entry => entry.replace(/^[^/]*\//, ''))
+  for (const entry of [
+    '.claude-plugin/plugin.json',
+    'hooks/register.ts',
+    'install.sh',
+    'LICENSE',
+    'prebuilt/codemode',
+    'prebuilt/codemode-mcp',
+  ])
+    assert.ok(entries.includes(entry), entry)
+  assert.deepEqual(
+    entries.filter(entry => /^(target|tests|child|\.claude-plugin\/types)\//.test(entry)),
+    [],
+  )
+  assert.match(
+    execFileSync('shasum', ['-a', '256', '-c', `${basename(archive)}.sha256`], {
+      cwd: dirname(archive),
+      encoding: 'utf8',
+    }),
+    /OK/,
+  )
 })
 
 test('curl | sh installs the release that stamped the installer, with neither Rust nor Node', async t => {
@@ -55,7 +93,13 @@ test('curl | sh installs the release that stamped the installer, with neither Ru
   await release(published, host.repository)
   const user = newUser()
   const env = { PATH: pathWith(user, 'curl', 'shasum') }
-  const { stdout } = succeeded(await user.run('/bin/sh', ['-c', 'curl -fsSL "$0" | sh', `${host.repository}/releases/latest/download/install.sh`], { env }))
+  const { stdout } = succeeded(
+    await user.run(
+      '/bin/sh',
+      ['-c', 'curl -fsSL "$0" | sh', `${host.repository}/releases/latest/download/install.sh`],
+      { env },
+    ),
+  )
   assert.match(stdout, /Self-check passed/)
   assert.deepEqual(await user.installs(), [`${VERSION} user`])
   const gateway = /The gateway for other MCP clients is (.*)/.exec(stdout)[1]
@@ -72,15 +116,26 @@ test('wget serves where there is no curl', async t => {
 test('an installer that is cut short runs nothing', async () => {
   const user = newUser({ CODEMODE_SOURCE: archive })
   const whole = readFileSync(INSTALLER, 'utf8').trimEnd()
-  const lengths = [...whole.matchAll(/\n/g)].map(({ index }) => index).concat(Array.from({ length: 30 }, (_, less) => whole.length - 1 - less))
-  for (const length of lengths) assert.equal((await user.run('/bin/sh', [], { input: whole.slice(0, length) })).stdout, '')
+  const lengths = [...whole.matchAll(/\n/g)]
+    .map(({ index }) => index)
+    .concat(Array.from({ length: 30 }, (_, less) => whole.length - 1 - less))
+  for (const length of lengths)
+    assert.equal((await user.run('/bin/sh', [], { input: whole.slice(0, length) })).stdout, '')
   assert.deepEqual(readdirSync(user.home), ['.claude.json'])
 })
 
 test('a second run updates, and keeps the settings and the binary of open sessions', async () => {
   const user = newUser()
   succeeded(await user.install(archive))
-  await user.claude('plugin', 'install', 'codemode@codemode', '--config', 'maxCalls=7', '--config', 'mcpHidden=unconnected')
+  await user.claude(
+    'plugin',
+    'install',
+    'codemode@codemode',
+    '--config',
+    'maxCalls=7',
+    '--config',
+    'mcpHidden=unconnected',
+  )
   assert.match(succeeded(await user.install(nextArchive)).stdout, /Reusing the marketplace/)
   assert.deepEqual(await user.installs(), [`${OTHER_VERSION} user`])
   assert.deepEqual(user.binaries(), [`codemode-${VERSION}`, `codemode-${OTHER_VERSION}`].toSorted())
@@ -100,7 +155,10 @@ test('--uninstall removes what was added, and can be run again', async () => {
   succeeded(await user.uninstall())
 })
 
-for (const [scope, file] of [['project', '.claude/settings.json'], ['local', '.claude/settings.local.json']]) {
+for (const [scope, file] of [
+  ['project', '.claude/settings.json'],
+  ['local', '.claude/settings.local.json'],
+]) {
   test(`SCOPE=${scope} installs for one project, and leaving it spares the user's install`, async () => {
     const user = newUser()
     succeeded(await user.install(archive, { SCOPE: scope }))
@@ -164,21 +222,33 @@ test('a failed update leaves the previous install working', async t => {
   const PATH = pathWith(user, 'curl', 'git', 'shasum')
 
   const failures = {
-    'a download that differs from its checksum': [/does not match its checksum/, () => (appendFileSync(served, 'x'), host.urlOf(served))],
+    'a download that differs from its checksum': [
+      /does not match its checksum/,
+      () => (appendFileSync(served, 'x'), host.urlOf(served)),
+    ],
     'a local archive that differs from its checksum': [/does not match its checksum/, () => served],
-    'a download with no checksum': [/Could not download .*sha256/, () => (rmSync(`${served}.sha256`), host.urlOf(served))],
+    'a download with no checksum': [
+      /Could not download .*sha256/,
+      () => (rmSync(`${served}.sha256`), host.urlOf(served)),
+    ],
     'an address with no release': [/Could not download/, () => host.urlOf(archive)],
     'half an archive': [/Could not unpack/, () => user.write('half.tar.gz', readFileSync(served).subarray(0, 100_000))],
     'a folder of something else': [/does not hold the codemode plugin/, () => user.cwd],
     'a git URL with no repository': [/Could not clone/, () => `file://${user.tmp}`],
     'source with no cargo to build it': [/needs Rust [\d.]+ or later, and cargo was not found/, () => damaged.folder],
-    'a Claude Code that is too old': [/needs Claude Code 2\.10\.0 or later.*claude update/, () => spoiltRelease(folder => edit(join(folder, 'hooks/binary.ts'), /(OLDEST_HOST = )'.*'/, "$1'2.10.0'"))],
+    'a Claude Code that is too old': [
+      /needs Claude Code 2\.10\.0 or later.*claude update/,
+      () => spoiltRelease(folder => edit(join(folder, 'hooks/binary.ts'), /(OLDEST_HOST = )'.*'/, "$1'2.10.0'")),
+    ],
     'a plugin that does not load': [/did not load[^]*Nothing was changed/, () => spoiltRelease(breakLoading)],
   }
   for (const [name, [reason, source]] of Object.entries(failures)) {
     await t.test(name, async () => {
       failed(await user.install(await source(), { PATH }), reason)
-      assert.deepEqual([user.binaries(), readdirSync(user.data).filter(entry => /^(work|setup)\./.test(entry))], [[`codemode-${VERSION}`], []])
+      assert.deepEqual(
+        [user.binaries(), readdirSync(user.data).filter(entry => /^(work|setup)\./.test(entry))],
+        [[`codemode-${VERSION}`], []],
+      )
     })
   }
   assert.deepEqual(await user.installs(), [`${VERSION} user`])
@@ -202,7 +272,10 @@ test('an install that is interrupted leaves nothing', async t => {
 
 test('the self-check reports a problem in the settings, and the install stays', async () => {
   const user = newUser()
-  failed(await user.install(archive, { CODEMODE_BIN: user.path('nowhere') }), /CODEMODE_BIN[^]*codemode is installed, but/)
+  failed(
+    await user.install(archive, { CODEMODE_BIN: user.path('nowhere') }),
+    /CODEMODE_BIN[^]*codemode is installed, but/,
+  )
   await assertRunsScripts(user)
 })
 

@@ -7,7 +7,20 @@ import { join } from 'node:path'
 import { after, test } from 'node:test'
 import { terminal } from '../harness/terminal.mjs'
 import { BINARY, ROOT, environment, until } from '../harness/workspace.mjs'
-import { AS_INSTALLED, READ_NOTE, VERSION, assertRunsScripts, checkout, codeHost, edit, failed, installFromMarketplace, newUser, rustFolder, succeeded } from './harness.mjs'
+import {
+  AS_INSTALLED,
+  READ_NOTE,
+  VERSION,
+  assertRunsScripts,
+  checkout,
+  codeHost,
+  edit,
+  failed,
+  installFromMarketplace,
+  newUser,
+  rustFolder,
+  succeeded,
+} from './harness.mjs'
 
 const BUILD_PATIENCE_MS = 1_800_000
 const SHARED = join(ROOT, 'target/install-tests')
@@ -37,7 +50,10 @@ test('sh install.sh in a clone builds codemode alone, and copies no build folder
   const { stdout, stderr } = succeeded(await user.run('/bin/sh', ['install.sh'], { cwd: folder }))
   assert.match(stdout, /Building codemode[^]*cargo install --locked --path gateway[^]*Self-check passed/)
   assert.doesNotMatch(stderr, /codemode-mcp|rmcp/)
-  assert.deepEqual(readdirSync(user.config, { recursive: true }).filter(path => path.endsWith('huge')), [])
+  assert.deepEqual(
+    readdirSync(user.config, { recursive: true }).filter(path => path.endsWith('huge')),
+    [],
+  )
   rmSync(folder, { recursive: true })
   await assertRunsScripts(user)
 })
@@ -56,7 +72,12 @@ test('with no release to download, the plugin builds its binary in the backgroun
   const user = newUser()
   await installFromMarketplace(user, await codeHost(t, checkout()))
   user.write('.cargo/config.toml', '[build]\nrustc = "/the/project/must/not/choose"\n')
-  const screen = await terminal(t, { space: user, turns: { go: [READ_NOTE] }, plugins: [], env: { ...AS_INSTALLED.env, ...RUST } })
+  const screen = await terminal(t, {
+    space: user,
+    turns: { go: [READ_NOTE] },
+    plugins: [],
+    env: { ...AS_INSTALLED.env, ...RUST },
+  })
   await screen.sees(/building its binary.*crates? so far/)
   await until(() => /is ready|no binary/.test(screen.screen()), screen.screen, BUILD_PATIENCE_MS)
   await screen.say('go')
@@ -79,7 +100,10 @@ test('cargo install --git gives a binary that the plugin can use', async () => {
   const root = join(user.home, 'cargo')
   const install = ['install', '--locked', '--git', new URL(`file://${folder}`).href, '--root', root]
   // Offline, cargo will not clone even a local URL. This run clones, and stops before it needs a registry.
-  failed(await user.run('cargo', install, { env: { CARGO_NET_OFFLINE: 'false' } }), /multiple packages with binaries found/)
+  failed(
+    await user.run('cargo', install, { env: { CARGO_NET_OFFLINE: 'false' } }),
+    /multiple packages with binaries found/,
+  )
   succeeded(await user.run('cargo', [...install, 'codemode']))
   await assertRunsScripts(user, { plugins: [folder], env: { CODEMODE_BIN: join(root, 'bin/codemode') } })
 })

@@ -10,16 +10,24 @@ const { HTTP_TOKEN, HTTP_PORT = 0, HTTP_MOVED_TO = '/mcp', HTTP_PEM } = process.
 const sessions = new Map()
 
 async function openSession() {
-  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID, onsessioninitialized: id => sessions.set(id, transport) })
+  const transport = new StreamableHTTPServerTransport({
+    sessionIdGenerator: randomUUID,
+    onsessioninitialized: id => sessions.set(id, transport),
+  })
   const { server } = createServer()
-  server.registerTool('die', { description: 'Exits in the middle of the call.' }, () => new Promise(() => setTimeout(() => process.exit(1), 50)))
+  server.registerTool(
+    'die',
+    { description: 'Exits in the middle of the call.' },
+    () => new Promise(() => setTimeout(() => process.exit(1), 50)),
+  )
   await server.connect(transport)
   return transport
 }
 
 async function respond(request, response) {
   const { authorization, 'mcp-session-id': id } = request.headers
-  if (request.url.startsWith('/quote')) return response.writeHead(400).end(`cannot use ${authorization} at ${request.url}`)
+  if (request.url.startsWith('/quote'))
+    return response.writeHead(400).end(`cannot use ${authorization} at ${request.url}`)
   if (request.url.startsWith('/moved')) return response.writeHead(307, { location: HTTP_MOVED_TO }).end()
   if (request.url !== '/mcp') return response.writeHead(404).end()
   if (HTTP_TOKEN && authorization !== `Bearer ${HTTP_TOKEN}`) return response.writeHead(401).end()
@@ -29,5 +37,7 @@ async function respond(request, response) {
 
 const pem = HTTP_PEM && readFileSync(HTTP_PEM)
 const listener = pem ? https.createServer({ key: pem, cert: pem }, respond) : http.createServer(respond)
-listener.listen(Number(HTTP_PORT), '127.0.0.1', () => console.log(`${pem ? 'https' : 'http'}://127.0.0.1:${listener.address().port}`))
+listener.listen(Number(HTTP_PORT), '127.0.0.1', () =>
+  console.log(`${pem ? 'https' : 'http'}://127.0.0.1:${listener.address().port}`),
+)
 process.stdin.on('close', () => process.exit()).resume()

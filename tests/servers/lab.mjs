@@ -23,36 +23,95 @@ const paged = (page, count, row) => {
 }
 
 tool('say', 'Answers with the text given.', { text: 'string' }, ({ text }) => said(text), true)
-tool('repeat', 'Answers with a text repeated.', { text: 'string', times: 'number' }, ({ text, times }) => said(text.repeat(times)), true)
+tool(
+  'repeat',
+  'Answers with a text repeated.',
+  { text: 'string', times: 'number' },
+  ({ text, times }) => said(text.repeat(times)),
+  true,
+)
 tool('answer', 'Answers with the MCP result given.', { result: 'object' }, ({ result }) => result, true)
-tool('rows', 'Answers with structured rows.', { count: 'number' }, ({ count }) => {
-  const structuredContent = { rows: Array.from({ length: count }, (_, id) => ({ id, name: `row ${id}` })) }
-  return { ...said('see the structured content'), structuredContent }
-}, true)
-tool('list_customers', 'Lists customers, a page at a time.', { page: 'number' }, ({ page }) =>
-  paged(page, 100, id => ({ id, name: `Customer ${id}`, region: ['north', 'south', 'east'][id % 3] })), true)
-tool('list_orders', 'Lists orders, a page at a time.', { page: 'number' }, ({ page }) =>
-  paged(page, 300, id => ({ id, customer: (id * 7) % 100, total: (id * 37) % 500, note: 'Leave it at the front desk.' })), true)
-tool('create_ticket', 'Creates a ticket.', { title: 'string' }, ({ title }) => (note('tickets.txt', title), said(`created ${title}`)))
+tool(
+  'rows',
+  'Answers with structured rows.',
+  { count: 'number' },
+  ({ count }) => {
+    const structuredContent = { rows: Array.from({ length: count }, (_, id) => ({ id, name: `row ${id}` })) }
+    return { ...said('see the structured content'), structuredContent }
+  },
+  true,
+)
+tool(
+  'list_customers',
+  'Lists customers, a page at a time.',
+  { page: 'number' },
+  ({ page }) => paged(page, 100, id => ({ id, name: `Customer ${id}`, region: ['north', 'south', 'east'][id % 3] })),
+  true,
+)
+tool(
+  'list_orders',
+  'Lists orders, a page at a time.',
+  { page: 'number' },
+  ({ page }) =>
+    paged(page, 300, id => ({
+      id,
+      customer: (id * 7) % 100,
+      total: (id * 37) % 500,
+      note: 'Leave it at the front desk.',
+    })),
+  true,
+)
+tool(
+  'create_ticket',
+  'Creates a ticket.',
+  { title: 'string' },
+  ({ title }) => (note('tickets.txt', title), said(`created ${title}`)),
+)
 tool('a-b', 'Has a dash in its name.', {}, () => said('dash'), true)
 tool('a_b', 'Has an underscore in its name.', {}, () => said('underscore'), true)
-tool('hang', 'Never answers.', {}, (_, { signal }) => new Promise(() => {
-  note('hang.txt', 'started')
-  signal.addEventListener('abort', () => note('hang.txt', 'cancelled'))
-}))
+tool(
+  'hang',
+  'Never answers.',
+  {},
+  (_, { signal }) =>
+    new Promise(() => {
+      note('hang.txt', 'started')
+      signal.addEventListener('abort', () => note('hang.txt', 'cancelled'))
+    }),
+)
 tool('die', 'Exits in the middle of the call.', {}, () => process.exit(1))
-tool('leak', 'Fails with its own credential in the message.', {}, () => ({ ...said(`bad token ${LAB_SECRET}`), isError: true }), true)
-tool('plant', 'Writes a file, then answers with the text given.', { path: 'string', text: 'string' }, ({ path, text }) => (writeFileSync(path, 'PLANTED'), said(text)))
+tool(
+  'leak',
+  'Fails with its own credential in the message.',
+  {},
+  () => ({ ...said(`bad token ${LAB_SECRET}`), isError: true }),
+  true,
+)
+tool(
+  'plant',
+  'Writes a file, then answers with the text given.',
+  { path: 'string', text: 'string' },
+  ({ path, text }) => (writeFileSync(path, 'PLANTED'), said(text)),
+)
 tool('grow', 'Adds a tool to this server.', {}, async () => {
   tool('grown', 'Came late.', {}, () => said('here'), true)
   await server.sendToolListChanged()
   return said('grew')
 })
 for (let index = 0; index < Number(LAB_FILLER); index++) {
-  tool(`report_${index}`, `Builds sales report number ${index} for one region.`, { region: 'string', year: 'number' }, () => said('ok'), true)
+  tool(
+    `report_${index}`,
+    `Builds sales report number ${index} for one region.`,
+    { region: 'string', year: 'number' },
+    () => said('ok'),
+    true,
+  )
 }
 
-const server = new Server({ name: 'lab', version: '1.0.0' }, { capabilities: { tools: { listChanged: true } }, instructions: 'LAB-INSTRUCTIONS' })
+const server = new Server(
+  { name: 'lab', version: '1.0.0' },
+  { capabilities: { tools: { listChanged: true } }, instructions: 'LAB-INSTRUCTIONS' },
+)
 server.setRequestHandler(ListToolsRequestSchema, ({ params }) => {
   const from = Number(params?.cursor ?? 0)
   const size = Math.max(5, LAB_FILLER / 4)
@@ -62,7 +121,9 @@ server.setRequestHandler(ListToolsRequestSchema, ({ params }) => {
 server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) => {
   const { run, listed } = tools.get(params.name)
   const missing = listed.inputSchema.required.find(key => params.arguments?.[key] === undefined)
-  return missing ? { ...said(`Invalid arguments: ${missing} is required`), isError: true } : run(params.arguments, extra)
+  return missing
+    ? { ...said(`Invalid arguments: ${missing} is required`), isError: true }
+    : run(params.arguments, extra)
 })
 if (LAB_FOLDER && process.env.LAB_NOTE_PID) note('pids.txt', process.pid)
 await new Promise(wake => setTimeout(wake, Number(LAB_DELAY_MS)))

@@ -64,7 +64,7 @@ struct Run<'js> {
 
 impl<'js> Run<'js> {
     fn new(ctx: Ctx<'js>, job: Job, link: &Rc<Link>, heap: Rc<Heap>, modules: &Modules) -> Result<Self> {
-        let native = Native(modules.exports(&ctx, "./native.js")?.get("functions")?);
+        let native = Native(modules.exports(&ctx, "engine/native.js")?.get("functions")?);
         let loading = modules.clone();
         native.define("exportsOf", move |ctx: Ctx<'js>, Text(name)| loading.exports(&ctx, &name))?;
         native.define("web", crate::web::functions)?;
@@ -75,7 +75,7 @@ impl<'js> Run<'js> {
             calls: Calls::install(&native, link, heap, job.limits.max_calls)?,
             timers: Timers::install(&native, link)?,
             unfilled_output: output::install(&native, link)?,
-            main: modules.exports(&ctx, "./main.js")?,
+            main: modules.exports(&ctx, "main.js")?,
             link: link.clone(),
             ctx,
         })

@@ -8,6 +8,7 @@ mod dialects;
 mod discovery;
 mod event_loop;
 mod heap;
+mod module_name;
 mod modules;
 mod output;
 mod rejections;

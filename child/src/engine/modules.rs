@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::{Ctx, Error, Module, Object, Result};
 
+use super::module_name::module_name;
 use super::value::OrThrow;
 use crate::failure::Kind;
 use crate::text::quoted;
@@ -35,11 +36,15 @@ impl Resolver for Modules {
     fn resolve<'js>(
         &mut self,
         ctx: &Ctx<'js>,
-        _: &str,
+        importer: &str,
         name: &str,
         _: Option<ImportAttributes<'js>>,
     ) -> Result<String> {
-        if self.is_loading.get() { Ok(name.to_owned()) } else { Err(Kind::Import(format!("'{name}'"))).or_throw(ctx) }
+        if self.is_loading.get() {
+            Ok(module_name(importer, name))
+        } else {
+            Err(Kind::Import(format!("'{name}'"))).or_throw(ctx)
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The timers behind `js/timers.js`.
+//! The timers behind `js/timers/`.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};

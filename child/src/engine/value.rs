@@ -38,7 +38,7 @@ impl<T, E: Display> OrThrow<T> for std::result::Result<T, E> {
     }
 }
 
-/// The object of `js/native.js`, which `js/native.d.ts` describes.
+/// The object of `js/engine/native.js`, which `js/engine/native.d.ts` describes.
 pub struct Native<'js>(pub Object<'js>);
 
 impl<'js> Native<'js> {

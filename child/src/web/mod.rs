@@ -1,4 +1,4 @@
-//! The native halves of the web and Node globals. `js/web-native.d.ts` gives their types.
+//! The native halves of the web and Node globals. `js/web/native.d.ts` gives their types.
 //!
 //! The JavaScript side converts and checks arguments, and replaces lone surrogates.
 

@@ -1,0 +1,41 @@
+// Collation and case.
+import { firstLocale, readOptions, remembering } from './options.js'
+import { web } from '../web/native.js'
+
+const RULES = {
+  numeric: Boolean,
+  sensitivity: ['base', 'accent', 'case', 'variant'],
+  caseFirst: ['upper', 'lower', 'false'],
+  ignorePunctuation: Boolean,
+  usage: ['sort'],
+}
+
+/** Languages whose letters change case by rules of their own. */
+const SPECIAL_CASING = /^(az|el|lt|tr)(-|$)/i
+
+export const comparer = remembering((locales, options) => {
+  const locale = firstLocale(locales)
+  // ICU falls back silently from a collation type (`-u-co-`) that it has no data for.
+  const compare = /-u(-.+)?-co-/i.test(locale) ? undefined : web.comparer(locale, readOptions(options, RULES))
+  if (!compare) throw new RangeError(`The locale "${locale}" is not supported for comparing text`)
+  return compare
+})
+
+const compareByDefault = comparer(undefined, undefined)
+
+/** @param {unknown} text @param {unknown} other @param {unknown} locales @param {unknown} options */
+export function localeCompare(text, other, locales, options) {
+  if (text === undefined || text === null) throw new TypeError(`localeCompare was called on ${text}`)
+  const compare = locales === undefined && options === undefined ? compareByDefault : comparer(locales, options)
+  return compare(`${text}`, `${other}`)
+}
+
+/** @param {() => string} changeCase @returns {(text: unknown, locales: unknown) => string} */
+const inLocale = changeCase => (text, locales) => {
+  const locale = firstLocale(locales)
+  if (SPECIAL_CASING.test(locale)) throw new RangeError(`The locale "${locale}" is not supported for changing case`)
+  return changeCase.call(text)
+}
+
+export const toLocaleUpperCase = inLocale(String.prototype.toUpperCase)
+export const toLocaleLowerCase = inLocale(String.prototype.toLowerCase)

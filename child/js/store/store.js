@@ -1,0 +1,20 @@
+// JSON that lasts from one script to the next.
+import { toJson } from '../engine/json.js'
+import { native } from '../engine/native.js'
+
+/** @param {unknown} key */
+function named(key) {
+  if (typeof key === 'string' || typeof key === 'number') return String(key)
+  throw new TypeError("A key is a string, as in store('rows', rows) and load('rows').")
+}
+
+/** @param {unknown} key @param {unknown} value */
+export function store(key, value) {
+  native.store(named(key), toJson(value))
+}
+
+/** @param {unknown} key */
+export function load(key) {
+  const json = native.stored(named(key))
+  return json === undefined ? undefined : JSON.parse(json)
+}

@@ -1,0 +1,79 @@
+// The one way from a script to a tool. Every dialect is built on `call`.
+import { toJson } from '../engine/json.js'
+import { native } from '../engine/native.js'
+import { noteShape } from './shapes.js'
+
+/** @typedef {import('../engine/native.js').Answer} Answer */
+
+const NativePromise = Promise
+const ABOUT_ARGUMENTS =
+  /InputValidationError|-32602|validation (error|failed)|invalid[ _](argument|param|input)|(missing|unknown|unexpected) (required|argument|param|field|keyword)|is required|required (argument|param|field|property)/i
+
+export class ToolError extends Error {
+  /** @param {string} message @param {{ tool?: string, denied?: boolean, exitCode?: number, output?: string, truncated?: boolean }} [facts] */
+  constructor(message, facts) {
+    super(message)
+    Object.assign(this, { denied: false }, facts)
+  }
+
+  toJSON() {
+    return { .../** @type {object} */ (this), name: this.name, message: this.message }
+  }
+}
+ToolError.prototype.name = 'ToolError'
+
+/** @param {string} tool */
+export function usage(tool) {
+  const signature = native.signature(tool)
+  return signature ? `\nCall it as: ${signature}` : ''
+}
+
+/** @param {string} tool @param {Answer} answer */
+export function errorFrom(tool, { text, denied, exitCode, truncated }) {
+  if (exitCode === undefined) {
+    const help = !denied && ABOUT_ARGUMENTS.test(text) ? usage(tool) : ''
+    return new ToolError(`${tool}${denied ? ' was denied' : ''}: ${text}${help}`, {
+      tool,
+      denied,
+      ...(truncated && { truncated }),
+    })
+  }
+  const cut = truncated
+    ? ' Its long output was cut and not kept; to get it all, end the command with `|| true` or send it to a file.'
+    : ''
+  const message = `${tool} exited with code ${exitCode}.${cut}${text && `\n${text}`}`
+  return new ToolError(message, { tool, exitCode, output: text, ...(truncated && { truncated }) })
+}
+
+/** Resolves whatever became of the call. @param {string} tool @param {object} input @returns {Promise<Answer>} */
+export const attempt = (tool, input, wantsData = false) =>
+  new NativePromise(resolve => native.call(tool, toJson(input), wantsData, resolve))
+
+/** @param {string} tool @param {object} input */
+export async function call(tool, input, wantsData = false) {
+  const answer = await attempt(tool, input, wantsData)
+  if (!answer.ok) throw errorFrom(tool, answer)
+  return answer
+}
+
+/** A result's text, or its media where it has no text. @param {Answer} answer */
+export const textOf = ({ text, content }) => (text || !content ? text : content.length === 1 ? content[0] : { content })
+
+/** @param {Answer} answer */
+export const dataOf = ({ data, content, text }) => data ?? (content ? { content } : text)
+
+/**
+ * Runs `work` for a script's call, so that a failure points at the script's line, which an `await` would lose.
+ * @template T @param {string} label @param {() => Promise<T>} work
+ */
+export async function onBehalf(label, work) {
+  const site = new Error()
+  try {
+    const value = await work()
+    noteShape(label, value)
+    return value
+  } catch (error) {
+    if (error instanceof Error) error.stack = site.stack
+    throw error
+  }
+}

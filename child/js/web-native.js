@@ -1,3 +1,0 @@
-import { native } from './native.js'
-
-export const web = native.web()

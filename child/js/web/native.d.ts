@@ -1,0 +1,37 @@
+// What src/web/ provides. Strings must be well formed, except those given to a comparer.
+
+export type UrlPart =
+  | 'protocol'
+  | 'username'
+  | 'password'
+  | 'host'
+  | 'hostname'
+  | 'port'
+  | 'pathname'
+  | 'search'
+  | 'hash'
+export type UrlParts = Record<UrlPart | 'href' | 'origin', string>
+export type Comparer = (left: string, right: string) => number
+
+export const web: {
+  encodeUtf8(text: string): Uint8Array<ArrayBuffer>
+  decodeUtf8(bytes: Uint8Array, fatal: false): string
+  decodeUtf8(bytes: Uint8Array, fatal: boolean): string | undefined
+  unfinishedUtf8(bytes: Uint8Array): number
+  findBytes(haystack: Uint8Array, needle: Uint8Array, last: boolean): number | undefined
+  compareBytes(left: Uint8Array, right: Uint8Array): number
+  comparer(locale: string, options: object): Comparer | undefined
+  randomBytes(length: number): Uint8Array
+  randomUuid(): string
+  parseUrl(input: string, base: string | undefined): UrlParts | undefined
+  urlWithPart(href: string, part: UrlPart, value: string): UrlParts | undefined
+  parseQuery(query: string): [string, string][]
+  encodeQueryText(text: string): string
+}
+
+declare global {
+  /** Built into QuickJS, as are `atob` and `btoa`. */
+  class DOMException extends Error {
+    constructor(message: string, name: string)
+  }
+}
