@@ -3,7 +3,8 @@ import './errors/forgotten-await.js'
 import './web/register.js'
 import { lazyGlobal, lazyGlobals } from './engine/lazy.js'
 import { native } from './engine/native.js'
-import { hasPrinted, show, text } from './output/output.js'
+import { show, text } from './output/output.js'
+import { printed } from './output/printed.js'
 
 Object.assign(globalThis, { text, exit: () => native.exit() })
 lazyGlobals('tools/tools.js', ['tools', 'mcp', 'ToolError'])
@@ -58,7 +59,7 @@ export async function start(script) {
 
 /** Runs once the calls are over, so the value holds what callbacks that nobody awaited added to it. */
 export function finish() {
-  if (result !== undefined && (hasReturned || !hasPrinted())) show(result)
+  if (result !== undefined && (hasReturned || !printed.anything)) show(result)
 }
 
 /** @param {unknown} error @param {number} callsInFlight */

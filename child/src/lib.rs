@@ -30,6 +30,7 @@ pub mod shell;
 pub mod source;
 pub mod text;
 mod web;
+mod wire;
 
 /// Property tests give the same cases on every run.
 #[cfg(test)]

@@ -12,20 +12,10 @@ use serde_json::value::RawValue;
 
 use crate::catalog::Shape;
 use crate::limits::{Knobs, Limits};
+use crate::wire::wire;
 
 /// Raised on any change that an older host or child would misread.
 pub const VERSION: u32 = 1;
-
-/// Gives each type its wire form, and in tests its TypeScript declaration.
-macro_rules! wire {
-    ($($item:item)*) => {$(
-        #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-        #[cfg_attr(test, derive(ts_rs::TS))]
-        #[serde(rename_all = "camelCase")]
-        $item
-    )*};
-}
-pub(crate) use wire;
 
 wire! {
     pub struct Request {

@@ -47,8 +47,7 @@ impl Lookup {
 
     pub fn describe(&self, target: &str) -> Result<String, LookupError> {
         let target = target.trim();
-        let bare = target.strip_prefix("mcp.").or(target.strip_prefix("mcp__")).unwrap_or(target);
-        let Some((server, tool)) = bare.split_once('.').or(bare.split_once("__")) else {
+        let Some((server, tool)) = names::split_typed(target) else {
             return Ok(self.library.describe_server(target)?);
         };
         let name = names::join(server, tool);

@@ -1,6 +1,6 @@
 // Shows the model a picture.
 import { native } from '../engine/native.js'
-import { markPrinted } from './output.js'
+import { printed } from './printed.js'
 
 /** Takes a data URL, an image block as MCP or the Messages API writes it, or an MCP result. @param {any} picture */
 export function image(picture) {
@@ -16,6 +16,6 @@ export function image(picture) {
       )
     }
     native.image(data)
-    markPrinted()
+    printed.anything = true
   }
 }

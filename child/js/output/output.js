@@ -1,19 +1,12 @@
 // Adds to the script's output.
 import { native } from '../engine/native.js'
-
-let printed = false
-
-export const hasPrinted = () => printed
-
-export function markPrinted() {
-  printed = true
-}
+import { printed } from './printed.js'
 
 /** @typedef {(format: (value: unknown) => string) => string} Render */
 
 /** Prints one item. If it holds promises, its place is kept until they settle. @param {Render} render */
 export function print(render) {
-  printed = true
+  printed.anything = true
   /** @type {import('./format.js').Promises} */
   const promises = { pending: [] }
   const attempt = () =>
@@ -38,7 +31,7 @@ async function fillLater(place, promises, attempt) {
 export function text(...values) {
   if (values.length !== 1 || typeof values[0] !== 'string')
     return print(format => values.map(value => format(value)).join(' '))
-  printed = true
+  printed.anything = true
   native.print(values[0])
 }
 

@@ -18,7 +18,7 @@ use serde_json::value::RawValue;
 use self::names::Names;
 pub use self::shape::Shape;
 
-crate::protocol::wire! {
+crate::wire::wire! {
     #[derive(Default)]
     pub struct Tool {
         pub name: String,
@@ -78,7 +78,7 @@ impl Library {
     }
 
     fn tools_of(&self, server: &str) -> Result<Vec<&Tool>, NotFound> {
-        let server = server.strip_prefix("mcp.").or(server.strip_prefix("mcp__")).unwrap_or(server);
+        let server = names::without_any_prefix(server);
         let found = self.names.server(server).ok_or_else(|| NotFound(self.names.unknown_server(server)))?;
         Ok(self.tools.iter().filter(|tool| names::server_of(&tool.name) == Some(found)).collect())
     }

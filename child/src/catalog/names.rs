@@ -6,6 +6,10 @@ use std::collections::{BTreeSet, HashMap};
 use super::builtin;
 use crate::text::{is_identifier, is_identifier_char, quoted};
 
+const PREFIX: &str = "mcp__";
+const SEPARATOR: &str = "__";
+
+/// `name` with `_` for each character that an identifier cannot hold.
 pub fn identifier(name: &str) -> String {
     let legal =
         |(at, c): (usize, char)| if is_identifier_char(c) && !(at == 0 && c.is_ascii_digit()) { c } else { '_' };
@@ -14,15 +18,35 @@ pub fn identifier(name: &str) -> String {
 
 /// The server and tool in `mcp__server__tool`.
 pub fn split(name: &str) -> Option<(&str, &str)> {
-    name.strip_prefix("mcp__")?.split_once("__")
+    name.strip_prefix(PREFIX)?.split_once(SEPARATOR)
 }
 
+/// `server__tool` or `server`, for a name that a person typed with or without the `mcp__` before it.
+pub fn without_prefix(typed: &str) -> &str {
+    let bare = typed.strip_prefix(PREFIX).unwrap_or(typed);
+    bare.strip_suffix(SEPARATOR).unwrap_or(bare)
+}
+
+/// Like [`without_prefix`], but it also takes the `mcp.` that a script writes.
+pub fn without_any_prefix(typed: &str) -> &str {
+    typed.strip_prefix("mcp.").unwrap_or_else(|| without_prefix(typed))
+}
+
+/// Like [`split`], but it also takes `mcp.server.tool`, `server.tool` and `server__tool`.
+pub fn split_typed(typed: &str) -> Option<(&str, &str)> {
+    let bare = without_any_prefix(typed);
+    let exact = split(typed).filter(|(_, tool)| !tool.is_empty());
+    exact.or(bare.split_once('.')).or(bare.split_once(SEPARATOR))
+}
+
+/// The server in `mcp__server__tool`.
 pub fn server_of(name: &str) -> Option<&str> {
     split(name).map(|(server, _)| server)
 }
 
+/// The reverse of [`split`].
 pub fn join(server: &str, tool: &str) -> String {
-    format!("mcp__{server}__{tool}")
+    [PREFIX, server, SEPARATOR, tool].concat()
 }
 
 /// `.name`, or `["name"]` where that is no identifier.
@@ -89,8 +113,7 @@ impl Names {
     /// Also takes the dotted forms that signatures show: `tools.Read`, `mcp.server.tool` and `server.tool`.
     pub(super) fn position(&self, spelt: &str) -> Option<usize> {
         self.tools.position(spelt.strip_prefix("tools.").unwrap_or(spelt)).or_else(|| {
-            let dotted = spelt.strip_prefix("mcp.").unwrap_or(spelt);
-            let (server, tool) = dotted.split_once('.').or(dotted.split_once("__"))?;
+            let (server, tool) = split_typed(spelt)?;
             self.tools.position(&join(self.server(server)?, tool))
         })
     }
@@ -185,6 +208,17 @@ mod tests {
         assert_eq!(names.tool("mcp__s__c_d"), None);
         assert_eq!(names.path("mcp__s__a-b"), r#"mcp.s["a-b"]"#);
         assert!(names.unknown_tool("mcp__s__c_d").contains(r#"mcp.s["c-d"], mcp.s["c.d"]"#));
+    }
+
+    #[test]
+    fn every_typed_form_gives_the_same_server_and_tool() {
+        for typed in ["mcp__hub__get", "mcp.hub.get", "hub.get", "hub__get"] {
+            assert_eq!(split_typed(typed), Some(("hub", "get")), "{typed}");
+        }
+        assert_eq!(split_typed("mcp__hub__issues.get"), Some(("hub", "issues.get")));
+        for server in ["hub", "mcp.hub", "mcp__hub", "mcp__hub__"] {
+            assert_eq!((split_typed(server), without_any_prefix(server)), (None, "hub"), "{server}");
+        }
     }
 
     #[test]

@@ -6,7 +6,7 @@ use crate::catalog::{Catalog, Library};
 use crate::exposure::{Lists, Mode, Placement, Rules};
 use crate::limits::CHARS_PER_TOKEN;
 
-crate::protocol::wire! {
+crate::wire::wire! {
     pub struct PlanRequest {
         pub lists: Lists,
         pub catalog: Catalog,

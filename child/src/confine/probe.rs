@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs, io};
 
-crate::protocol::wire! {
+crate::wire::wire! {
     pub struct Probe {
         pub landlock: bool,
         pub seccomp: bool,

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::catalog::names;
+
 /// The entries of an array, of a string with commas or line breaks, or of a pasted JSON array.
 pub fn split(list: &Value) -> Vec<String> {
     let joined = match list {
@@ -34,10 +36,9 @@ fn trim(text: &str) -> &str {
 /// The form in which entries and names are compared: as the host spells a server inside a tool's name.
 pub fn normalize(entry: &str) -> String {
     let lower = entry.to_lowercase().replace(", ", ",");
-    let bare = lower.strip_prefix("mcp__").unwrap_or(&lower);
+    let bare = names::without_prefix(&lower);
     let keep = |c: char| c.is_ascii_alphanumeric() || "_-*?[]{},!".contains(c);
-    let plain: String =
-        bare.strip_suffix("__").unwrap_or(bare).chars().map(|c| if keep(c) { c } else { '_' }).collect();
+    let plain: String = bare.chars().map(|c| if keep(c) { c } else { '_' }).collect();
     if bare.starts_with("claude.ai ") && !bare.contains("__") {
         // For these servers alone, the host also collapses runs of underscores.
         return plain.split('_').filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");

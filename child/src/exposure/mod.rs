@@ -10,7 +10,7 @@ use crate::text::quoted;
 
 const OWN_TOOL: &str = "mcp__codemode__codemode";
 
-crate::protocol::wire! {
+crate::wire::wire! {
     /// The settings, as the host gave them.
     #[derive(Default)]
     #[serde(default)]

@@ -1,5 +1,6 @@
 //! What to write instead. All the advice that the supervisor gives a model is here.
 
+use crate::catalog::names;
 use crate::failure::{Failure, Kind};
 use crate::limits::{Knobs, MAX_TIMEOUT_MS, MIB, STACK_BYTES};
 
@@ -108,7 +109,7 @@ fn undefined_name(name: &str, line: &str) -> String {
         _ if is_shell_variable => format!(
             r"In a template, ${{{name}}} is JavaScript. For the shell's variable, write ${name} or \${{{name}}}."
         ),
-        _ if is_called && (is_among(name, HOST_TOOLS) || name.starts_with("mcp__")) => {
+        _ if is_called && (is_among(name, HOST_TOOLS) || names::split(name).is_some()) => {
             format!("Write await tools.{name}({{ … }}).")
         }
         "Grep" | "Glob" => "Write await tools.grep({ pattern }) or await tools.find({ pattern }).".to_owned(),
