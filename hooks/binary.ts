@@ -5,15 +5,12 @@ import { PROTOCOL_VERSION, VERSION } from './protocol.ts'
 
 export type Binary = { path: string; version: string; problem?: undefined } | { problem: string; path?: undefined }
 
-/** The first release that this plugin's permission tests have passed on. */
-export const OLDEST_HOST = '2.1.358'
-
-/** How getting a binary in the background stands. */
-export type Setup = { state: 'running' } | { state: 'failed'; reason: string }
-
-let found: Binary | undefined
-let hostVersion: string | undefined
-let setup: Setup | undefined
+export type BinarySearch = {
+  /** Only a find is remembered, so a binary that is built mid-session is picked up. */
+  found?: Binary
+  /** How getting one in the background stands, if the plugin started without. */
+  setup?: { state: 'running' } | { state: 'failed'; reason: string }
+}
 
 export async function installedPath($: EngineInterface): Promise<string> {
   return `${await dataFolder($)}/bin/codemode-${VERSION}`
@@ -42,13 +39,9 @@ export async function namedBinary($: EngineInterface): Promise<string | undefine
   return (await $.env.get('CODEMODE_BIN'))?.trim() || undefined
 }
 
-export function noteSetup(news: Setup | undefined): void {
-  setup = news
-}
-
 const quoted = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
 
-async function search($: EngineInterface): Promise<Binary> {
+async function search($: EngineInterface, { setup }: BinarySearch): Promise<Binary> {
   const named = await namedBinary($)
   if (named) {
     const binary = await inspect($, named)
@@ -78,34 +71,14 @@ async function search($: EngineInterface): Promise<Binary> {
   }
 }
 
-/** Only a find is remembered, so a binary that is built mid-session is picked up. */
-export async function findBinary($: EngineInterface): Promise<Binary> {
-  if (found?.path === undefined) found = await search($)
-  return found
-}
-
-export function forgetBinary(): void {
-  found = undefined
-}
-
-export async function hostProblem($: EngineInterface): Promise<string | undefined> {
-  hostVersion ??= await $.session.version().then(
-    host => host.version,
-    () => undefined,
-  )
-  const [ours, needed] = [hostVersion ?? '0', OLDEST_HOST].map(text =>
-    text
-      .split('.', 3)
-      .map(part => part.replace(/\D.*/, '').padStart(6, '0'))
-      .join('.'),
-  )
-  if ((ours ?? '') >= (needed ?? '')) return undefined
-  return `codemode needs Claude Code ${OLDEST_HOST} or later, where a script's calls can be checked against your rules. Run \`claude update\`.`
+export async function findBinary($: EngineInterface, state: BinarySearch): Promise<Binary> {
+  if (state.found?.path === undefined) state.found = await search($, state)
+  return state.found
 }
 
 /** Runs one of the binary's helper commands, and gives what it printed. */
-export async function helper($: EngineInterface, args: string[], stdin = ''): Promise<string> {
-  const binary = await findBinary($)
+export async function helper($: EngineInterface, state: BinarySearch, args: string[], stdin = ''): Promise<string> {
+  const binary = await findBinary($, state)
   if (binary.path === undefined) throw new Error(binary.problem)
   const ran = await $.process.run([binary.path, ...args], { stdin })
   if (ran.exitCode !== 0 || ran.isStdoutTruncated) throw new Error(ran.stderr.trim() || `codemode ${args[0]} failed.`)

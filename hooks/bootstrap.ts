@@ -1,55 +1,48 @@
 // Gets the binary in the background when the plugin starts without one: Claude Code has no build hook.
 import type { EngineInterface } from 'claude-code'
-import { findBinary, namedBinary, noteSetup, setupCommand } from './binary.ts'
+import { findBinary, namedBinary, setupCommand } from './binary.ts'
 import { VERSION } from './protocol.ts'
+import type { Plugin } from './state.ts'
 import { counted, excerpt, messageOf } from './text.ts'
-import { forgetPlan } from './tools/exposure.ts'
+import { retriedExposure } from './tools/exposure.ts'
 
 /** The last errors are the cause and the installer's advice; a failed build can print hundreds. */
 const ERRORS_SHOWN = 3
 
-let isAwaitingBinary = false
-
 /** Returns as soon as the work has started. */
-export async function startBootstrap($: EngineInterface): Promise<void> {
-  if (isAwaitingBinary || (await namedBinary($)) || (await findBinary($)).path !== undefined) return
-  isAwaitingBinary = true
-  noteSetup({ state: 'running' })
+export async function startBootstrap($: EngineInterface, plugin: Plugin): Promise<void> {
+  if (plugin.binary.setup || (await namedBinary($)) || (await findBinary($, plugin.binary)).path !== undefined) return
+  plugin.binary.setup = { state: 'running' }
   // It rejects only once the plugin is unloaded, when there is nobody to tell.
-  bootstrap($).catch(() => {})
+  bootstrap($, plugin).catch(() => {})
 }
 
-/** Lets the exposure rules take over from their fallback once there is a binary, whoever put it there. */
-export async function adoptBinary($: EngineInterface): Promise<void> {
-  if (!isAwaitingBinary || (await findBinary($)).path === undefined) return
-  isAwaitingBinary = false
-  noteSetup(undefined)
-  forgetPlan()
-  $.ui.invalidate('tool.list')
-  $.ui.invalidate('tool.offer')
-  $.ui.invalidate('tool.describe')
+/** Says so once there is a binary, whoever put it there. */
+export async function adoptBinary($: EngineInterface, plugin: Plugin): Promise<void> {
+  if (!plugin.binary.setup || (await findBinary($, plugin.binary)).path === undefined) return
+  plugin.binary.setup = undefined
   $.ui.status(undefined)
   $.ui.log(`version ${VERSION} is ready to run scripts`)
 }
 
-async function bootstrap($: EngineInterface): Promise<void> {
+async function bootstrap($: EngineInterface, plugin: Plugin): Promise<void> {
   $.ui.status('getting its binary')
-  const reason = await runSetup($).catch(messageOf)
-  await adoptBinary($)
-  if (!isAwaitingBinary) return
-  noteSetup({ state: 'failed', reason })
-  forgetPlan()
+  const reason = await runSetup($, plugin).catch(messageOf)
+  await adoptBinary($, plugin)
+  await retriedExposure($, plugin)
+  if (!plugin.binary.setup) return
+  plugin.binary.setup = { state: 'failed', reason }
   $.ui.status('no binary, so scripts cannot run: see /codemode')
-  $.ui.log((await findBinary($)).problem ?? reason)
+  $.ui.log((await findBinary($, plugin.binary)).problem ?? reason)
 }
 
 /** Shows the installer's progress, and gives the errors that it printed. */
-async function runSetup($: EngineInterface): Promise<string> {
+async function runSetup($: EngineInterface, plugin: Plugin): Promise<string> {
   const printed = { stdout: '', stderr: '' }
   for await (const { stream, text } of $.process.spawn({ argv: await setupCommand($) })) {
     printed[stream] += text
     $.ui.log(text, { to: 'debug' })
-    if (isAwaitingBinary) $.ui.status(progress(printed.stdout, printed.stderr))
+    if (plugin.binary.setup) $.ui.status(progress(printed.stdout, printed.stderr))
   }
   const errors = printed.stderr.match(/(?<=^(codemode|error(\[\w+\])?): ).*/gm) ?? printed.stderr.match(/.+/g) ?? []
   return errors

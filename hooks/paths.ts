@@ -23,11 +23,20 @@ export async function shapesFile($: EngineInterface): Promise<string> {
 }
 
 /** Folds `.` and `..` by their spelling, as the host does before it checks a path. */
-export function normalize(absolute: string): string {
+function normalize(absolute: string): string {
   const kept: string[] = []
   for (const part of absolute.trim().split('/')) {
     if (part === '..') kept.pop()
     else if (part !== '' && part !== '.') kept.push(part)
   }
   return `/${kept.join('/')}`
+}
+
+/** Relative to the folder that the agent was in when the current event was raised. */
+export async function absolutePath($: EngineInterface, given: string): Promise<string> {
+  const path = given.trim()
+  if (path.startsWith('/')) return normalize(path)
+  return normalize(
+    /^~(\/|$)/.test(path) ? `${await $.env.get('HOME')}/${path.slice(1)}` : `${await $.session.cwd()}/${path}`,
+  )
 }

@@ -1,14 +1,14 @@
 // What is wrong with the user's settings, as sentences for them.
 import type { EngineInterface } from 'claude-code'
 import { dataFolder } from './paths.ts'
-import type { Settings } from './settings.ts'
+import type { Plugin } from './state.ts'
 import { exposure } from './tools/exposure.ts'
 
 export type Problems = { errors: string[]; warnings: string[] }
 
-export async function settingsProblems($: EngineInterface, settings: Settings): Promise<Problems> {
-  const [plan, misplaced] = await Promise.all([exposure($, settings), misplacedOptions($)])
-  return { errors: plan.errors, warnings: [...settings.problems, ...plan.warnings, ...misplaced] }
+export async function settingsProblems($: EngineInterface, plugin: Plugin): Promise<Problems> {
+  const [plan, misplaced] = await Promise.all([exposure($, plugin), misplacedOptions($)])
+  return { errors: plan.errors, warnings: [...plugin.settings.problems, ...plan.warnings, ...misplaced] }
 }
 
 /** The host reads one key of `pluginConfigs`, which depends on how the plugin was loaded, and ignores the other in silence. */
@@ -26,13 +26,11 @@ async function misplacedOptions($: EngineInterface): Promise<string[]> {
     )
 }
 
-const shown = new Set<string>()
-
 /** Shows each problem once. */
-export async function showProblems($: EngineInterface, settings: Settings): Promise<void> {
-  const { errors, warnings } = await settingsProblems($, settings)
-  for (const problem of [...errors, ...warnings].filter(text => !shown.has(text))) {
-    shown.add(problem)
+export async function showProblems($: EngineInterface, plugin: Plugin): Promise<void> {
+  const { errors, warnings } = await settingsProblems($, plugin)
+  for (const problem of [...errors, ...warnings].filter(text => !plugin.shownProblems.has(text))) {
+    plugin.shownProblems.add(problem)
     $.ui.log(problem)
   }
 }

@@ -1,72 +1,57 @@
-// The hooks that hear a script's own calls on their way through the host. Unlike the script's hook,
+// The hooks that see a script's own calls on their way through Claude Code. Unlike the script's hook,
 // each sees the folder that the agent is in now, so relative paths are resolved here.
 import type { EngineInterface, ToolCallResult } from 'claude-code'
-import { normalize } from '../paths.ts'
+import { failed, unknown } from '../host/answers.ts'
+import { filePathOf } from '../host/tools.ts'
+import { makeWhole } from '../host/whole.ts'
+import { absolutePath } from '../paths.ts'
+import type { NestedCall } from '../state.ts'
 import { messageOf } from '../text.ts'
-import { failed, unknown } from './answers.ts'
-import { callsLike } from './open.ts'
-import { makeWhole } from './whole.ts'
 import { contentToWrite } from './writes.ts'
 
-type Heard = { tool: string; agentId?: string; file_path?: unknown }
-
-const FILE_TOOLS = new Set(['Read', 'Write', 'Edit'])
-
-async function absolutePath($: EngineInterface, given: string): Promise<string> {
-  const path = given.trim()
-  if (path.startsWith('/')) return normalize(path)
-  return normalize(
-    /^~(\/|$)/.test(path) ? `${await $.env.get('HOME')}/${path.slice(1)}` : `${await $.session.cwd()}/${path}`,
-  )
+export function setWaiting(call: NestedCall, isWaiting: boolean): void {
+  if (call.isWaiting === isWaiting) return
+  call.isWaiting = isWaiting
+  call.run.watcher.onCall(call)
 }
 
 /** At `tool.call`, so that the user's hooks and dialog see the content that will be written. */
 export async function onNestedWrite(
   $: EngineInterface,
-  write: Heard & { file_path: string; content: string },
-  run: (content: string) => Promise<ToolCallResult>,
+  call: NestedCall,
+  write: { file_path: string; content: string },
+  next: (content: string) => Promise<ToolCallResult>,
 ): Promise<ToolCallResult> {
-  const { calls, isExact } = callsLike(write.agentId, 'Write', write)
-  const [first] = calls
-  if (first === undefined || typeof write.file_path !== 'string' || typeof write.content !== 'string')
-    return run(write.content)
-  const path = await absolutePath($, write.file_path)
+  if (typeof write.file_path !== 'string' || typeof write.content !== 'string') return next(write.content)
+  call.path = await absolutePath($, write.file_path)
   let content: string
   try {
-    content = await contentToWrite($, path, write.content, first.replayed)
+    content = await contentToWrite($, call.run, call.path, write.content)
   } catch (error) {
-    if (isExact) for (const call of calls) call.ourRefusal = failed(messageOf(error))
+    call.ownAnswer = failed(messageOf(error))
     return { deny: messageOf(error) }
   }
-  if (isExact) for (const call of calls) Object.assign(call, { path, sent: { ...call.sent, content } })
-  return run(content)
+  call.sent = { ...call.sent, content }
+  return next(content)
 }
 
-/** At `tool.run`, once the call has been allowed. */
+/** At `tool.run`, once a call has been allowed. `calls` holds that call, or each that it could be. */
 export async function onNestedRun(
   $: EngineInterface,
-  allowed: Heard,
-  run: () => Promise<ToolCallResult>,
+  calls: NestedCall[],
+  allowed: { tool: string; [argument: string]: unknown },
+  next: () => Promise<ToolCallResult>,
 ): Promise<ToolCallResult> {
-  const { calls, isExact } = callsLike(allowed.agentId, allowed.tool, allowed)
-  for (const call of calls) {
-    call.mayHaveRun = true
-    if (call.isWaiting) {
-      call.isWaiting = false
-      call.onChange()
-    }
-  }
+  const [call] = calls.length === 1 ? calls : []
+  for (const each of calls) each.mayHaveRun = true
+  if (call) setWaiting(call, false)
   const startedAt = Date.now()
-  const [ran, path] = await Promise.all([
-    run(),
-    FILE_TOOLS.has(allowed.tool) ? absolutePath($, String(allowed.file_path)) : undefined,
-  ])
+  const given = filePathOf(allowed.tool, allowed)
+  const [ran, path] = await Promise.all([next(), given && absolutePath($, given)])
   const whole = await makeWhole($, { ...allowed, file_path: path }, ran, startedAt)
-  for (const call of isExact || calls.length === 1 ? calls : []) {
-    call.path = path
-    call.isReadOnly ||= ran.isReadOnly === true && allowed.tool !== 'Agent'
-    if (whole !== ran && whole.deny !== undefined)
-      call.ourRefusal = (call.tool === 'Read' ? failed : unknown)(whole.deny)
-  }
+  if (call === undefined) return whole
+  call.path = path
+  call.isReadOnly ||= ran.isReadOnly === true && allowed.tool !== 'Agent'
+  if (whole !== ran && whole.deny !== undefined) call.ownAnswer = (call.tool === 'Read' ? failed : unknown)(whole.deny)
   return whole
 }

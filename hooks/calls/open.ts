@@ -1,46 +1,44 @@
-// The nested calls in flight. Other hooks hear of them by their arguments, since a result carries no id.
-import type { Answer, Call } from '../protocol.ts'
-import type { Replayed } from './writes.ts'
+// Ties Claude Code's events to the nested calls that they are about. It makes up a call's id without telling the
+// caller, so the first event is matched by its arguments and later ones by that id.
+import type { Agent, NestedCall } from '../state.ts'
 
-export type NestedCall = Call & {
-  agentId: string | undefined
-  /** The input as the host has it. */
-  sent: Record<string, unknown>
-  /** The absolute path of a file tool, once a hook has heard the call. */
-  path?: string
-  replayed: Replayed
-  startedAt: number
-  endedAt?: number
-  /** A dialog is open or queued for it. */
-  isWaiting: boolean
-  /** False only while it is certain that the tool has not started. */
-  mayHaveRun: boolean
-  isReadOnly: boolean
-  /** What this plugin's own hooks answered in the tool's place. */
-  ourRefusal?: Answer
-  state?: Answer['state']
-  onChange: () => void
-}
-
-export const openCalls = new Set<NestedCall>()
+type Input = Record<string, unknown>
 
 const isSame = (a: unknown, b: unknown): boolean =>
   a === b || (typeof a === 'object' && JSON.stringify(a) === JSON.stringify(b))
 
-/** The calls that an event may be about. If a hook rewrote the arguments, that is every open call of the tool. */
-export function callsLike(
-  agentId: string | undefined,
-  tool: string,
-  input: Record<string, unknown>,
-): { calls: NestedCall[]; isExact: boolean } {
-  const candidates = [...openCalls].filter(call => call.tool === tool && call.agentId === agentId)
-  const exact = candidates.filter(call => Object.entries(call.sent).every(([key, value]) => isSame(value, input[key])))
-  return exact.length > 0 ? { calls: exact, isExact: true } : { calls: candidates, isExact: false }
+/** Claude Code adds the defaults that a call left out. */
+const isWithin = (sent: Input, seen: Input): boolean => Object.keys(sent).every(key => isSame(sent[key], seen[key]))
+
+const unidentified = ({ openCalls }: Agent, tool: string): NestedCall[] =>
+  [...openCalls].filter(call => call.tool === tool && call.hostId === undefined)
+
+/** Waits until no call could be taken for this one, and opens it. */
+export async function openCall(call: NestedCall): Promise<void> {
+  const isTwin = ({ sent }: NestedCall): boolean => isWithin(sent, call.sent) || isWithin(call.sent, sent)
+  for (let twin; (twin = unidentified(call.run.agent, call.tool).find(isTwin));) await twin.identified?.promise
+  Object.assign(call, { hostId: undefined, identified: Promise.withResolvers<void>() })
+  call.run.agent.openCalls.add(call)
 }
 
-export function markWaiting(agentId: string | undefined, tool: string, input: Record<string, unknown>): void {
-  for (const call of callsLike(agentId, tool, input).calls.filter(({ mayHaveRun }) => !mayHaveRun)) {
-    call.isWaiting = true
-    call.onChange()
-  }
+export function closeCall(call: NestedCall): void {
+  call.run.agent.openCalls.delete(call)
+  call.identified?.resolve()
+}
+
+/** The calls that have not started and may be meant. It is more than one only if a hook rewrote the arguments. */
+export function callsLike(agent: Agent, tool: string, input: Input): NestedCall[] {
+  const candidates = [...agent.openCalls].filter(call => call.tool === tool && !call.mayHaveRun)
+  const exact = candidates.filter(call => isWithin(call.sent, input))
+  return exact.length > 0 ? exact : candidates
+}
+
+/** The call that an event is about, unless a hook rewrote its arguments and several could be it. */
+export function identify(agent: Agent, hostId: string, tool: string, input: Input): NestedCall | undefined {
+  for (const call of agent.openCalls) if (call.hostId === hostId) return call
+  const candidates = unidentified(agent, tool)
+  const call = candidates.find(({ sent }) => isWithin(sent, input)) ?? (candidates[1] ? undefined : candidates[0])
+  if (call) call.hostId = hostId
+  call?.identified?.resolve()
+  return call
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'claude-code/testing'
-import { asRead } from './files.ts'
+import { asRead } from '../files.ts'
 import { withLineEndingsOf } from './writes.ts'
 
 test('what Read gives, written back, is the file again', () => {

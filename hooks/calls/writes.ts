@@ -1,53 +1,48 @@
 // Guards a Write that follows a Read: it keeps the file's line endings, and never builds on a stale replay.
 import type { EngineInterface } from 'claude-code'
-import { asRead, readBytes } from './files.ts'
+import { asRead, readBytes } from '../files.ts'
+import type { Entry } from '../run/record.ts'
+import type { Run } from '../state.ts'
 
 type Input = Record<string, unknown>
 
-/** For each file that a replayed Read showed, what the script believes that it holds. */
-export type Replayed = Map<string, { text: string; offset?: unknown; limit?: unknown; at: number }>
-
-/** Read gives these files with LF and no BOM, whatever they hold. */
-const readByScripts = new Set<string>()
-
-export const wasReadByScript = (path: string | undefined): boolean => path !== undefined && readByScripts.has(path)
-export const forgetReads = (): void => readByScripts.clear()
-
-export function noteReplayedRead(replayed: Replayed, path: string, input: Input, text: string, at: number): void {
-  readByScripts.add(path)
-  replayed.set(path, { text, offset: input.offset, limit: input.limit, at })
+export function noteRecalled(run: Run, entry: Entry | undefined): void {
+  if (entry?.answer.state !== 'done' || entry.path === undefined) return
+  const { tool, path, input, answer, at } = entry
+  noteFileCall(run, tool, path, input)
+  if (tool === 'Read') run.replayed.set(path, { text: answer.text, offset: input.offset, limit: input.limit, at })
 }
 
 /** The script's own changes, made now or in the recorded run, are not news to it. */
-export function noteFileCall(replayed: Replayed, tool: string, path: string, input: Input): void {
-  const believed = replayed.get(path)
-  if (tool === 'Read') readByScripts.add(path)
-  else if (believed && tool === 'Write')
-    replayed.set(path, { text: asRead(String(input.content).replace(/^\ufeff/, '')), at: believed.at })
-  else if (believed) {
+export function noteFileCall({ plugin, replayed }: Run, tool: string, path: string, input: Input): void {
+  const expected = replayed.get(path)
+  if (tool === 'Read') plugin.conversation.readByScripts.add(path)
+  else if (expected && tool === 'Write')
+    replayed.set(path, { text: asRead(String(input.content).replace(/^\ufeff/, '')), at: expected.at })
+  else if (expected) {
     const [old, fresh] = [String(input.old_string), () => String(input.new_string)]
-    believed.text = input.replace_all ? believed.text.replaceAll(old, fresh) : believed.text.replace(old, fresh)
+    expected.text = input.replace_all ? expected.text.replaceAll(old, fresh) : expected.text.replace(old, fresh)
   }
 }
 
 /** Throws if the Write must not happen. */
 export async function contentToWrite(
   $: EngineInterface,
+  { plugin, replayed }: Run,
   path: string,
   content: string,
-  replayed: Replayed,
 ): Promise<string> {
-  if (!readByScripts.has(path)) return content
+  if (!plugin.conversation.readByScripts.has(path)) return content
   const bytes = await readBytes($, path).catch(() => undefined)
   const current = bytes && new TextDecoder().decode(bytes)
 
-  const believed = replayed.get(path)
-  if (believed) {
-    const isPartial = (believed.offset ?? believed.limit) !== undefined
+  const expected = replayed.get(path)
+  if (expected) {
+    const isPartial = (expected.offset ?? expected.limit) !== undefined
     const isChanged =
       current === undefined ||
-      asRead(current, believed.offset, believed.limit) !== believed.text ||
-      (isPartial && (await $.fs.stat(path)).mtimeMs > believed.at)
+      asRead(current, expected.offset, expected.limit) !== expected.text ||
+      (isPartial && (await $.fs.stat(path)).mtimeMs > expected.at)
     if (isChanged)
       throw new Error(
         `${path} has changed since the Read that was replayed, so this Write could lose newer content. Use Edit, or leave this file to a script of its own that reads it afresh.`,

@@ -1,7 +1,7 @@
 // One child process, from its start to its report.
 import type { EngineInterface } from 'claude-code'
-import { forgetBinary } from '../binary.ts'
 import { type Event, type Listening, MAX_TIMEOUT_MS, PROTOCOL_VERSION, type Report, type Request } from '../protocol.ts'
+import type { Dialogs, Plugin } from '../state.ts'
 import { excerpt, messageOf, toJson } from '../text.ts'
 import { EventReader } from './events.ts'
 import { Outbox } from './outbox.ts'
@@ -10,22 +10,21 @@ import { Outbox } from './outbox.ts'
 const GRACE_MS = 2000
 const TICK_MS = 250
 
-/** The outboxes of running children, whose clocks stop while a person decides. */
-const running = new Set<Outbox>()
-let isPersonDeciding = false
-
-export function setPersonDeciding(isDeciding: boolean): void {
-  if (isDeciding !== isPersonDeciding) for (const outbox of running) outbox.send({ paused: isDeciding })
-  isPersonDeciding = isDeciding
+export function setDialogOpen(dialogs: Dialogs, isOpen: boolean): void {
+  if (isOpen === dialogs.isOpen) return
+  for (const outbox of dialogs.children) outbox.send({ paused: isOpen })
+  Object.assign(dialogs, { isOpen, closedAt: Date.now() })
 }
 
 /** Gives the child's report, or throws why there is none. */
 export async function runChild(
   $: EngineInterface,
+  plugin: Plugin,
   binary: string,
   request: Request,
   onEvent: (event: Event, outbox: Outbox) => void,
 ): Promise<Report> {
+  const { dialogs } = plugin
   const broken = Promise.withResolvers<never>()
   let isOver = false
   let hasExited = false
@@ -41,7 +40,7 @@ export async function runChild(
   let listening: Listening | undefined
   let spentMs = 0
   const checkDeadline = (): void => {
-    spentMs += isPersonDeciding ? 0 : TICK_MS
+    spentMs += dialogs.isOpen ? 0 : TICK_MS
     const limitMs = Math.min(listening?.timeout ?? request.limits.timeoutSeconds * 1000, MAX_TIMEOUT_MS)
     if (spentMs > limitMs + GRACE_MS)
       broken.reject(new Error(`it did not report by its time limit of ${limitMs / 1000} s`))
@@ -78,20 +77,20 @@ export async function runChild(
     }
   }
 
-  running.add(outbox)
-  if (isPersonDeciding) outbox.send({ paused: true })
+  dialogs.children.add(outbox)
+  if (dialogs.isOpen) outbox.send({ paused: true })
   const report = listen()
   // After the spawn, so that the child starts while the host sets this up.
   const watchdog = $.clock.every(TICK_MS, checkDeadline)
   try {
     return await Promise.race([report, broken.promise])
   } catch (error) {
-    forgetBinary()
+    plugin.binary.found = undefined
     if (listening) await clearUp($, listening, hasExited)
     throw error
   } finally {
     isOver = true
-    running.delete(outbox)
+    dialogs.children.delete(outbox)
     watchdog.cancel()
     // Closing the stream kills the child. Nothing waits for that.
     child.return({ code: null, signal: null }).catch(() => {})

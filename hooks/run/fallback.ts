@@ -1,6 +1,6 @@
 // The report of a run whose child gave none, made from what the host saw.
-import type { NestedCall } from '../calls/open.ts'
 import type { Report } from '../protocol.ts'
+import type { NestedCall } from '../state.ts'
 import { counted, excerpt } from '../text.ts'
 
 const OUTPUT_CHARS = 4000

@@ -1,20 +1,15 @@
 // Answers what a script asks for only now and then.
 import type { EngineInterface } from 'claude-code'
 import type { Question } from '../protocol.ts'
-import type { Settings } from '../settings.ts'
+import type { Run } from '../state.ts'
 import { catalogOf, learnSchemas } from '../tools/catalog.ts'
 import { loadStore } from './store.ts'
 
-export async function reply(
-  $: EngineInterface,
-  question: Question,
-  tools: string[],
-  settings: Settings,
-): Promise<unknown> {
+export async function reply($: EngineInterface, { plugin, access }: Run, question: Question): Promise<unknown> {
   if (question === 'store') return loadStore($)
   if ('readable' in question) return readable($, question.readable)
-  if (question.catalog.schemas) await learnSchemas($, tools, settings)
-  return catalogOf($, tools, question.catalog.schemas)
+  if (question.catalog.schemas) await learnSchemas($, plugin, access.callable)
+  return catalogOf($, plugin, access.callable, question.catalog.schemas)
 }
 
 /** An ask that a rule made counts as a no, since nobody is asked here. */

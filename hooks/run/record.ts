@@ -6,9 +6,8 @@ export type Entry = Recorded & { path: string | undefined; at: number }
 /** `entries` is absent once the record has passed its limit. */
 type Kept = { entries: Entry[] | undefined; hasSideEffects: boolean; hasLaterFailure?: true }
 
-const records = new Map<string | undefined, Kept>()
-
-export const forgetRecords = (): void => records.clear()
+/** An agent's. */
+export type Records = { last?: Kept }
 
 const sizeOf = ({ input, answer }: Recorded): number =>
   JSON.stringify(input).length + answer.text.length + (answer.content ? JSON.stringify(answer.content).length : 0)
@@ -21,7 +20,7 @@ export class Recording {
   readonly earlier: Entry[] | undefined
   /** Whether that record is of a run before the last one that failed. */
   readonly isOlder: boolean
-  readonly #agentId: string | undefined
+  readonly #records: Records
   readonly #fresh = new Map<number, Entry>()
   /** Unknown calls that this run refused. The next resume runs them. */
   readonly #warnedOf = new Set<Entry>()
@@ -29,8 +28,8 @@ export class Recording {
   #hasSideEffects: boolean
 
   /** Throws if there is nothing to resume. */
-  constructor(agentId: string | undefined, resumes: boolean) {
-    const kept: Kept | undefined = resumes ? records.get(agentId) : { entries: undefined, hasSideEffects: false }
+  constructor(records: Records, resumes: boolean) {
+    const kept: Kept | undefined = resumes ? records.last : { entries: undefined, hasSideEffects: false }
     if (kept === undefined)
       throw new Error('There is no failed run to resume, so nothing ran. Send the script without resume.')
     if (resumes && kept.entries === undefined) {
@@ -38,7 +37,7 @@ export class Recording {
         `The failed run passed the record limit of ${RECORD_BYTES / 1024 / 1024} MiB, so it cannot be resumed and nothing ran. Send a script for the remaining work, without resume.`,
       )
     }
-    this.#agentId = agentId
+    this.#records = records
     this.earlier = kept.entries
     this.isOlder = kept.hasLaterFailure === true
     this.#hasSideEffects = kept.hasSideEffects
@@ -61,17 +60,17 @@ export class Recording {
 
   close(succeeded: boolean): void {
     if (succeeded && this.#warnedOf.size === 0) {
-      if (this.earlier) records.delete(this.#agentId)
+      if (this.earlier) this.#records.last = undefined
       return
     }
     // A look round that fails, between a failure and its resume, must not cost the record of what was done.
-    const kept = records.get(this.#agentId)
+    const kept = this.#records.last
     if (!this.earlier && !this.#hasSideEffects && kept?.hasSideEffects) return void (kept.hasLaterFailure = true)
     const fresh = [...this.#fresh].sort(([a], [b]) => a - b).map(([, entry]) => entry)
     const entries = [...(this.earlier ?? []).filter(entry => !this.#warnedOf.has(entry)), ...fresh]
-    records.set(this.#agentId, {
+    this.#records.last = {
       entries: this.#size <= RECORD_BYTES ? entries : undefined,
       hasSideEffects: this.#hasSideEffects,
-    })
+    }
   }
 }

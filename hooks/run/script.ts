@@ -1,16 +1,21 @@
 // The body of the codemode tool: one script, from its request to the result that the model reads.
 import type { EngineInterface, ToolCallResult } from 'claude-code'
-import { findBinary, helper, hostProblem } from '../binary.ts'
+import { findBinary, helper } from '../binary.ts'
+import { checkedCall } from '../calls/checked.ts'
+import { noteRecalled } from '../calls/writes.ts'
+import { tooOld } from '../host/version.ts'
 import { resultsFolder, shapesFile } from '../paths.ts'
-import { OUTPUT_BYTES, type Report, type Request } from '../protocol.ts'
-import type { Settings } from '../settings.ts'
-import { messageOf } from '../text.ts'
+import { type Event, OUTPUT_BYTES, type Report, type Request } from '../protocol.ts'
+import { type Plugin, type Run, type Watcher, agentOf } from '../state.ts'
+import { messageOf, toJson } from '../text.ts'
 import { accessOf } from '../tools/access.ts'
-import { exposure } from '../tools/exposure.ts'
+import { retriedExposure } from '../tools/exposure.ts'
 import { runChild } from './child.ts'
 import { fallbackReport } from './fallback.ts'
+import type { Outbox } from './outbox.ts'
+import { reply } from './questions.ts'
 import { Recording } from './record.ts'
-import { type Relay, type Watcher, abandonCalls, onEvent } from './relay.ts'
+import { abandonCalls, relayCall } from './relay.ts'
 import { changeStore } from './store.ts'
 
 const OLDER_RECORD =
@@ -21,38 +26,43 @@ export type ScriptCall = { code?: unknown; resume?: unknown; agentId?: string }
 /** Throws, with nothing run, if the script cannot be started. */
 export async function runScript(
   $: EngineInterface,
-  call: ScriptCall,
-  settings: Settings,
+  plugin: Plugin,
+  { code, resume, agentId }: ScriptCall,
   signal: AbortSignal,
   watcher: Watcher,
 ): Promise<ToolCallResult> {
-  const { code, agentId } = call
   if (typeof code !== 'string') throw new Error('Send the script as a string in "code".')
-  const [tooOld, binary, plan, folder] = await Promise.all([
-    hostProblem($),
-    findBinary($),
-    exposure($, settings),
+  const [binary, plan, folder, hostVersion] = await Promise.all([
+    findBinary($, plugin.binary),
+    retriedExposure($, plugin),
     resultsFolder($),
+    plugin.hostVersion ??
+      $.session.version().then(
+        host => host.version,
+        () => undefined,
+      ),
   ])
-  if (tooOld) throw new Error(tooOld)
-  if (binary.path === undefined) throw new Error(binary.problem)
+  const problem = tooOld((plugin.hostVersion = hostVersion)) ?? binary.problem
+  if (problem !== undefined || binary.path === undefined) throw new Error(problem)
+  if (plugin.exposure?.hasFailed)
+    throw new Error(`Nothing ran, since codemode could not apply its settings: ${plan.errors}`)
   if (plan.errors.length > 0)
     throw new Error(
       `No script runs until the user corrects codemode's settings with /plugin configure codemode.\n${plan.errors.join('\n')}`,
     )
 
-  const recording = new Recording(agentId, String(call.resume) === 'true')
-  const access = accessOf(agentId, plan)
-  const relay: Relay = {
-    agentId,
-    settings,
-    access,
-    recording,
+  const agent = agentOf(plugin, agentId)
+  const run: Run = {
+    id: crypto.randomUUID().slice(0, 13),
+    plugin,
+    agent,
+    access: accessOf(plugin, agent, plan),
+    recording: new Recording(agent.records, String(resume) === 'true'),
     watcher,
     cancel: new AbortController(),
     replayed: new Map(),
     calls: new Map(),
-    inFlight: new Set(),
+    callsInFlight: 0,
     feedback: new Set(),
     output: '',
     lastAnswers: [],
@@ -60,69 +70,76 @@ export async function runScript(
   const request: Request = {
     token: crypto.randomUUID(),
     code,
-    limits: settings.limits,
+    limits: plugin.settings.limits,
     knobs: 'settings',
     timeoutMs: null,
-    tools: access.callable,
-    unlisted: [...access.refused.keys()],
+    tools: run.access.callable,
+    unlisted: [...run.access.refused.keys()],
     servers: [],
-    spillPath: `${folder}/codemode-${crypto.randomUUID().slice(0, 13)}.txt`,
-    record: recording.earlier?.map(({ tool, input, answer }) => ({ tool, input, answer })) ?? null,
+    spillPath: `${folder}/codemode-${run.id}.txt`,
+    record: run.recording.earlier?.map(({ tool, input, answer }) => ({ tool, input, answer })) ?? null,
   }
 
-  signal.addEventListener('abort', () => relay.cancel.abort())
-  const ended = await runChild($, binary.path, request, (event, outbox) => onEvent($, relay, event, outbox)).catch(
-    messageOf,
-  )
-  abandonCalls(relay)
+  signal.addEventListener('abort', () => run.cancel.abort())
+  const ended = await runChild($, plugin, binary.path, request, (event, outbox) =>
+    onEvent($, run, event, outbox),
+  ).catch(messageOf)
+  abandonCalls(run)
   const report =
-    typeof ended === 'string'
-      ? fallbackReport(ended, relay.output, [...relay.calls.values()], request.spillPath)
-      : ended
-  const succeeded = report.ok === true && !relay.halt
-  recording.close(succeeded)
-  const text = [
-    report.text,
-    ...(recording.isOlder ? [OLDER_RECORD] : []),
-    ...(await keep($, report, succeeded, request.spillPath)),
-  ]
-    .join('\n')
-    .toWellFormed()
-  return result(relay, report, succeeded, text)
+    typeof ended === 'string' ? fallbackReport(ended, run.output, [...run.calls.values()], request.spillPath) : ended
+  const succeeded = report.ok === true && !run.halt
+  run.recording.close(succeeded)
+  const notes = await keep($, run, report, succeeded, request.spillPath)
+  const text = [report.text, ...(run.recording.isOlder ? [OLDER_RECORD] : []), ...notes].join('\n').toWellFormed()
+  return result(run, report, succeeded, text)
+}
+
+function onEvent($: EngineInterface, run: Run, event: Event, outbox: Outbox): void {
+  if ('call' in event) relayCall(run, event.call, outbox, call => checkedCall($, call))
+  else if ('output' in event)
+    run.output = (run.output + event.output).slice(0, run.plugin.settings.limits.maxOutputChars)
+  else if ('recalled' in event) noteRecalled(run, run.recording.recall(event.recalled))
+  else if ('ask' in event) {
+    reply($, run, event.ask).then(
+      value => outbox.send({ reply: toJson(value) }),
+      error => outbox.send({ noReply: messageOf(error) }),
+    )
+  }
 }
 
 /** Makes the writes that outlast the run, and gives a note for each that failed. */
 async function keep(
   $: EngineInterface,
+  { plugin }: Run,
   { spill, stored, shapes }: Report,
   succeeded: boolean,
   spillPath: string,
 ): Promise<string[]> {
   const notes: string[] = []
   if (spill !== null) {
-    await helper($, ['keep', spillPath], spill.slice(0, 2 * OUTPUT_BYTES)).catch(error =>
+    await helper($, plugin.binary, ['keep', spillPath], spill.slice(0, 2 * OUTPUT_BYTES)).catch(error =>
       notes.push(`[That file could not be saved: ${messageOf(error)}]`),
     )
   }
-  if (succeeded && Object.keys(stored).length > 0) {
-    await changeStore($, stored).catch(error => notes.push(`[Nothing was stored: ${messageOf(error)}]`))
-  }
-  if (Object.keys(shapes).length > 0) await learnShapes($, shapes)
+  if (succeeded && Object.keys(stored).length > 0)
+    await changeStore($, plugin, stored).catch(error => notes.push(`[Nothing was stored: ${messageOf(error)}]`))
+  // It is only a cache, so a failure costs the run nothing.
+  await learnShapes($, plugin, shapes).catch(() => {})
   return notes
 }
 
-/** The last shape saved for each tool, so that a result like the one before costs no write. */
-const savedShapes = new Map<string, string>()
-
-async function learnShapes($: EngineInterface, shapes: Report['shapes']): Promise<void> {
+async function learnShapes(
+  $: EngineInterface,
+  { binary, savedShapes }: Plugin,
+  shapes: Report['shapes'],
+): Promise<void> {
   const news = Object.entries(shapes).filter(([tool, shape]) => savedShapes.get(tool) !== JSON.stringify(shape))
   if (news.length === 0) return
+  await helper($, binary, ['learn', await shapesFile($)], JSON.stringify(Object.fromEntries(news)))
   for (const [tool, shape] of news) savedShapes.set(tool, JSON.stringify(shape))
-  // It is only a cache, so a failure costs the run nothing.
-  await helper($, ['learn', await shapesFile($)], JSON.stringify(Object.fromEntries(news))).catch(() => {})
 }
 
-function result({ feedback, halt }: Relay, { images }: Report, succeeded: boolean, text: string): ToolCallResult {
+function result({ feedback, halt }: Run, { images }: Report, succeeded: boolean, text: string): ToolCallResult {
   const context = [...feedback]
   if (halt?.endsTurn) return { result: text, context, isEnd: true }
   // An error result is text only.

@@ -4,7 +4,8 @@ import type { EngineInterface } from 'claude-code'
 import { helper } from '../binary.ts'
 import { dataFolder, digest } from '../paths.ts'
 import { STORE_TOTAL_CHARS } from '../protocol.ts'
-import type { CodemodeStoreRef } from '../state.d.ts'
+import type { Plugin } from '../state.ts'
+import type { CodemodeStoreRef } from '../transcript.d.ts'
 
 const FORMAT_VERSION = 1
 const STORE = { plugin: 'codemode', key: 'store' } as const
@@ -32,7 +33,11 @@ export async function loadStore($: EngineInterface): Promise<Values> {
   return open($, (await $.state.get(STORE)).value)
 }
 
-export async function changeStore($: EngineInterface, changes: Record<string, string | null>): Promise<void> {
+export async function changeStore(
+  $: EngineInterface,
+  plugin: Plugin,
+  changes: Record<string, string | null>,
+): Promise<void> {
   // Another agent's script may write at the same time, and then this one starts over from its result.
   for (;;) {
     const { value, version } = await $.state.get(STORE)
@@ -44,7 +49,7 @@ export async function changeStore($: EngineInterface, changes: Record<string, st
     }
     const text = JSON.stringify({ version: FORMAT_VERSION, values: Object.fromEntries(entries) })
     const file = await digest(text)
-    await helper($, ['keep', `${await dataFolder($)}/store/${file}.json`], text)
+    await helper($, plugin.binary, ['keep', `${await dataFolder($)}/store/${file}.json`], text)
     if (
       (await $.state.set(STORE, { version: FORMAT_VERSION, file }, { ifVersion: version, lasts: 'transcript' })).isSet
     )

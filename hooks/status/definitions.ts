@@ -1,17 +1,16 @@
 // Weighs the tool definitions that the settings keep out of a request, against what the host would have sent.
 import type { EngineInterface } from 'claude-code'
+import { serverOf } from '../host/tools.ts'
 import { BASH_NOTE, DESCRIPTION, GUIDELINE, INPUT_SCHEMA, ROSTER_NOTE, TOOL } from '../prompt.ts'
 import type { Mode, Plan } from '../protocol.ts'
-import type { Settings } from '../settings.ts'
-import { definitionChars, learnSchemas } from '../tools/catalog.ts'
+import type { Plugin } from '../state.ts'
+import { learnSchemas } from '../tools/catalog.ts'
 import { allSignatures, isForScriptsAlone, prepareSchemas } from '../tools/placement.ts'
-import { isConnected, knownTools, serverOf } from '../tools/pool.ts'
 
-/** What the host said of each tool, before this plugin moved it. */
-const deferredByHost = new Map<string, boolean>()
-
-export function noteDeferral(tool: string, isDeferred: boolean): void {
-  deferredByHost.set(tool, isDeferred)
+/** Without a learned schema, as for a hidden tool, this is only the name and the start of the description. */
+function definitionChars({ pool, schemas }: Plugin, name: string): number {
+  const { description = pool.description(name), input } = schemas.learned.get(name) ?? {}
+  return JSON.stringify({ name, description, input_schema: input }).length
 }
 
 export type Definition = { chars: number; mode: Mode | undefined; isWithheld: boolean; isDeferredByHost: boolean }
@@ -27,33 +26,33 @@ export function charsKeptOut(
   return (Number(wouldBeSent) - Number(isSent)) * chars
 }
 
-export async function definitionsKeptOut($: EngineInterface, settings: Settings, plan: Plan): Promise<number> {
-  await prepareSchemas($, settings)
+export async function definitionsKeptOut($: EngineInterface, plugin: Plugin, plan: Plan): Promise<number> {
+  await prepareSchemas($, plugin)
   await learnSchemas(
     $,
-    knownTools().filter(tool => plan.placements[tool]?.mode === 'direct'),
-    settings,
+    plugin,
+    plugin.pool.names().filter(tool => plan.placements[tool]?.mode === 'direct'),
   )
   let sum = 0
-  for (const tool of knownTools().filter(name => name !== TOOL && isConnected(name))) {
+  for (const tool of plugin.pool.names().filter(name => name !== TOOL && plugin.pool.isConnected(name))) {
     const definition = {
-      chars: definitionChars(tool),
+      chars: definitionChars(plugin, tool),
       mode: plan.placements[tool]?.mode,
-      isWithheld: await isForScriptsAlone($, settings, tool, undefined),
-      isDeferredByHost: deferredByHost.get(tool) ?? serverOf(tool) !== undefined,
+      isWithheld: await isForScriptsAlone($, plugin, tool, plugin.conversation.main),
+      isDeferredByHost: plugin.deferredByHost.get(tool) ?? serverOf(tool) !== undefined,
     }
-    sum += charsKeptOut(definition, isConnected('ToolSearch'))
+    sum += charsKeptOut(definition, plugin.pool.isConnected('ToolSearch'))
   }
   return sum
 }
 
 /** Built afresh, because asking for the prompt's own section would fix it before the first request. */
-export async function ownPromptChars($: EngineInterface, settings: Settings): Promise<number> {
+export async function ownPromptChars($: EngineInterface, plugin: Plugin): Promise<number> {
   const definition = JSON.stringify({ name: TOOL, description: DESCRIPTION, input_schema: INPUT_SCHEMA })
   return [
     definition,
     GUIDELINE,
-    settings.roster === 'only' ? ROSTER_NOTE : BASH_NOTE,
-    await allSignatures($, settings),
+    plugin.settings.roster === 'only' ? ROSTER_NOTE : BASH_NOTE,
+    await allSignatures($, plugin),
   ].join('').length
 }

@@ -1,14 +1,16 @@
 // Gathers what /codemode reports. A check that fails is a finding, and the others go on.
 import type { EngineInterface, PluginState } from 'claude-code'
-import { type Binary, findBinary, forgetBinary, hostProblem } from '../binary.ts'
+import { type Binary, findBinary } from '../binary.ts'
+import { serverOf } from '../host/tools.ts'
+import { tooOld, untested } from '../host/version.ts'
 import { type Problems, settingsProblems } from '../problems.ts'
 import { TOOL } from '../prompt.ts'
 import type { Plan, Probe } from '../protocol.ts'
 import type { Settings } from '../settings.ts'
-import type { CodemodeHistory } from '../state.d.ts'
+import type { Plugin } from '../state.ts'
+import type { CodemodeHistory } from '../transcript.d.ts'
 import { messageOf } from '../text.ts'
-import { exposure, forgetPlan } from '../tools/exposure.ts'
-import { isConnected, knownTools, serverOf } from '../tools/pool.ts'
+import { retriedExposure } from '../tools/exposure.ts'
 import { readHistory } from '../view/kept.ts'
 import { definitionsKeptOut, ownPromptChars } from './definitions.ts'
 import { probeConfinement, runTestScript } from './self-test.ts'
@@ -43,39 +45,41 @@ const tried = <T>(attempt: Promise<T>): Promise<Tried<T>> =>
 async function tryBinary(
   $: EngineInterface,
   binary: Binary,
-  settings: Settings,
+  plugin: Plugin,
 ): Promise<Pick<Facts, 'testScript' | 'probe'>> {
   if (binary.path === undefined) return {}
   const startedAt = Date.now()
-  const testScript = await tried(runTestScript($, binary.path, settings).then(() => Date.now() - startedAt))
-  return { testScript, probe: await tried(probeConfinement($)) }
+  const testScript = await tried(runTestScript($, plugin, binary.path).then(() => Date.now() - startedAt))
+  return { testScript, probe: await tried(probeConfinement($, plugin)) }
 }
 
-export async function gatherFacts($: EngineInterface, settings: Settings): Promise<Facts> {
+export async function gatherFacts($: EngineInterface, plugin: Plugin): Promise<Facts> {
   // The binary may have been built, replaced or removed since it was last looked for.
-  forgetBinary()
-  forgetPlan()
+  plugin.binary.found = undefined
   // The host lists its tools only when they are needed, so this brings the pool up to date.
   await $.tool.list()
   const [binary, plan, { value: servers = [] }] = await Promise.all([
-    findBinary($),
-    exposure($, settings),
+    findBinary($, plugin.binary),
+    retriedExposure($, plugin),
     $.state.get({ plugin: 'engine', key: 'servers' }),
   ])
+  const { version } = await $.session.version()
+  const problems = await settingsProblems($, plugin)
+  problems.warnings.push(...[untested(version) ?? []].flat())
   return {
-    hostVersion: (await $.session.version()).version,
-    hostProblem: await hostProblem($),
+    hostVersion: version,
+    hostProblem: tooOld(version),
     binary,
-    ...(await tryBinary($, binary, settings)),
-    settings,
-    problems: await settingsProblems($, settings),
+    ...(await tryBinary($, binary, plugin)),
+    settings: plugin.settings,
+    problems,
     plan,
     // The host lists this plugin's own tool as a server.
     servers: servers.filter(({ name }) => name !== serverOf(TOOL)),
-    tools: knownTools().filter(isConnected),
-    hasTool: isConnected(TOOL),
+    tools: plugin.pool.names().filter(tool => plugin.pool.isConnected(tool)),
+    hasTool: plugin.pool.isConnected(TOOL),
     history: await readHistory($),
-    definitionChars: await definitionsKeptOut($, settings, plan),
-    promptChars: await ownPromptChars($, settings),
+    definitionChars: await definitionsKeptOut($, plugin, plan),
+    promptChars: await ownPromptChars($, plugin),
   }
 }

@@ -1,8 +1,7 @@
 // Serves /codemode, the status and doctor.
 import type { EngineInterface, On } from 'claude-code'
-import type { Settings } from '../settings.ts'
+import type { Plugin } from '../state.ts'
 import { messageOf } from '../text.ts'
-import { noteDeferral } from './definitions.ts'
 import { drawStatus } from './draw.tsx'
 import { gatherFacts } from './facts.ts'
 import { type Status, statusOf } from './report.ts'
@@ -15,12 +14,12 @@ export async function declareStatus($: EngineInterface): Promise<void> {
   })
 }
 
-export function serveStatus(on: On, settings: Settings): void {
+export function serveStatus(on: On, plugin: Plugin): void {
   on('command.run', { command: 'codemode' }, async ($, e) => {
     const argument = e.args.trim()
     if (argument !== '' && argument !== 'all')
       return { text: 'Use /codemode, or /codemode all to name every tool.', isTextDisplayOnly: true, exitCode: 2 }
-    const { text, isBroken } = await gatherFacts($, settings)
+    const { text, isBroken } = await gatherFacts($, plugin)
       .then(facts => statusOf(facts, argument === 'all'))
       .catch((error): Status => ({
         text: `the status could not be read: ${messageOf(error).replaceAll('\n', ' ')}`,
@@ -35,9 +34,9 @@ export function serveStatus(on: On, settings: Settings): void {
   )
 
   // Only this roster withholds built-in tools, of which the host defers some.
-  if (settings.roster === 'only') {
+  if (plugin.settings.roster === 'only') {
     on('tool.describe', ($, e, next) => {
-      noteDeferral(e.tool, e.isDeferred === true)
+      plugin.deferredByHost.set(e.tool, e.isDeferred === true)
       return next(e)
     })
   }

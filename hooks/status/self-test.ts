@@ -4,17 +4,17 @@ import { helper } from '../binary.ts'
 import { dataFolder } from '../paths.ts'
 import type { Probe, Request } from '../protocol.ts'
 import { runChild } from '../run/child.ts'
-import type { Settings } from '../settings.ts'
+import type { Plugin } from '../state.ts'
 
 const TIMEOUT_SECONDS = 10
 
 /** The call is answered here, over the child's socket, so no tool runs. Throws why it failed. */
-export async function runTestScript($: EngineInterface, binary: string, { limits }: Settings): Promise<void> {
+export async function runTestScript($: EngineInterface, plugin: Plugin, binary: string): Promise<void> {
   const word = crypto.randomUUID()
   const request: Request = {
     token: crypto.randomUUID(),
     code: 'return await tools.Echo({})',
-    limits: { ...limits, timeoutSeconds: TIMEOUT_SECONDS },
+    limits: { ...plugin.settings.limits, timeoutSeconds: TIMEOUT_SECONDS },
     knobs: 'settings',
     timeoutMs: null,
     tools: ['Echo'],
@@ -23,16 +23,16 @@ export async function runTestScript($: EngineInterface, binary: string, { limits
     spillPath: '',
     record: null,
   }
-  const report = await runChild($, binary, request, (event, outbox) => {
+  const report = await runChild($, plugin, binary, request, (event, outbox) => {
     if ('call' in event) outbox.send({ answer: { id: event.call.id, answer: { state: 'done', text: word } } })
   })
   if (!report.ok || report.text.trim() !== word) throw new Error(report.text.split('\n', 1)[0] || 'it printed nothing')
 }
 
-export async function probeConfinement($: EngineInterface): Promise<Probe> {
+export async function probeConfinement($: EngineInterface, plugin: Plugin): Promise<Probe> {
   const bait = `${await dataFolder($)}/probe-${crypto.randomUUID()}`
   try {
-    return JSON.parse(await helper($, ['probe', bait])) as Probe
+    return JSON.parse(await helper($, plugin.binary, ['probe', bait])) as Probe
   } finally {
     await $.fs.remove(bait).catch(() => {})
   }

@@ -2,7 +2,7 @@
 import { TOOL } from '../prompt.ts'
 import type { Mode, Plan } from '../protocol.ts'
 import { counted } from '../text.ts'
-import { serverOf } from '../tools/pool.ts'
+import { serverOf, spelled } from '../host/tools.ts'
 import type { Facts } from './facts.ts'
 
 const SETTING_OF: Record<Mode, string> = {
@@ -12,9 +12,6 @@ const SETTING_OF: Record<Mode, string> = {
   direct: 'mcpDirect',
 }
 const TOOLS_NAMED = 12
-
-/** As the host spells a server within a tool's name. */
-const spelled = (server: string): string => server.replace(/[^\w-]/g, '_')
 
 function decision({ placements }: Plan, tool: string): string {
   const placement = placements[tool]

@@ -1,55 +1,72 @@
 // Asks the binary where each tool goes, and fails closed while it cannot say.
 import type { EngineInterface } from 'claude-code'
 import { helper } from '../binary.ts'
-import type { Catalog, Plan, PlanRequest } from '../protocol.ts'
+import { serverOf } from '../host/tools.ts'
 import { TOOL } from '../prompt.ts'
-import { type Settings, hasEntries } from '../settings.ts'
+import type { Catalog, Plan, PlanRequest } from '../protocol.ts'
+import { hasEntries } from '../settings.ts'
+import type { Plugin } from '../state.ts'
 import { messageOf, toJson } from '../text.ts'
-import { knownTools, poolRevision, serverOf } from './pool.ts'
 
-const NO_RULES: Plan = { placements: {}, scriptDenied: [], hiddenServers: [], errors: [], warnings: [], listing: '' }
-
-let latest: { revision: number; plan: Promise<Plan> } | undefined
-
-export function forgetPlan(): void {
-  latest = undefined
+export const NO_RULES: Plan = {
+  placements: {},
+  scriptDenied: [],
+  hiddenServers: [],
+  errors: [],
+  warnings: [],
+  listing: '',
 }
 
-export function exposure($: EngineInterface, settings: Settings): Promise<Plan> {
-  if (latest?.revision !== poolRevision())
-    latest = { revision: poolRevision(), plan: planFor($, settings, namesOnly(), []) }
-  return latest.plan
+export function exposure($: EngineInterface, plugin: Plugin): Promise<Plan> {
+  const { revision } = plugin.pool
+  if (plugin.exposure?.revision !== revision) {
+    const plan = planFor($, plugin, namesOnly(plugin), [], () => (latest.hasFailed = true))
+    const latest = { revision, plan, hasFailed: false }
+    plugin.exposure = latest
+  }
+  return plugin.exposure.plan
 }
 
-/** Those of the servers, as the host spells them, that are wholly hidden. */
-export async function hiddenAmong($: EngineInterface, settings: Settings, servers: string[]): Promise<Set<string>> {
-  return new Set((await planFor($, settings, namesOnly(), servers)).hiddenServers)
+/** For each prompt and script. If the binary could not be asked before, it is asked again and the tools are placed anew. */
+export async function retriedExposure($: EngineInterface, plugin: Plugin): Promise<Plan> {
+  if (!plugin.exposure?.hasFailed) return exposure($, plugin)
+  plugin.exposure.revision = -1
+  const plan = await exposure($, plugin)
+  if (plugin.exposure.hasFailed) return plan
+  $.ui.invalidate('tool.list')
+  $.ui.invalidate('tool.offer')
+  $.ui.invalidate('tool.describe')
+  return plan
 }
 
-const namesOnly = (): Catalog => ({ tools: knownTools().map(name => ({ name, description: '' })), shapes: '' })
+/** Those of the servers, as Claude Code spells them, that are wholly hidden. */
+export async function hiddenAmong($: EngineInterface, plugin: Plugin, servers: string[]): Promise<Set<string>> {
+  return new Set((await planFor($, plugin, namesOnly(plugin), servers)).hiddenServers)
+}
+
+const namesOnly = ({ pool }: Plugin): Catalog => ({
+  tools: pool.names().map(name => ({ name, description: '' })),
+  shapes: '',
+})
 
 export async function planFor(
   $: EngineInterface,
-  { lists, inlineBudget }: Settings,
+  plugin: Plugin,
   catalog: Catalog,
   servers: string[],
+  onFailure?: () => void,
 ): Promise<Plan> {
+  const { lists, inlineBudget } = plugin.settings
   if (!Object.values(lists).some(hasEntries)) return NO_RULES
   const request: PlanRequest = { lists, catalog, servers, inlineBudget }
-  const plan = await helper($, ['plan'], toJson(request)).then(
-    printed => JSON.parse(printed) as Plan,
-    error => ({ ...NO_RULES, errors: [messageOf(error)] }),
-  )
-  return plan.errors.length === 0
-    ? plan
-    : {
-        ...plan,
-        ...hiddenByPrefix(
-          lists.mcpHidden,
-          catalog.tools.map(({ name }) => name),
-          servers,
-        ),
-      }
+  const plan = await helper($, plugin.binary, ['plan'], toJson(request))
+    .then(printed => JSON.parse(printed) as Plan)
+    .catch(error => {
+      onFailure?.()
+      return { ...NO_RULES, errors: [messageOf(error)] }
+    })
+  const names = catalog.tools.map(({ name }) => name)
+  return plan.errors.length === 0 ? plan : { ...plan, ...hiddenByPrefix(lists.mcpHidden, names, servers) }
 }
 
 /** Loose on purpose: it may hide too much, and never too little. */

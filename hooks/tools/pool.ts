@@ -1,25 +1,33 @@
-// The session's tools as the host last listed them, hidden ones included.
-import type { ToolInfo } from 'claude-code'
+// The session's tools as Claude Code last listed them, hidden ones included.
 
-let listed = new Map<string, string>()
-/** Tools that only a subagent has, which the host's list leaves out. */
-const others = new Set<string>()
-let revision = 0
+export class Pool {
+  /** Changes whenever the names do. */
+  revision = 0
+  #listed = new Map<string, string>()
+  /** Tools that only a subagent has, which the list leaves out. */
+  readonly #others = new Set<string>()
 
-export function notePool(tools: readonly ToolInfo[]): void {
-  if (tools.length !== listed.size || tools.some(({ name }) => !listed.has(name))) revision += 1
-  listed = new Map(tools.map(({ name, description }) => [name, description]))
+  set(tools: readonly { name: string; description: string }[]): void {
+    if (tools.length !== this.#listed.size || tools.some(({ name }) => !this.#listed.has(name))) this.revision += 1
+    this.#listed = new Map(tools.map(({ name, description }) => [name, description]))
+  }
+
+  add(name: string): void {
+    if (this.#listed.has(name) || this.#others.has(name)) return
+    this.#others.add(name)
+    this.revision += 1
+  }
+
+  names(): string[] {
+    return [...new Set([...this.#listed.keys(), ...this.#others])]
+  }
+
+  isConnected(name: string): boolean {
+    return this.#listed.has(name)
+  }
+
+  /** Only its start. */
+  description(name: string): string {
+    return this.#listed.get(name) ?? ''
+  }
 }
-
-export function noteTool(name: string): void {
-  if (listed.has(name) || others.has(name)) return
-  others.add(name)
-  revision += 1
-}
-
-/** Changes whenever the names do. */
-export const poolRevision = (): number => revision
-export const knownTools = (): string[] => [...new Set([...listed.keys(), ...others])]
-export const isConnected = (name: string): boolean => listed.has(name)
-export const shortDescription = (name: string): string => listed.get(name) ?? ''
-export const serverOf = (name: string): string | undefined => /^mcp__(.+?)__/.exec(name)?.[1]

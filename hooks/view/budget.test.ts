@@ -1,5 +1,5 @@
 import { expect, test } from 'claude-code/testing'
-import type { CodemodeRun } from '../state.d.ts'
+import type { CodemodeRun } from '../transcript.d.ts'
 import { ALL_RUNS_CHARS, RUNS_KEPT, RUN_CHARS, bare, fitted, sizeOf, withRun } from './budget.ts'
 import { asHistory } from './formats.ts'
 import { Tally } from './tally.ts'

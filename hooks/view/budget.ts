@@ -1,6 +1,6 @@
 // Keeps what is drawn within its share of the host's 256 values and 400,000 characters a plugin.
 // The rest is room for the `store` value, and for runs that have ended and are not yet in the history.
-import type { CodemodeHistory, CodemodeRun } from '../state.d.ts'
+import type { CodemodeHistory, CodemodeRun } from '../transcript.d.ts'
 
 export const RUNS_KEPT = 200
 export const ALL_RUNS_CHARS = 240_000

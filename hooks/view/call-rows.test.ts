@@ -1,5 +1,5 @@
 import { expect, test } from 'claude-code/testing'
-import type { CodemodeCallRow } from '../state.d.ts'
+import type { CodemodeCallRow } from '../transcript.d.ts'
 import { mostTelling, noteOf, targetOf } from './call-rows.ts'
 
 test('a target is the argument that says most', () => {

@@ -1,18 +1,14 @@
 // Turns a call into a row, and picks the rows worth the room.
-import type { NestedCall } from '../calls/open.ts'
+import type { NestedCall } from '../state.ts'
+import { filePathOf, serverOf } from '../host/tools.ts'
 import type { Answer } from '../protocol.ts'
-import type { CodemodeCallRow } from '../state.d.ts'
+import type { CodemodeCallRow } from '../transcript.d.ts'
 import { clipped, clippedPath } from './printable.ts'
 
 const TARGET_CHARS = 160
 const NOTE_CHARS = 120
 /** The argument that says most about a built-in tool's call, best first. */
 const TARGET_KEYS = ['command', 'url', 'query', 'pattern', 'description']
-
-function pathOf({ tool, sent }: Pick<NestedCall, 'tool' | 'sent'>): string | undefined {
-  const path = sent.file_path ?? sent.notebook_path
-  return typeof path === 'string' && !tool.startsWith('mcp__') ? path : undefined
-}
 
 function brief(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(clipped(value, TARGET_CHARS))
@@ -21,9 +17,9 @@ function brief(value: unknown): string {
 }
 
 export function targetOf(call: Pick<NestedCall, 'tool' | 'sent'>): string {
-  const path = pathOf(call)
+  const path = filePathOf(call.tool, call.sent)
   if (path !== undefined) return clippedPath(path, TARGET_CHARS)
-  const main = call.tool.startsWith('mcp__')
+  const main = serverOf(call.tool)
     ? undefined
     : TARGET_KEYS.map(key => call.sent[key]).find(value => typeof value === 'string')
   return clipped(

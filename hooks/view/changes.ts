@@ -1,6 +1,6 @@
 // Adds up the files that a script's calls changed, from the host's records of those calls.
 import type { BuiltinToolResults } from 'claude-code'
-import type { CodemodeFileRow, CodemodeRun } from '../state.d.ts'
+import type { CodemodeFileRow, CodemodeRun } from '../transcript.d.ts'
 import { clipped, clippedPath } from './printable.ts'
 
 type Hunk = BuiltinToolResults['Edit']['structuredPatch'][number]

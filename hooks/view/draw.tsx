@@ -1,6 +1,7 @@
 // Draws one script's row: the script, its calls, and how it ended.
 import type { Color, Elements, RenderElement, RenderPropsOf } from 'claude-code'
-import type { CodemodeCallRow, CodemodeFileRow, CodemodeRun } from '../state.d.ts'
+import { FILE_TOOLS } from '../host/tools.ts'
+import type { CodemodeCallRow, CodemodeFileRow, CodemodeRun } from '../transcript.d.ts'
 import { counted } from '../text.ts'
 import { mostTelling } from './call-rows.ts'
 import { causeIn, outputText } from './output.ts'
@@ -39,9 +40,6 @@ const RUN_LOOKS: Record<CodemodeRun['state'], { color: Color; word?: string }> =
   stopped: { color: 'warning', word: 'Stopped' },
   interrupted: { color: 'error', word: 'Interrupted' },
 }
-
-/** The end of their target says the most. */
-const PATH_TOOLS = new Set(['Read', 'Write', 'Edit', 'NotebookEdit'])
 
 const roomIn = ({ props }: Scene): typeof ROOM.collapsed => (props.isExpanded ? ROOM.expanded : ROOM.collapsed)
 
@@ -97,7 +95,7 @@ function call(
         <Box flexShrink={0}>
           <Text color={color}>{mark}</Text>
         </Box>
-        <Text wrap={PATH_TOOLS.has(tool) ? 'truncate-middle' : 'truncate-end'}>
+        <Text wrap={FILE_TOOLS.has(tool) ? 'truncate-middle' : 'truncate-end'}>
           <Text weight="bold">{oneLine(toolLabel(tool))}</Text>
           {target && ` ${oneLine(withinFolder(target, folder))}`}
         </Text>

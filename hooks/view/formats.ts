@@ -1,5 +1,5 @@
 // Checks kept values as they are read, since whoever can edit the transcript can change them.
-import type { CodemodeHistory, CodemodeRun } from '../state.d.ts'
+import type { CodemodeHistory, CodemodeRun } from '../transcript.d.ts'
 
 type Check = (value: unknown) => boolean
 

@@ -1,6 +1,6 @@
 // Reads and writes the runs that stay with a conversation.
 import type { EngineInterface } from 'claude-code'
-import type { CodemodeHistory, CodemodeRun } from '../state.d.ts'
+import type { CodemodeHistory, CodemodeRun } from '../transcript.d.ts'
 import { bare, withRun } from './budget.ts'
 import { asHistory, asRun } from './formats.ts'
 

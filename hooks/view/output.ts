@@ -1,4 +1,5 @@
 // Picks what to show of the text that the model read.
+import { withoutErrorLabel } from '../host/refusals.ts'
 
 /** How the child and the host word the cause of a failure. */
 const CAUSE = /^(\w*(Error|Exception)\b|Un(caught|handled)\b|The script|The user declined)/
@@ -8,8 +9,7 @@ export function outputText(output: unknown, isErrored: boolean): string {
   if (Array.isArray(output))
     return output.map(block => (block?.type === 'text' ? String(block.text) : `[${String(block?.type)}]`)).join('\n')
   if (typeof output !== 'string') return ''
-  // The host puts a word of its own before an error, where it would read as the script's.
-  return (isErrored ? output.replace(/^Error: /, '') : output).trimEnd()
+  return (isErrored ? withoutErrorLabel(output) : output).trimEnd()
 }
 
 /** A failure reads: output, cause, calls. With little room the cause matters most, and the calls have rows of their own. */

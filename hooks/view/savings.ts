@@ -1,5 +1,6 @@
 // Estimates what a call would have put in the context, had the model made it directly.
 // The limits are Claude Code's defaults, and tests/e2e/transcript.test.mjs holds them to it.
+import { serverOf } from '../host/tools.ts'
 import { type Answer, CHARS_PER_TOKEN } from '../protocol.ts'
 
 const RESULT_CHARS = 25_000 * CHARS_PER_TOKEN
@@ -28,5 +29,5 @@ function shownByRead(input: Record<string, unknown>, text: string): number {
 export function shownChars(tool: string, input: Record<string, unknown>, { state, text }: Answer): number {
   if (tool === 'Read' && state === 'done') return shownByRead(input, text)
   if (text.length <= (tool === 'Bash' ? BASH_CHARS : OTHER_CHARS)) return text.length
-  return tool.startsWith('mcp__') && text.length > RESULT_CHARS ? SHOWN_INSTEAD.note : SHOWN_INSTEAD.preview
+  return serverOf(tool) && text.length > RESULT_CHARS ? SHOWN_INSTEAD.note : SHOWN_INSTEAD.preview
 }

@@ -1,7 +1,7 @@
 // Follows one script's calls. Hearing of a call costs little, and rows are made only when asked for.
-import type { NestedCall } from '../calls/open.ts'
+import type { NestedCall } from '../state.ts'
 import type { Answer } from '../protocol.ts'
-import type { CodemodeRun } from '../state.d.ts'
+import type { CodemodeRun } from '../transcript.d.ts'
 import { noteOf, rowOf } from './call-rows.ts'
 import { Changes } from './changes.ts'
 import { shownChars } from './savings.ts'

@@ -1,7 +1,7 @@
 // Runs a script with its calls on show. Nothing that goes wrong here may reach the run.
 import type { EngineInterface, ToolCallResult } from 'claude-code'
-import type { Watcher } from '../run/relay.ts'
-import type { CodemodeRun } from '../state.d.ts'
+import type { Watcher } from '../state.ts'
+import type { CodemodeRun } from '../transcript.d.ts'
 import { messageOf } from '../text.ts'
 import { fitted } from './budget.ts'
 import { addToHistory, keepRun, showProgress } from './kept.ts'

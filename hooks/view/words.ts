@@ -1,6 +1,7 @@
 // Numbers and names as a person reads them.
+import { splitName } from '../host/tools.ts'
 import { CHARS_PER_TOKEN } from '../protocol.ts'
-import type { CodemodeRun } from '../state.d.ts'
+import type { CodemodeRun } from '../transcript.d.ts'
 import { counted } from '../text.ts'
 
 export function duration(ms: number): string {
@@ -27,7 +28,7 @@ export function summary({ callCount, troubleCount, ms, savedChars }: CodemodeRun
 }
 
 /** As a script names it. */
-export const toolLabel = (tool: string): string => tool.replace(/^mcp__(.+?)__/, '$1.')
+export const toolLabel = (name: string): string => Object.values(splitName(name) ?? { name }).join('.')
 
 export const withinFolder = (path: string, folder: string): string =>
   path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path

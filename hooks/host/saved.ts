@@ -2,8 +2,8 @@
 // so a note is followed only to a file that the host made for this very call.
 import type { EngineInterface, ToolCallResult } from 'claude-code'
 import { resultsFolder } from '../paths.ts'
-import { serverOf } from '../tools/pool.ts'
-import { readBytes } from './files.ts'
+import { serverOf, spelled } from './tools.ts'
+import { readBytes } from '../files.ts'
 
 /** File times come from a coarser clock than `Date.now()`. */
 const CLOCK_SLACK_MS = 20
@@ -37,7 +37,7 @@ export async function withResources(
   if (server === undefined || !Array.isArray(ran.result) || ran.isError) return ran
   const restore = async (block: { text?: string }): Promise<object[]> => {
     const [label, audioFrom, resourceFrom, uri] = LABEL.exec(block.text ?? '') ?? []
-    if (label === undefined || (audioFrom ?? resourceFrom)?.replace(/[^\w-]/g, '_') !== server) return [block]
+    if (label === undefined || spelled(audioFrom ?? resourceFrom ?? '') !== server) return [block]
     const text = block.text?.slice(label.length) ?? ''
     const [, mimeType, path] = SAVED_MEDIA.exec(text) ?? []
     if (path === undefined) return text === '' ? [] : [{ type: 'text', text }]

@@ -3,8 +3,9 @@
 import type { BuiltinToolResults, EngineInterface, ToolCallResult } from 'claude-code'
 import { strictDecoder } from '../runtime.ts'
 import { messageOf } from '../text.ts'
-import { NOT_TEXT, asRead, readBytes } from './files.ts'
+import { NOT_TEXT, asRead, readBytes } from '../files.ts'
 import { readSaved } from './saved.ts'
+import { splitName } from './tools.ts'
 
 /** A Read's `file_path` is absolute. */
 type Allowed = { tool: string; [argument: string]: unknown }
@@ -78,7 +79,8 @@ async function wholeOutput($: EngineInterface, result: BuiltinToolResults['Bash'
 }
 
 async function wholeMcpResult($: EngineInterface, tool: string, note: string, startedAt: number): Promise<unknown> {
+  const name = splitName(tool)
   const [, path = '', format = ''] = SPILL_NOTE.exec(note) ?? []
-  const text = new TextDecoder().decode(await readSaved($, path, tool.replace(/^mcp__(.+?)__/, 'mcp-$1-'), startedAt))
+  const text = new TextDecoder().decode(await readSaved($, path, `mcp-${name?.server}-${name?.tool}`, startedAt))
   return format.startsWith('JSON array') ? JSON.parse(text) : [{ type: 'text', text }]
 }

@@ -2,15 +2,15 @@
 import type { BuiltinToolResults, ToolCallResult } from 'claude-code'
 import { type Answer, RESULT_BYTES } from '../protocol.ts'
 import { passesBytes } from '../text.ts'
-import { NOT_TEXT, TOO_LARGE } from './files.ts'
+import { NOT_TEXT, TOO_LARGE } from '../files.ts'
+import { isDeniedPath, isWithheld } from './refusals.ts'
+import { serverOf } from './tools.ts'
 import { isSpillNote } from './whole.ts'
 
 type Block = { type: string; text?: string; source?: { data?: string; media_type?: string } }
 
 const CUT_MARK = /\n\.\.\. \[\d+ (characters|lines) truncated\] \.\.\.(\n|$)/
-const DENIED_BY_RULE = /^(File|Path) is .*denied by your permission settings/
 const NEVER_ANSWERED = /Connection closed|MCP error -3200[01]|timed out|transport dropped/i
-const WITHHELD = /^\S+ ran, and a plugin withheld its result/
 
 const done = (text: string, more?: Partial<Answer>): Answer => ({ state: 'done', text, ...more })
 export const failed = (text: string): Answer => ({ state: 'failed', text })
@@ -33,15 +33,15 @@ function fromError(tool: string, shown: string): Answer {
   const truncated = CUT_MARK.test(text) || undefined
   const [, code, output = ''] = (tool === 'Bash' && /^Exit code (\d+)(?:\n([^]*))?$/.exec(text)) || []
   if (code !== undefined) return { ...failed(output), exitCode: Number(code), truncated }
-  if (DENIED_BY_RULE.test(text)) return denied(text)
+  if (isDeniedPath(text)) return denied(text)
   return {
-    ...(WITHHELD.test(text) || (tool.startsWith('mcp__') && NEVER_ANSWERED.test(text)) ? unknown(text) : failed(text)),
+    ...(isWithheld(text) || (serverOf(tool) && NEVER_ANSWERED.test(text)) ? unknown(text) : failed(text)),
     truncated,
   }
 }
 
 function fromResult(tool: string, input: Record<string, unknown>, result: unknown, text: string | undefined): Answer {
-  if (tool.startsWith('mcp__')) return fromMcp(result)
+  if (serverOf(tool)) return fromMcp(result)
   if (typeof result !== 'object' || result === null) return done(text ?? String(result ?? ''))
   if (tool === 'Read') return fromRead(result as BuiltinToolResults['Read'])
   if (tool === 'Bash') return fromBash(result as BuiltinToolResults['Bash'], input, text ?? '')

@@ -1,6 +1,6 @@
 // Reads files whole, past the host's 4 MiB a range. Callers make sure that the read was allowed.
 import type { EngineInterface } from 'claude-code'
-import { RESULT_BYTES } from '../protocol.ts'
+import { RESULT_BYTES } from './protocol.ts'
 
 const RANGE_BYTES = 4 * 1024 * 1024
 

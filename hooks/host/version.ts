@@ -1,0 +1,22 @@
+// Which releases of Claude Code this plugin can trust.
+
+/** The first release on which a script's calls can be checked. */
+const OLDEST = '2.1.358'
+/** The release that the end-to-end tests run. */
+const TESTED = '2.1.358'
+
+const sortable = (version: string): string =>
+  version
+    .split('.', 3)
+    .map(part => part.replace(/\D.*/, '').padStart(6, '0'))
+    .join('.')
+
+export const tooOld = (version = '0'): string | undefined =>
+  sortable(version) < sortable(OLDEST)
+    ? `codemode needs Claude Code ${OLDEST} or later, where a script's calls can be checked against your rules. Run \`claude update\`.`
+    : undefined
+
+export const untested = (version: string): string | undefined =>
+  sortable(version) > sortable(TESTED)
+    ? `Claude Code ${version} is untested: this codemode was tested with ${TESTED}.`
+    : undefined

@@ -1,0 +1,162 @@
+// Everything that the plugin remembers. `register.ts` creates one `Plugin` and passes it down, and each part is dropped
+// with what it belongs to: a conversation, an agent, a run of a script, or one of its calls.
+import type { BinarySearch } from './binary.ts'
+import type { Answer, Answered, Call, Plan } from './protocol.ts'
+import type { Outbox } from './run/outbox.ts'
+import type { Recording, Records } from './run/record.ts'
+import type { Settings } from './settings.ts'
+import { Offers } from './tools/offers.ts'
+import { Pool } from './tools/pool.ts'
+
+export type Plugin = {
+  settings: Settings
+  binary: BinarySearch
+  hostVersion?: string
+  pool: Pool
+  /** Claude Code keeps the main conversation's offers across /clear, so they are not part of a conversation. */
+  offers: Offers
+  schemas: Schemas
+  /** Where each tool goes, as of one revision of the pool. */
+  exposure?: { revision: number; plan: Promise<Plan>; hasFailed: boolean }
+  /** MCP tools that a deny rule names. */
+  deniedByName: string[]
+  /** What Claude Code said of each tool before this plugin moved it. */
+  deferredByHost: Map<string, boolean>
+  shownProblems: Set<string>
+  /** The last shape saved for each tool, so that a result like the one before costs no write. */
+  savedShapes: Map<string, string>
+  dialogs: Dialogs
+  conversation: Conversation
+  /** One in the background can outlive the conversation that started it. */
+  subagents: Map<string, Agent>
+}
+
+export type Schemas = {
+  learned: Map<string, { description: string; input: unknown }>
+  /** A tool is asked about once, since Claude Code caches its counts and would send nothing new. */
+  asked: Set<string>
+  counting?: Promise<unknown>
+}
+
+export type Dialogs = {
+  isOpen: boolean
+  closedAt: number
+  /** The children that are running. Their clocks stop while a dialog is open. */
+  children: Set<Outbox>
+}
+
+export type Conversation = {
+  main: Agent
+  /** The system prompt's section, fixed so that the prompt cache holds. */
+  section?: string
+  /** The tools whose signatures the model has been given. */
+  announced: Set<string>
+  /** Read gave these files to a script with LF and no BOM, whatever they hold. */
+  readByScripts: Set<string>
+}
+
+export type Agent = {
+  /** Absent for the main conversation. */
+  id: string | undefined
+  /** Whether each tool was offered to a subagent's model. Absent for one that has the main conversation's list. */
+  offers?: Map<string, boolean>
+  access?: { inputs: unknown[]; access: Access }
+  /** Whether a person, or a program that stands for one, answers this agent's permission asks. */
+  hasApprover: boolean
+  records: Records
+  /** The calls of its scripts that Claude Code has not answered yet. */
+  openCalls: Set<NestedCall>
+}
+
+export type Access = {
+  callable: string[]
+  /** Tools that a script may well name, each with why it cannot call it. */
+  refused: Map<string, string>
+}
+
+/** Why the whole script must end, and whether the turn ends with it. */
+export type Halt = { reason: string; endsTurn: boolean }
+
+/** For each file that a replayed Read showed, what the script takes it to hold. */
+export type Replayed = Map<string, { text: string; offset?: unknown; limit?: unknown; at: number }>
+
+/** Is told of a run's calls. It must neither throw nor wait. */
+export type Watcher = {
+  /** A call has started, or has begun or ceased to wait for the person. */
+  onCall(call: NestedCall): void
+  /** `result` is Claude Code's own record of it; `answer` is absent if it was cancelled before it ran. */
+  onCallEnd(call: NestedCall, answer: Answer | undefined, result: unknown): void
+}
+
+export type Run = {
+  id: string
+  plugin: Plugin
+  agent: Agent
+  access: Access
+  recording: Recording
+  watcher: Watcher
+  cancel: AbortController
+  replayed: Replayed
+  calls: Map<number, NestedCall>
+  callsInFlight: number
+  /** What the user's hooks had to say, each once. */
+  feedback: Set<string>
+  output: string
+  halt?: Halt
+  /** Answers that go with the order to stop, so that the script cannot act on them. */
+  lastAnswers: Answered[]
+}
+
+export type NestedCall = Call & {
+  run: Run
+  /** The input as Claude Code has it. */
+  sent: Record<string, unknown>
+  /** Claude Code's id for the call, once an event has shown it. */
+  hostId?: string
+  /** Settles when `hostId` is known, or the call is over. */
+  identified?: { promise: Promise<void>; resolve: () => void }
+  /** The absolute path of a file tool, once a hook has seen the call. */
+  path?: string
+  startedAt: number
+  endedAt?: number
+  /** A dialog is open or queued for it. */
+  isWaiting: boolean
+  /** A PermissionRequest hook refused it in the person's place. */
+  isHookDenied?: boolean
+  /** False only while it is certain that the tool has not started. */
+  mayHaveRun: boolean
+  isReadOnly: boolean
+  /** What this plugin's own hooks answered in the tool's place. */
+  ownAnswer?: Answer
+  state?: Answer['state']
+}
+
+const newAgent = (id: string | undefined): Agent => ({ id, hasApprover: false, records: {}, openCalls: new Set() })
+
+export const newConversation = (): Conversation => ({
+  main: newAgent(undefined),
+  announced: new Set(),
+  readByScripts: new Set(),
+})
+
+export const newPlugin = (settings: Settings): Plugin => ({
+  settings,
+  binary: {},
+  pool: new Pool(),
+  offers: new Offers(),
+  schemas: { learned: new Map(), asked: new Set() },
+  deniedByName: [],
+  deferredByHost: new Map(),
+  shownProblems: new Set(),
+  savedShapes: new Map(),
+  dialogs: { isOpen: false, closedAt: 0, children: new Set() },
+  conversation: newConversation(),
+  subagents: new Map(),
+})
+
+export function agentOf({ conversation, subagents }: Plugin, id: string | undefined): Agent {
+  if (id === undefined) return conversation.main
+  const agent = subagents.get(id) ?? newAgent(id)
+  subagents.set(id, agent)
+  return agent
+}

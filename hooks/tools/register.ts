@@ -1,0 +1,107 @@
+// Places each tool where the user's settings want it, and notes which tools each agent has.
+import type { On } from 'claude-code'
+import { withoutHiddenInstructions, withoutHiddenResources } from '../host/hidden-servers.ts'
+import { BASH_NOTE, TOOL } from '../prompt.ts'
+import { hasEntries } from '../settings.ts'
+import { type Plugin, agentOf } from '../state.ts'
+import { readCountRequest } from './catalog.ts'
+import { exposure } from './exposure.ts'
+import {
+  allSignatures,
+  describe,
+  isForScriptsAlone,
+  lateSignatures,
+  prepareSchemas,
+  promptSection,
+} from './placement.ts'
+
+export function placeTools(on: On, plugin: Plugin): void {
+  const { lists, roster, learnSchemas } = plugin.settings
+
+  on('tool.list', async ($, e, next) => {
+    const listed = await next(e)
+    if (listed.deny !== undefined) return listed
+    // A plugin that asks is given the list without the hidden tools.
+    if (next.origin.plugin === 'engine') plugin.pool.set(listed.value)
+    const { placements } = await exposure($, plugin)
+    return { value: listed.value.filter(({ name }) => placements[name]?.mode !== 'hidden') }
+  })
+
+  // Being asked at every call costs each direct call a little, and only hiding needs it.
+  on('tool.offer', { for: hasEntries(lists.mcpHidden) ? ['list', 'call'] : 'list' }, async ($, e, next) => {
+    const offer = await next(e)
+    const agent = agentOf(plugin, e.agentId)
+    const note = (isOffered: boolean, isWithheldHere: boolean): void =>
+      plugin.offers.note(
+        e.tool,
+        isOffered,
+        isWithheldHere,
+        agent.id === undefined ? undefined : (agent.offers ??= new Map()),
+      )
+    plugin.pool.add(e.tool)
+    if (e.for === 'list') note(offer.isOffered, false)
+    const isHidden = (await exposure($, plugin)).placements[e.tool]?.mode === 'hidden'
+    if (!isHidden && !(offer.isOffered && e.for === 'list' && (await isForScriptsAlone($, plugin, e.tool, agent))))
+      return offer
+    note(!isHidden, true)
+    return { isOffered: false }
+  })
+
+  on('tool.describe', { tool: 'Bash' }, async ($, e, next) => {
+    const described = await next(e)
+    return { ...described, description: `${BASH_NOTE}\n\n${described.description}` }
+  })
+
+  if (Object.values(lists).some(hasEntries))
+    on('tool.describe', { tool: /^mcp__/ }, async ($, e, next) => describe($, plugin, e.tool, await next(e)))
+
+  on('prompt.compose', async ($, e, next) => {
+    const composed = await next(e)
+    // A token count composes the prompt too, as an analysis.
+    if (e.traits.includes('analysis') || e.traits.includes('teammate')) return composed
+    plugin.offers.noteRequest(e.tools)
+    if (!e.tools.includes(TOOL)) return composed
+    await prepareSchemas($, plugin)
+    const text = await promptSection($, plugin)
+    return { sections: [...composed.sections, { id: 'codemode:guideline', text, scope: 'session' }] }
+  })
+
+  if (learnSchemas) {
+    // Claude Code settles only literal matchers by itself, so the header keeps the child's POSTs from coming here.
+    on('http.fetch', { url: /count_tokens/, init: { headers: { accept: 'application/json' } } }, ($, e, next) => {
+      readCountRequest(plugin, e.init?.body)
+      return next(e)
+    })
+  }
+
+  if (hasEntries(lists.mcpHidden)) hideServers(on, plugin)
+  if (hasEntries(lists.mcpCodemode) || roster === 'only') announceSignatures(on, plugin)
+}
+
+/** The system prompt lists only what the main conversation had at its start. */
+function announceSignatures(on: On, plugin: Plugin): void {
+  on('classic.SubagentStart', async ($, e, next) => withContext(await next(e), await allSignatures($, plugin)))
+
+  // The last moment before the next request, and so before a tool that has just joined is offered.
+  on('classic.PostToolBatch', async ($, e, next) => {
+    const result = await next(e)
+    if (e.agent_id !== undefined) return result
+    await $.tool.list()
+    await prepareSchemas($, plugin)
+    return withContext(result, await lateSignatures($, plugin))
+  })
+}
+
+const withContext = <T extends { additionalContext?: string[] }>(result: T, text: string | undefined): T =>
+  text === undefined ? result : { ...result, additionalContext: [...(result.additionalContext ?? []), text] }
+
+function hideServers(on: On, plugin: Plugin): void {
+  on('tool.run', { tool: /^(List|Read)McpResource/ }, ($, e, next) =>
+    withoutHiddenResources($, plugin, 'server' in e ? e.server : undefined, () => next(e)),
+  ).catch(() => ({ deny: 'codemode could not tell whether this server is hidden.' }))
+
+  on('prompt.attachment', { type: 'mcp_instructions_delta' }, async ($, e, next) => {
+    const { text } = await next(e)
+    return { text: text && (await withoutHiddenInstructions($, plugin, text)) }
+  })
+}
