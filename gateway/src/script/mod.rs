@@ -19,8 +19,8 @@ use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use self::child::{Child, Fault};
-use self::record::Keeper;
-use self::relay::{Seen, Witness};
+use self::record::Records;
+use self::relay::{Entry, Journal};
 use self::store::Store;
 use crate::toolbox::Toolbox;
 use crate::wording;
@@ -36,9 +36,9 @@ pub struct Script {
 }
 
 #[derive(Default)]
-struct Kept {
+struct State {
     store: Store,
-    record: Keeper,
+    record: Records,
     spare: Option<Child>,
 }
 
@@ -47,7 +47,7 @@ pub struct Runner {
     cache_folder: PathBuf,
     /// Made only when some output is too long to show.
     spill_folder: PathBuf,
-    kept: Mutex<Kept>,
+    state: Mutex<State>,
 }
 
 /// The text of the learned shapes.
@@ -60,9 +60,9 @@ fn failure(text: String) -> Report {
 }
 
 /// The report for a child that gave none.
-fn salvage(fault: &Fault, witness: &Witness, request: &Request) -> Report {
+fn report_for_dead_child(fault: &Fault, journal: &Journal, request: &Request) -> Report {
     let mut ledger = Ledger::default();
-    for Seen { call, answer, .. } in &witness.calls {
+    for Entry { call, answer, .. } in &journal.calls {
         ledger.open(call.id, &call.tool, call.input.get());
         ledger.close(call.id, answer);
     }
@@ -72,18 +72,18 @@ fn salvage(fault: &Fault, witness: &Witness, request: &Request) -> Report {
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
     };
     let (half, path) = (request.limits.max_output_chars as usize / 2, &request.spill_path);
-    let shown = text(&head_and_tail(&witness.output, half, path), ledger.describe_within(half, path));
-    Report { spill: Some(text(&witness.output, ledger.describe())).filter(|whole| *whole != shown), ..failure(shown) }
+    let shown = text(&head_and_tail(&journal.output, half, path), ledger.describe_within(half, path));
+    Report { spill: Some(text(&journal.output, ledger.describe())).filter(|whole| *whole != shown), ..failure(shown) }
 }
 
 impl Runner {
     pub fn new(limits: Limits, cache_folder: &Path) -> Self {
         let spill_folder = std::env::temp_dir().join(format!("{}-{}", crate::NAME, Uuid::new_v4().simple()));
-        Self { limits, cache_folder: cache_folder.to_owned(), spill_folder, kept: Mutex::default() }
+        Self { limits, cache_folder: cache_folder.to_owned(), spill_folder, state: Mutex::default() }
     }
 
-    fn kept(&self) -> MutexGuard<'_, Kept> {
-        self.kept.lock().expect("no holder panics")
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("no holder panics")
     }
 
     pub fn shapes(&self) -> String {
@@ -92,12 +92,12 @@ impl Runner {
 
     /// Starts the next script's process now, so that the script does not wait for it.
     pub fn warm_up(&self) {
-        let mut kept = self.kept();
-        kept.spare = kept.spare.take().or_else(|| Child::spawn().ok());
+        let mut state = self.state();
+        state.spare = state.spare.take().or_else(|| Child::spawn().ok());
     }
 
     pub async fn clean_up(&self) {
-        let spare = self.kept().spare.take();
+        let spare = self.state().spare.take();
         if let Some(mut spare) = spare {
             spare.kill().await;
         }
@@ -105,7 +105,7 @@ impl Runner {
     }
 
     pub async fn run(&self, script: Script, toolbox: &Toolbox, cancelled: &CancellationToken) -> Report {
-        let record = match (script.resume == Some(true)).then(|| self.kept().record.lend()).transpose() {
+        let record = match (script.resume == Some(true)).then(|| self.state().record.lend()).transpose() {
             Ok(record) => record,
             Err(missing) => return failure(missing.to_string()),
         };
@@ -122,10 +122,10 @@ impl Runner {
             spill_path: self.spill_folder.join(spill_name).to_string_lossy().into_owned(),
             record,
         };
-        let mut witness = Witness::default();
-        let outcome = self.run_child(&request, toolbox, cancelled, &mut witness).await;
-        let mut report = outcome.unwrap_or_else(|fault| salvage(&fault, &witness, &request));
-        self.kept().record.note_run(request.record, witness.into_trace(), report.ok);
+        let mut journal = Journal::default();
+        let outcome = self.run_child(&request, toolbox, cancelled, &mut journal).await;
+        let mut report = outcome.unwrap_or_else(|fault| report_for_dead_child(&fault, &journal, &request));
+        self.state().record.note_run(request.record, journal.into_trace(), report.ok);
         self.keep_effects(&mut report, Path::new(&request.spill_path));
         report
     }
@@ -135,21 +135,21 @@ impl Runner {
         request: &Request,
         toolbox: &Toolbox,
         cancelled: &CancellationToken,
-        witness: &mut Witness,
+        journal: &mut Journal,
     ) -> Result<Report, Fault> {
-        let spare = self.kept().spare.take_if(Child::is_alive);
+        let spare = self.state().spare.take_if(Child::is_alive);
         let mut child = spare.map_or_else(Child::spawn, Ok)?;
         let reply = |question| match question {
             Question::Catalog { schemas } => serde_json::to_string(&toolbox.catalog(schemas, self.shapes()))
                 .map_or_else(|error| Message::NoReply(error.to_string()), Message::Reply),
-            Question::Store => Message::Reply(self.kept().store.to_json()),
+            Question::Store => Message::Reply(self.state().store.to_json()),
             Question::Readable(_) => Message::NoReply("scripts have no file tools here".to_owned()),
         };
-        let outcome = relay::run(&mut child, request, &toolbox.routes(), reply, cancelled, witness).await;
+        let outcome = relay::run(&mut child, request, &toolbox.routes(), reply, cancelled, journal).await;
         if outcome.is_err() {
             child.kill().await;
         }
-        if let Some(folder) = &witness.folder {
+        if let Some(folder) = &journal.folder {
             let _ = fs::remove_dir_all(folder);
         }
         outcome
@@ -162,7 +162,7 @@ impl Runner {
             report.text += &format!("\nThe whole output could not be saved: {error}");
         }
         if report.ok
-            && let Err(full) = self.kept().store.apply(std::mem::take(&mut report.stored))
+            && let Err(full) = self.state().store.apply(std::mem::take(&mut report.stored))
         {
             report.text += &format!("\n{full}");
         }

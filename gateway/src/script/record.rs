@@ -34,14 +34,14 @@ struct Record {
 }
 
 #[derive(Default)]
-pub struct Keeper(Option<Record>);
+pub struct Records(Option<Record>);
 
 pub fn answer_bytes(answer: &Answer) -> usize {
     let blocks: usize = answer.content.iter().flatten().map(|block| block.to_string().len()).sum();
     answer.text.len() + answer.structured.as_ref().map_or(0, String::len) + blocks
 }
 
-impl Keeper {
+impl Records {
     /// Takes the record away for the run, so that two resumes at once cannot both make the calls that remain.
     pub fn lend(&mut self) -> Result<Vec<Recorded>, NoRecord> {
         self.0.take_if(|record| record.calls.is_ok()).map_or_else(
@@ -94,43 +94,43 @@ mod tests {
         }
     }
 
-    fn after_failure(calls: &[(&str, CallState)]) -> Keeper {
-        let mut keeper = Keeper::default();
-        keeper.note_run(None, trace(calls, &[]), false);
-        keeper
+    fn after_failure(calls: &[(&str, CallState)]) -> Records {
+        let mut records = Records::default();
+        records.note_run(None, trace(calls, &[]), false);
+        records
     }
 
-    fn resume(keeper: &mut Keeper, trace: Trace, succeeded: bool) {
-        let lent = keeper.lend().unwrap();
-        assert_eq!(keeper.lend().unwrap_err(), NoRecord::Missing);
-        keeper.note_run(Some(lent), trace, succeeded);
+    fn resume(records: &mut Records, trace: Trace, succeeded: bool) {
+        let lent = records.lend().unwrap();
+        assert_eq!(records.lend().unwrap_err(), NoRecord::Missing);
+        records.note_run(Some(lent), trace, succeeded);
     }
 
-    fn tools(mut keeper: Keeper) -> Vec<String> {
-        keeper.lend().unwrap().into_iter().map(|call| call.tool).collect()
+    fn tools(mut records: Records) -> Vec<String> {
+        records.lend().unwrap().into_iter().map(|call| call.tool).collect()
     }
 
     #[test]
     fn a_failed_resume_adds_to_the_record_and_drops_only_the_unknown_calls_it_warned_of() {
-        let mut keeper = after_failure(&[("a", Done), ("no", Failed), ("b", Unknown), ("no", Denied), ("c", Unknown)]);
-        resume(&mut keeper, trace(&[("d", Done)], &[0, 1]), false);
-        assert_eq!(tools(keeper), ["a", "c", "d"]);
+        let mut records = after_failure(&[("a", Done), ("no", Failed), ("b", Unknown), ("no", Denied), ("c", Unknown)]);
+        resume(&mut records, trace(&[("d", Done)], &[0, 1]), false);
+        assert_eq!(tools(records), ["a", "c", "d"]);
     }
 
     #[test]
     fn a_successful_resume_ends_the_record_unless_it_met_an_unknown_call() {
-        let mut keeper = after_failure(&[("a", Done), ("b", Unknown)]);
-        resume(&mut keeper, trace(&[], &[0, 1]), true);
-        resume(&mut keeper, trace(&[("b", Done)], &[0]), true);
-        assert_eq!(keeper.lend().unwrap_err(), NoRecord::Missing);
+        let mut records = after_failure(&[("a", Done), ("b", Unknown)]);
+        resume(&mut records, trace(&[], &[0, 1]), true);
+        resume(&mut records, trace(&[("b", Done)], &[0]), true);
+        assert_eq!(records.lend().unwrap_err(), NoRecord::Missing);
     }
 
     #[test]
     fn only_a_failure_with_side_effects_displaces_one() {
         for (tool, succeeded, left) in [("read", false, "a"), ("b", true, "a"), ("b", false, "b")] {
-            let mut keeper = after_failure(&[("a", Done)]);
-            keeper.note_run(None, trace(&[(tool, Done)], &[]), succeeded);
-            assert_eq!(tools(keeper), [left]);
+            let mut records = after_failure(&[("a", Done)]);
+            records.note_run(None, trace(&[(tool, Done)], &[]), succeeded);
+            assert_eq!(tools(records), [left]);
         }
     }
 
@@ -138,8 +138,11 @@ mod tests {
     fn a_record_past_its_limit_is_refused_every_time() {
         let mut large = trace(&[("a", Done)], &[]);
         large.calls[0].answer.text = "x".repeat(RECORD_BYTES);
-        let mut keeper = Keeper::default();
-        keeper.note_run(None, large, false);
-        assert_eq!([keeper.lend().unwrap_err(), keeper.lend().unwrap_err()], [NoRecord::TooLarge, NoRecord::TooLarge]);
+        let mut records = Records::default();
+        records.note_run(None, large, false);
+        assert_eq!(
+            [records.lend().unwrap_err(), records.lend().unwrap_err()],
+            [NoRecord::TooLarge, NoRecord::TooLarge]
+        );
     }
 }

@@ -26,7 +26,7 @@ const REPORT_GRACE: Duration = Duration::from_secs(2);
 /// What is kept of each input and result once the record is full: enough for the list of calls.
 const DETAIL_CHARS: usize = 200;
 
-pub struct Seen {
+pub struct Entry {
     pub call: Call,
     /// Unknown for as long as the call is open.
     pub answer: Answer,
@@ -35,30 +35,30 @@ pub struct Seen {
 
 /// All that is known of a run even if its child never reports.
 #[derive(Default)]
-pub struct Witness {
+pub struct Journal {
     pub output: String,
-    pub calls: Vec<Seen>,
+    pub calls: Vec<Entry>,
     pub folder: Option<String>,
     trace: Trace,
     bytes: usize,
 }
 
-impl Witness {
+impl Journal {
     fn open(&mut self, mut call: Call, answer: Answer) {
         self.bytes += call.input.get().len();
         self.trace.is_partial = self.bytes > RECORD_BYTES;
         if self.trace.is_partial {
             call.input = to_raw_value(&excerpt(call.input.get(), DETAIL_CHARS)).expect("a string is JSON");
         }
-        self.calls.push(Seen { call, answer, is_open: true });
+        self.calls.push(Entry { call, answer, is_open: true });
     }
 
     fn settle(&mut self, at: usize, answer: &Answer) {
         self.bytes += answer_bytes(answer);
         self.trace.is_partial = self.bytes > RECORD_BYTES;
-        let seen = &mut self.calls[at];
-        seen.is_open = false;
-        seen.answer = if self.trace.is_partial {
+        let entry = &mut self.calls[at];
+        entry.is_open = false;
+        entry.answer = if self.trace.is_partial {
             let detail = excerpt(&answer.text, DETAIL_CHARS);
             Answer { read_only: answer.read_only, ..Answer::new(answer.state, detail) }
         } else {
@@ -67,7 +67,7 @@ impl Witness {
     }
 
     pub fn into_trace(self) -> Trace {
-        let recorded = |Seen { call, answer, .. }| Recorded { tool: call.tool, input: call.input, answer };
+        let recorded = |Entry { call, answer, .. }| Recorded { tool: call.tool, input: call.input, answer };
         Trace { calls: self.calls.into_iter().map(recorded).collect(), ..self.trace }
     }
 }
@@ -75,7 +75,7 @@ impl Witness {
 struct Relay<'a> {
     request: &'a Request,
     routes: &'a HashMap<String, Route>,
-    witness: &'a mut Witness,
+    journal: &'a mut Journal,
     outbox: UnboundedSender<Message>,
     /// Dropping this cancels the calls in flight.
     in_flight: JoinSet<(usize, Answer)>,
@@ -89,7 +89,7 @@ impl Relay<'_> {
     }
 
     fn call(&mut self, call: Call) -> Result<(), Fault> {
-        let at = self.witness.calls.len();
+        let at = self.journal.calls.len();
         // An honest child keeps to these itself.
         let within_limits = at < self.request.limits.max_calls as usize && self.in_flight.len() < CALLS_AT_ONCE;
         if !within_limits {
@@ -97,43 +97,43 @@ impl Relay<'_> {
         }
         let Some(Route { upstream, operation }) = self.routes.get(&call.tool).cloned() else {
             // As when a script uses `$`, which calls Bash.
-            self.witness.open(call, Answer::default());
+            self.journal.open(call, Answer::default());
             self.answer(at, Answer::new(CallState::Denied, wording::MCP_ONLY));
             return Ok(());
         };
         let answer = Answer { read_only: Some(upstream.only_reads(&operation)), ..Answer::new(CallState::Unknown, "") };
         let input = call.input.clone();
-        self.witness.open(call, answer);
+        self.journal.open(call, answer);
         self.in_flight.spawn(async move { (at, upstream.call(&operation, input.get()).await) });
         Ok(())
     }
 
     fn answer(&mut self, at: usize, answer: Answer) {
-        self.witness.settle(at, &answer);
-        self.send(Message::Answer(Answered { id: self.witness.calls[at].call.id, answer }));
+        self.journal.settle(at, &answer);
+        self.send(Message::Answer(Answered { id: self.journal.calls[at].call.id, answer }));
     }
 
     fn stop(&mut self) {
         self.is_stopping = true;
         self.in_flight = JoinSet::new();
-        let open = self.witness.calls.iter().filter(|seen| seen.is_open);
-        let answers = open.map(|seen| Answered { id: seen.call.id, answer: seen.answer.clone() }).collect();
+        let open = self.journal.calls.iter().filter(|entry| entry.is_open);
+        let answers = open.map(|entry| Answered { id: entry.call.id, answer: entry.answer.clone() }).collect();
         self.send(Message::Stop { reason: wording::CANCELLED.to_owned(), answers });
     }
 }
 
-/// Runs `request` to its report. `witness` holds what happened either way.
+/// Runs `request` to its report. `journal` holds what happened either way.
 pub async fn run(
     child: &mut Child,
     request: &Request,
     routes: &HashMap<String, Route>,
     reply: impl Fn(Question) -> Message,
     cancelled: &CancellationToken,
-    witness: &mut Witness,
+    journal: &mut Journal,
 ) -> Result<Report, Fault> {
     let (outbox, queue) = mpsc::unbounded_channel();
     let mut queue = Some(queue);
-    let mut relay = Relay { request, routes, witness, outbox, in_flight: JoinSet::new(), is_stopping: false };
+    let mut relay = Relay { request, routes, journal, outbox, in_flight: JoinSet::new(), is_stopping: false };
     let mut delivery = JoinSet::new();
     let mut undelivered = None;
     let mut deadline = Instant::now() + STARTUP;
@@ -163,7 +163,7 @@ pub async fn run(
             Event::Listening(Listening { version, socket, folder, timeout, .. }) => {
                 let queue = queue.take().filter(|_| version == protocol::VERSION).ok_or(Fault::Nonsense)?;
                 delivery.spawn(child::deliver(socket, request.token.clone(), queue));
-                relay.witness.folder = folder;
+                relay.journal.folder = folder;
                 if !relay.is_stopping {
                     deadline =
                         Instant::now() + Duration::from_millis(timeout.min(MAX_TIMEOUT_MS).into()) + REPORT_GRACE;
@@ -172,11 +172,11 @@ pub async fn run(
             Event::Call(_) if relay.is_stopping => {}
             Event::Call(call) => relay.call(call)?,
             Event::Recalled(at) if at < request.record.as_ref().map_or(0, Vec::len) => {
-                relay.witness.trace.recalled.insert(at);
+                relay.journal.trace.recalled.insert(at);
             }
             Event::Recalled(_) => return Err(Fault::Nonsense),
             Event::Ask(question) => relay.send(reply(question)),
-            Event::Output(text) if relay.witness.output.len() < OUTPUT_BYTES => relay.witness.output += &text,
+            Event::Output(text) if relay.journal.output.len() < OUTPUT_BYTES => relay.journal.output += &text,
             Event::Output(_) => {}
             Event::Done(report) => return Ok(report),
         }
