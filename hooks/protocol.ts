@@ -75,7 +75,7 @@ text: string, readOnly?: boolean,
  */
 content?: Record<string, unknown>[],
 /**
- * `structuredContent` as JSON, when it is not the text.
+ * `structuredContent` as JSON, when it is not the text. Of a failure, its `ToolError.data`.
  */
 structured?: string,
 /**
@@ -119,7 +119,11 @@ export type Catalog = { tools: Array<Tool>,
 /**
  * The text of the [`shape_cache`].
  */
-shapes: string, };
+shapes: string,
+/**
+ * What each server says about its tools as a whole, by the server's name.
+ */
+instructions?: Record<string, string>, };
 
 export type Tool = { name: string, description: string,
 /**

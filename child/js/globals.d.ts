@@ -11,6 +11,8 @@ interface ImageBlock {
 declare class ToolError extends Error {
   tool: string
   denied: boolean
+  /** Through the gateway: the error's structured content, or its JSON-RPC data. */
+  data?: any
   exitCode?: number
   output?: string
   truncated?: true

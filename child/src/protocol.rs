@@ -66,7 +66,7 @@ wire! {
         /// MCP content blocks, when some are media.
         #[cfg_attr(test, ts(type = "Record<string, unknown>[]", optional))]
         pub content: Option<Vec<Value>>,
-        /// `structuredContent` as JSON, when it is not the text.
+        /// `structuredContent` as JSON, when it is not the text. Of a failure, its `ToolError.data`.
         pub structured: Option<String>,
         /// Of a command that ran to its end; `text` is then its output.
         pub exit_code: Option<i32>,

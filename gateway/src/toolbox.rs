@@ -76,6 +76,8 @@ impl Toolbox {
             input: raw(Some(&tool.input)),
             output: raw(tool.output.as_ref()),
         };
-        Catalog { tools: self.named(true).map(entry).collect(), shapes }
+        let instructions =
+            self.servers.iter().filter_map(|(upstream, _)| Some((upstream.name.clone(), upstream.instructions()?)));
+        Catalog { tools: self.named(true).map(entry).collect(), shapes, instructions: Some(instructions.collect()) }
     }
 }

@@ -1,6 +1,6 @@
 // JSON for a tool's input and for the store, where a value that JSON would lose is an error.
 
-const { stringify } = JSON
+const { stringify, rawJSON } = /** @type {JSON & { rawJSON(text: string): unknown }} */ (JSON)
 
 /** @param {string} key @param {unknown} value */
 function keep(key, value) {
@@ -16,5 +16,8 @@ function keep(key, value) {
   return value instanceof Error ? `${value.name}: ${value.message}` : value
 }
 
+/** @param {string} key @param {unknown} value */
+const keepBigInts = (key, value) => (typeof value === 'bigint' ? rawJSON(`${value}`) : keep(key, value))
+
 /** @param {unknown} value @returns {string} */
-export const toJson = value => stringify(value, keep)
+export const toJson = (value, allowsBigInts = false) => stringify(value, allowsBigInts ? keepBigInts : keep)

@@ -8,6 +8,8 @@ export interface Answer {
   text: string
   data?: object
   content?: object[]
+  /** What a failure had beside its text. */
+  details?: [unknown]
   exitCode?: number
 }
 

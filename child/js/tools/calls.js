@@ -10,7 +10,7 @@ const ABOUT_ARGUMENTS =
   /InputValidationError|-32602|validation (error|failed)|invalid[ _](argument|param|input)|(missing|unknown|unexpected) (required|argument|param|field|keyword)|is required|required (argument|param|field|property)/i
 
 export class ToolError extends Error {
-  /** @param {string} message @param {{ tool?: string, denied?: boolean, exitCode?: number, output?: string, truncated?: boolean }} [facts] */
+  /** @param {string} message @param {{ tool?: string, denied?: boolean, data?: unknown, exitCode?: number, output?: string, truncated?: boolean }} [facts] */
   constructor(message, facts) {
     super(message)
     Object.assign(this, { denied: false }, facts)
@@ -29,12 +29,13 @@ export function usage(tool) {
 }
 
 /** @param {string} tool @param {Answer} answer */
-export function errorFrom(tool, { text, denied, exitCode, truncated }) {
+export function errorFrom(tool, { text, denied, details, exitCode, truncated }) {
   if (exitCode === undefined) {
     const help = !denied && ABOUT_ARGUMENTS.test(text) ? usage(tool) : ''
     return new ToolError(`${tool}${denied ? ' was denied' : ''}: ${text}${help}`, {
       tool,
       denied,
+      ...(details && { data: details[0] }),
       ...(truncated && { truncated }),
     })
   }
@@ -45,9 +46,12 @@ export function errorFrom(tool, { text, denied, exitCode, truncated }) {
   return new ToolError(message, { tool, exitCode, output: text, ...(truncated && { truncated }) })
 }
 
+/** Only the gateway's servers get a long integer whole: Claude Code would round it. @param {string} tool */
+const takesBigInts = tool => native.globalServers.some(([, server]) => tool.startsWith(`mcp__${server}__`))
+
 /** Resolves whatever became of the call. @param {string} tool @param {object} input @returns {Promise<Answer>} */
 export const attempt = (tool, input, wantsData = false) =>
-  new NativePromise(resolve => native.call(tool, toJson(input), wantsData, resolve))
+  new NativePromise(resolve => native.call(tool, toJson(input, takesBigInts(tool)), wantsData, resolve))
 
 /** @param {string} tool @param {object} input */
 export async function call(tool, input, wantsData = false) {

@@ -35,6 +35,10 @@ crate::wire::wire! {
         pub tools: Vec<Tool>,
         /// The text of the [`shape_cache`].
         pub shapes: String,
+        /// What each server says about its tools as a whole, by the server's name.
+        #[serde(default)]
+        #[cfg_attr(test, ts(type = "Record<string, string>", optional))]
+        pub instructions: Option<BTreeMap<String, String>>,
     }
 }
 
@@ -43,6 +47,7 @@ pub struct Library {
     tools: Vec<Tool>,
     names: Names,
     shapes: BTreeMap<String, Shape>,
+    instructions: BTreeMap<String, String>,
     index: OnceCell<search::Index>,
 }
 
@@ -62,7 +67,8 @@ pub struct NotFound(String);
 impl Library {
     pub fn new(catalog: Catalog) -> Self {
         let names = Names::new(catalog.tools.iter().map(|tool| tool.name.clone()).collect());
-        Self { tools: catalog.tools, names, shapes: shape_cache::read(&catalog.shapes), index: OnceCell::new() }
+        let (shapes, instructions) = (shape_cache::read(&catalog.shapes), catalog.instructions.unwrap_or_default());
+        Self { tools: catalog.tools, names, shapes, instructions, index: OnceCell::new() }
     }
 
     fn entry(&self, tool: &Tool, signature: Option<String>) -> Entry {
@@ -113,7 +119,11 @@ impl Library {
     }
 
     pub fn describe_server(&self, server: &str) -> Result<String, NotFound> {
-        Ok(self.declare(&self.tools_of(server)?))
+        let tools = self.tools_of(server)?;
+        let instructions = names::server_of(&tools[0].name).and_then(|server| self.instructions.get(server));
+        let preface: String =
+            instructions.iter().flat_map(|text| text.lines()).map(|line| format!("// {line}\n")).collect();
+        Ok(preface + &self.declare(&tools))
     }
 
     /// Each target is a tool, a server, or else words to search for.
@@ -141,5 +151,5 @@ impl Library {
 
 #[cfg(test)]
 pub(crate) fn library(tools: serde_json::Value) -> Library {
-    Library::new(Catalog { tools: serde_json::from_str(&tools.to_string()).unwrap(), shapes: String::new() })
+    Library::new(Catalog { tools: serde_json::from_str(&tools.to_string()).unwrap(), ..Catalog::default() })
 }

@@ -97,6 +97,10 @@ impl<'js> Calls<'js> {
         object.set("exitCode", answer.exit_code)?;
         object.set("truncated", answer.truncated == Some(true))?;
         object.set("content", answer.content.as_ref().map(|blocks| to_js(ctx, blocks)).transpose()?)?;
+        if let Some(details) = answer.structured.as_ref().filter(|_| answer.state != CallState::Done) {
+            // A JSON-RPC error's data may be any value, and only inside an array does each count as data.
+            object.set("details", data(ctx, &format!("[{details}]")).ok().flatten())?;
+        }
         let source = answer.structured.as_ref().or(answer.content.is_none().then_some(&answer.text));
         match source
             .filter(|_| waiter.wants_data && answer.state == CallState::Done)

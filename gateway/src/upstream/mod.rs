@@ -22,7 +22,7 @@ use self::answer::CallError;
 use self::connection::{ConnectError, Connection, Listener, explain};
 pub use self::operation::{Operation, PSEUDO_TOOLS};
 pub use self::tool_cache::Tool;
-use self::tool_cache::ToolCache;
+use self::tool_cache::{Listing, ToolCache};
 use crate::config::{ToolFilter, Transport};
 use crate::policy::Policy;
 use crate::secrets::Secrets;
@@ -62,7 +62,7 @@ enum Link {
 struct State {
     link: Link,
     /// From the cache until the server has listed them.
-    tools: Option<Arc<[Tool]>>,
+    listing: Option<Listing>,
     changes_announced: u64,
     changes_listed: u64,
 }
@@ -86,23 +86,27 @@ impl Upstream {
         shared: Arc<Shared>,
     ) -> Arc<Self> {
         let cache = ToolCache::new(&shared.cache_folder, origin, &transport);
-        let tools = cache.read().map(Arc::from);
+        let listing = cache.read();
         let state =
-            watch::Sender::new(State { link: Link::Connecting, tools, changes_announced: 0, changes_listed: 0 });
+            watch::Sender::new(State { link: Link::Connecting, listing, changes_announced: 0, changes_listed: 0 });
         let upstream = Arc::new(Self { name, transport, filter, cache, shared, state });
         upstream.shared.connections.spawn(Arc::clone(&upstream).attend());
         upstream
     }
 
     pub fn tools(&self) -> Option<Arc<[Tool]>> {
-        self.state.borrow().tools.clone()
+        self.state.borrow().listing.as_ref().map(|listing| Arc::clone(&listing.tools))
+    }
+
+    pub fn instructions(&self) -> Option<String> {
+        self.state.borrow().listing.as_ref()?.instructions.clone()
     }
 
     /// Why the server cannot be used just now.
     pub fn problem(&self) -> Option<Arc<str>> {
         match &*self.state.borrow() {
             State { link: Link::Down { why, .. }, .. } => Some(Arc::clone(why)),
-            State { tools: None, .. } => Some(wording::STILL_CONNECTING.into()),
+            State { listing: None, .. } => Some(wording::STILL_CONNECTING.into()),
             _ => None,
         }
     }
@@ -118,7 +122,7 @@ impl Upstream {
 
     /// As [`Self::attempted`], but content with a cached list.
     pub async fn known(&self) {
-        self.until(|state| state.tools.is_some() || !matches!(state.link, Link::Connecting)).await;
+        self.until(|state| state.listing.is_some() || !matches!(state.link, Link::Connecting)).await;
     }
 
     /// Resolves when each change that the server has announced is in the list.
@@ -186,14 +190,14 @@ impl Upstream {
 
     async fn list_tools(&self, peer: &Peer<RoleClient>) -> Result<(), ServiceError> {
         let announced = self.state.borrow().changes_announced;
-        let mut listed = json!(operation::list_tools(peer).await?);
+        let mut listed = json!({ "tools": operation::list_tools(peer).await?, "instructions": peer.peer_info().and_then(|info| info.instructions.clone()) });
         self.shared.secrets.hide_in_data(&mut listed);
-        let tools: Vec<Tool> = serde_json::from_value(listed).map_err(|_| ServiceError::UnexpectedResponse)?;
-        if self.tools().as_deref() != Some(&tools[..]) {
+        let listing: Listing = serde_json::from_value(listed).map_err(|_| ServiceError::UnexpectedResponse)?;
+        if self.state.borrow().listing.as_ref() != Some(&listing) {
             // Without the cache a restart is slower, and nothing worse.
-            let _ = self.cache.write(&tools);
+            let _ = self.cache.write(&listing);
         }
-        self.state.send_modify(|state| (state.tools, state.changes_listed) = (Some(tools.into()), announced));
+        self.state.send_modify(|state| (state.listing, state.changes_listed) = (Some(listing), announced));
         Ok(())
     }
 

@@ -75,6 +75,7 @@ pub async fn list_tools(peer: &Peer<RoleClient>) -> Result<Vec<Tool>, ServiceErr
         input: json!(*tool.input_schema),
         output: tool.output_schema.map(|schema| json!(*schema)),
         read_only: tool.annotations.is_some_and(|hints| hints.read_only_hint == Some(true)),
+        needs_task: false,
     };
     Ok(listed.into_iter().map(own).collect())
 }

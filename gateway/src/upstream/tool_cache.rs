@@ -1,6 +1,7 @@
 //! A server's last tool list, so that a restart need not wait for it. A damaged file counts as none.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
@@ -19,12 +20,23 @@ pub struct Tool {
     pub input: Value,
     pub output: Option<Value>,
     pub read_only: bool,
+    /// Whether a server from before MCP 2026-07-28 runs it only as a task.
+    #[serde(default)]
+    pub needs_task: bool,
+}
+
+/// What a server says that it has.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    pub tools: Arc<[Tool]>,
+    pub instructions: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
     version: u32,
-    tools: Vec<Tool>,
+    #[serde(flatten)]
+    listing: Listing,
 }
 
 pub struct ToolCache(PathBuf);
@@ -36,13 +48,13 @@ impl ToolCache {
         Self(cache_folder.join(format!("tools/{:x}.json", Sha256::digest(config))))
     }
 
-    pub fn read(&self) -> Option<Vec<Tool>> {
+    pub fn read(&self) -> Option<Listing> {
         let stored: Stored = serde_json::from_slice(&fs::read(&self.0).ok()?).ok()?;
-        (stored.version == FORMAT_VERSION).then_some(stored.tools)
+        (stored.version == FORMAT_VERSION).then_some(stored.listing)
     }
 
-    pub fn write(&self, tools: &[Tool]) -> io::Result<()> {
-        let stored = Stored { version: FORMAT_VERSION, tools: tools.to_vec() };
+    pub fn write(&self, listing: &Listing) -> io::Result<()> {
+        let stored = Stored { version: FORMAT_VERSION, listing: listing.clone() };
         codemode::files::write_private(&self.0, &serde_json::to_vec(&stored)?)
     }
 }
@@ -65,14 +77,17 @@ mod tests {
         let cache = cache(folder.path(), "a");
         for (text, opens) in [(VERSION_1, true), (&VERSION_1.replace(":1,", ":2,"), false), (&VERSION_1[..30], false)] {
             codemode::files::write_private(&cache.0, text.as_bytes()).unwrap();
-            assert_eq!(cache.read().is_some_and(|tools| tools[0].read_only), opens, "{text}");
+            assert_eq!(cache.read().is_some_and(|listing| listing.tools[0].read_only), opens, "{text}");
         }
     }
 
     #[test]
     fn another_credential_has_another_list() {
         let folder = tempfile::tempdir().unwrap();
-        cache(folder.path(), "a").write(&[]).unwrap();
-        assert_eq!([cache(folder.path(), "a").read(), cache(folder.path(), "b").read()], [Some(Vec::new()), None]);
+        cache(folder.path(), "a").write(&Listing::default()).unwrap();
+        assert_eq!(
+            [cache(folder.path(), "a").read(), cache(folder.path(), "b").read()],
+            [Some(Listing::default()), None]
+        );
     }
 }
