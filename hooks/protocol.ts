@@ -1,12 +1,11 @@
 // Generated from child/src/protocol.rs by `UPDATE_PROTOCOL=1 cargo test`. Internal; do not edit.
 
 export const VERSION = '0.1.0'
-export const PROTOCOL_VERSION = 1
+export const PROTOCOL_VERSION = 2
 export const MAX_TIMEOUT_MS = 1800000
 export const CALLS_AT_ONCE = 16
 export const RESULT_BYTES = 33554432
 export const OUTPUT_BYTES = 16777216
-export const PLUGIN_OUTPUT_CHARS = 49000
 export const RECORD_BYTES = 67108864
 export const STORE_TOTAL_CHARS = 1048576
 export const CHARS_PER_TOKEN = 4
@@ -29,13 +28,59 @@ maxCalls: number,
  */
 maxOutputChars: number, };
 
-export type Knobs = "settings" | "flags";
+export type Host = {
+/**
+ * What the user changes to raise each limit.
+ */
+limitNames: LimitNames,
+/**
+ * The longest result that the host shows whole, in characters.
+ */
+resultChars: number | null,
+/**
+ * A tool that is absent may change anything, and each of its arguments matters.
+ */
+tools: Record<string, ToolTraits>, };
+
+export type LimitNames = {
+/**
+ * For the time limit.
+ */
+timeoutSeconds: string,
+/**
+ * For the memory limit.
+ */
+heapMib: string,
+/**
+ * For the limit on calls.
+ */
+maxCalls: string, };
+
+export type ToolTraits = {
+/**
+ * Absent for a tool that may change anything.
+ */
+effect?: Effect,
+/**
+ * Arguments that do not change what a call does, such as a time limit.
+ */
+ignored?: Array<string>,
+/**
+ * The argument that names the one file that a call reads or changes.
+ */
+file?: string,
+/**
+ * The argument that holds a shell command.
+ */
+command?: string, };
+
+export type Effect = "reads" | "computes" | "overwrites";
 
 export type Request = {
 /**
  * Sent back as the `authorization` header of each POST.
  */
-token: string, code: string, limits: Limits, knobs: Knobs,
+token: string, code: string, limits: Limits, host: Host,
 /**
  * Takes the place of the time limit in `limits`, as `// @options` does.
  */

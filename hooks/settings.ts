@@ -1,6 +1,7 @@
 // The plugin's options, checked. A bad value gives way to the default and is reported.
 import type { PluginOptions } from 'claude-code'
-import { type Limits, type Lists, MAX_TIMEOUT_MS, PLUGIN_OUTPUT_CHARS } from './protocol.ts'
+import { RESULT_CHARS } from './host/description.ts'
+import { type Limits, type Lists, MAX_TIMEOUT_MS } from './protocol.ts'
 
 export type Settings = {
   limits: Limits
@@ -37,7 +38,7 @@ export function readSettings(options: PluginOptions): Settings {
       timeoutSeconds: whole('timeoutSeconds', 120, 1, MAX_TIMEOUT_MS / 1000),
       heapMib: whole('heapMib', 256, 8, 16_384),
       maxCalls: whole('maxCalls', 10_000, 1, 1_000_000),
-      maxOutputChars: whole('maxOutputChars', 40_000, 200, PLUGIN_OUTPUT_CHARS),
+      maxOutputChars: whole('maxOutputChars', 40_000, 200, RESULT_CHARS),
     },
     lists: { mcpHidden, mcpCodemode, mcpDeferred, mcpDirect, scriptDenied },
     roster: either('roster', 'all', 'only'),

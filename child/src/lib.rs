@@ -22,6 +22,7 @@ pub mod exposure;
 mod failure;
 pub mod files;
 pub mod framing;
+pub mod host;
 pub mod json;
 pub mod limits;
 pub mod protocol;

@@ -20,8 +20,6 @@ pub const STACK_BYTES: usize = 8 * MIB;
 pub const RESULT_BYTES: usize = 32 * MIB;
 /// What is kept of the output, in memory and then in a file.
 pub const OUTPUT_BYTES: usize = 16 * MIB;
-/// The largest output budget in Claude Code, which puts a short preview in place of a result past 50,000.
-pub const PLUGIN_OUTPUT_CHARS: usize = 49_000;
 /// Claude Code takes no more pictures in one result.
 pub const IMAGES: usize = 15;
 /// The Messages API refuses a picture whose base64 is longer.
@@ -55,22 +53,4 @@ pub struct Limits {
     /// How many characters of output a model is shown
     #[arg(long, value_name = "N", default_value_t = 40_000, value_parser = clap::value_parser!(u32).range(200..=1_000_000))]
     pub max_output_chars: u32,
-}
-
-/// Where the user changes [`Limits`], so that a refusal can say so.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub enum Knobs {
-    Settings,
-    Flags,
-}
-
-impl Knobs {
-    pub(crate) fn name(self, setting: &str) -> String {
-        match self {
-            Self::Settings => format!("the {setting} setting"),
-            Self::Flags => format!("--{}", heck::AsKebabCase(setting)),
-        }
-    }
 }

@@ -11,11 +11,12 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::catalog::Shape;
-use crate::limits::{Knobs, Limits};
+use crate::host::Host;
+use crate::limits::Limits;
 use crate::wire::wire;
 
 /// Raised on any change that an older host or child would misread.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 wire! {
     pub struct Request {
@@ -23,7 +24,7 @@ wire! {
         pub token: String,
         pub code: String,
         pub limits: Limits,
-        pub knobs: Knobs,
+        pub host: Host,
         /// Takes the place of the time limit in `limits`, as `// @options` does.
         pub timeout_ms: Option<u32>,
         /// The names of the tools that the script can call.
@@ -175,7 +176,7 @@ mod tests {
 
     use super::*;
     use crate::commands::plan::{Plan, PlanRequest};
-    use crate::{catalog, confine, exposure, limits};
+    use crate::{catalog, confine, exposure, host, limits};
 
     macro_rules! declarations {
         ($($name:ty),*) => { [$(format!("export {}\n", <$name>::decl(&ts_rs::Config::default()))),*].join("\n") };
@@ -189,7 +190,6 @@ mod tests {
             ("CALLS_AT_ONCE", limits::CALLS_AT_ONCE),
             ("RESULT_BYTES", limits::RESULT_BYTES),
             ("OUTPUT_BYTES", limits::OUTPUT_BYTES),
-            ("PLUGIN_OUTPUT_CHARS", limits::PLUGIN_OUTPUT_CHARS),
             ("RECORD_BYTES", limits::RECORD_BYTES),
             ("STORE_TOTAL_CHARS", limits::STORE_TOTAL_CHARS),
             ("CHARS_PER_TOKEN", limits::CHARS_PER_TOKEN),
@@ -201,7 +201,10 @@ mod tests {
             constants.map(|(name, value)| format!("export const {name} = {value}\n")).concat(),
             declarations!(
                 Limits,
-                Knobs,
+                Host,
+                host::LimitNames,
+                host::ToolTraits,
+                host::Effect,
                 Request,
                 Recorded,
                 CallState,

@@ -3,6 +3,7 @@ import type { EngineInterface, ToolCallResult } from 'claude-code'
 import { findBinary, helper } from '../binary.ts'
 import { checkedCall } from '../calls/checked.ts'
 import { noteRecalled } from '../calls/writes.ts'
+import { HOST } from '../host/description.ts'
 import { tooOld } from '../host/version.ts'
 import { resultsFolder, shapesFile } from '../paths.ts'
 import { type Event, OUTPUT_BYTES, type Report, type Request } from '../protocol.ts'
@@ -71,7 +72,7 @@ export async function runScript(
     token: crypto.randomUUID(),
     code,
     limits: plugin.settings.limits,
-    knobs: 'settings',
+    host: HOST,
     timeoutMs: null,
     tools: run.access.callable,
     unlisted: [...run.access.refused.keys()],

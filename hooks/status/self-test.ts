@@ -1,6 +1,7 @@
 // Tries the binary for real: a script that makes a call, and the confinement probe.
 import type { EngineInterface } from 'claude-code'
 import { helper } from '../binary.ts'
+import { HOST } from '../host/description.ts'
 import { dataFolder } from '../paths.ts'
 import type { Probe, Request } from '../protocol.ts'
 import { runChild } from '../run/child.ts'
@@ -15,7 +16,7 @@ export async function runTestScript($: EngineInterface, plugin: Plugin, binary: 
     token: crypto.randomUUID(),
     code: 'return await tools.Echo({})',
     limits: { ...plugin.settings.limits, timeoutSeconds: TIMEOUT_SECONDS },
-    knobs: 'settings',
+    host: HOST,
     timeoutMs: null,
     tools: ['Echo'],
     unlisted: [],

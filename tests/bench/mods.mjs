@@ -1,6 +1,6 @@
 // The small plugins that the benchmark runs beside codemode.
 import { fileURLToPath } from 'node:url'
-import { LIMITS } from '../harness/child.mjs'
+import { HOST, LIMITS } from '../harness/child.mjs'
 import { BINARY, plugin } from '../harness/workspace.mjs'
 
 const here = name => fileURLToPath(new URL(name, import.meta.url))
@@ -11,7 +11,7 @@ export const REQUEST = {
   token: 't',
   code: '',
   limits: LIMITS,
-  knobs: 'settings',
+  host: HOST,
   tools: [],
   unlisted: [],
   servers: [],

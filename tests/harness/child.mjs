@@ -6,6 +6,15 @@ import { createInterface } from 'node:readline'
 import { BINARY } from './workspace.mjs'
 
 export const LIMITS = { timeoutSeconds: 120, heapMib: 256, maxCalls: 10_000, maxOutputChars: 40_000 }
+export const HOST = {
+  limitNames: {
+    timeoutSeconds: 'the timeoutSeconds setting',
+    heapMib: 'the heapMib setting',
+    maxCalls: 'the maxCalls setting',
+  },
+  resultChars: 49_000,
+  tools: { Read: { effect: 'reads', file: 'file_path' }, Bash: { command: 'command' } },
+}
 
 export const post = (socketPath, token, body) =>
   new Promise((resolve, reject) => {
@@ -24,7 +33,7 @@ export function runChild(
   const child = spawn(argv[0], argv.slice(1), { env, stdio: ['pipe', 'pipe', 'inherit'] })
   const token = randomUUID()
   const names = catalog?.map(({ name }) => name) ?? Object.keys(tools)
-  const common = { knobs: 'settings', unlisted: [], servers: [], spillPath: '/spill' }
+  const common = { host: HOST, unlisted: [], servers: [], spillPath: '/spill' }
   child.stdin
     .on('error', () => {})
     .end(JSON.stringify({ token, code, limits: { ...LIMITS, ...limits }, tools: names, record, ...common }))

@@ -8,7 +8,8 @@ use std::process::ExitCode;
 
 use super::Outcome;
 use crate::catalog::Catalog;
-use crate::limits::{Knobs, Limits, SOURCE_BYTES};
+use crate::host::Host;
+use crate::limits::{Limits, SOURCE_BYTES};
 use crate::protocol::{Event, Message, Question, Request};
 use crate::run::Run;
 
@@ -19,7 +20,7 @@ pub fn main(file: &Path, limits: Limits) -> Outcome {
     let request = Request {
         code,
         limits,
-        knobs: Knobs::Flags,
+        host: Host::command_line(),
         timeout_ms: None,
         record: None,
         token,

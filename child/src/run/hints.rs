@@ -2,7 +2,8 @@
 
 use crate::catalog::names;
 use crate::failure::{Failure, Kind};
-use crate::limits::{Knobs, MAX_TIMEOUT_MS, MIB, STACK_BYTES};
+use crate::host::Host;
+use crate::limits::{MAX_TIMEOUT_MS, MIB, STACK_BYTES};
 
 pub const RESUME: &str = "To go on without repeating the done calls, send the corrected script with resume: true.";
 
@@ -28,14 +29,13 @@ fn is_among(name: &str, list: &str) -> bool {
 }
 
 /// Empty where the error says it all.
-pub fn next_step(failure: &Failure, code: &str, knobs: Knobs) -> String {
-    let advice = advice(failure, code, knobs);
-    // Only Claude Code, the host with settings, has the tools that these name.
+pub fn next_step(failure: &Failure, code: &str, host: &Host) -> String {
+    let advice = advice(failure, code, host);
     let names_host_tool = [NO_MODULES, NO_NETWORK, NO_PROCESS, SHELL_TEXT].contains(&advice.as_str());
-    if names_host_tool && matches!(knobs, Knobs::Flags) { TOOLS_ALONE.to_owned() } else { advice }
+    if names_host_tool && !host.has_shell() { TOOLS_ALONE.to_owned() } else { advice }
 }
 
-fn advice(failure: &Failure, code: &str, knobs: Knobs) -> String {
+fn advice(failure: &Failure, code: &str, host: &Host) -> String {
     let line = failure.at.and_then(|at| code.lines().nth(at.line - 1)).unwrap_or_default().trim();
     match &failure.kind {
         Kind::Syntax(_) => other_language(line).unwrap_or_else(|| syntax(line)).to_owned(),
@@ -52,10 +52,10 @@ fn advice(failure: &Failure, code: &str, knobs: Knobs) -> String {
         Kind::Stalled => "Check that each new Promise calls resolve or reject.".to_owned(),
         Kind::Timeout(_) => format!(
             r#"Raise it with a first line of // @options: {{"timeout_ms": N}} (up to {MAX_TIMEOUT_MS}), or with {}."#,
-            knobs.name("timeoutSeconds")
+            host.limit_names.timeout_seconds
         ),
-        Kind::Heap(_) => format!("Hold less data at once, or raise {}.", knobs.name("heapMib")),
-        Kind::Calls(_) => format!("Do more in each call, or raise {}.", knobs.name("maxCalls")),
+        Kind::Heap(_) => format!("Hold less data at once, or raise {}.", host.limit_names.heap_mib),
+        Kind::Calls(_) => format!("Do more in each call, or raise {}.", host.limit_names.max_calls),
         Kind::Output => "Print less: filter or count in the script, or save the data in a file.".to_owned(),
         Kind::Timers => "Await each timer before starting the next.".to_owned(),
         Kind::SourceSize | Kind::Nesting(_) => "Keep data in a file, and read it from the script.".to_owned(),
@@ -149,7 +149,7 @@ mod tests {
             (Kind::Calls(1), "limit"),
         ];
         let advice =
-            cases.map(|(kind, code)| format!("{code}\n  {}\n", next_step(&kind.at(code, 0), code, Knobs::Settings)));
+            cases.map(|(kind, code)| format!("{code}\n  {}\n", next_step(&kind.at(code, 0), code, &Host::example())));
         insta::assert_snapshot!(advice.concat());
     }
 }

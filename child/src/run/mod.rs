@@ -24,7 +24,7 @@ pub(crate) use self::report::Outcome;
 use crate::catalog::{Shape, names};
 use crate::engine::{self, Command, Engine, Job};
 use crate::failure::{Failure, Kind};
-use crate::limits::{CHARS_PER_TOKEN, Knobs, MAX_TIMEOUT_MS, MIB, PLUGIN_OUTPUT_CHARS, SETTLE_GRACE_MS};
+use crate::limits::{CHARS_PER_TOKEN, MAX_TIMEOUT_MS, MIB, SETTLE_GRACE_MS};
 use crate::protocol::{Answer, Answered, Call, CallState, Event, Message, Request};
 use crate::source::{Options, Script};
 use crate::{confine, json};
@@ -63,7 +63,7 @@ impl Run {
         let budget = options
             .max_output_tokens
             .map_or(request.limits.max_output_chars as usize, |tokens| tokens as usize * CHARS_PER_TOKEN);
-        let budget = if matches!(request.knobs, Knobs::Settings) { budget.min(PLUGIN_OUTPUT_CHARS) } else { budget };
+        let budget = request.host.result_chars.map_or(budget, |most| budget.min(most as usize));
         let outcome = Outcome {
             output: Output::new(budget),
             ledger: Ledger::default(),

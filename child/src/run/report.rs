@@ -40,10 +40,10 @@ impl Outcome {
     }
 
     fn error(&self, failure: &Failure, budget: usize) -> String {
-        let Request { code, knobs, spill_path, .. } = &self.request;
+        let Request { code, host, spill_path, .. } = &self.request;
         let message = failure.to_string();
         let line = failure.at.and_then(|at| Some(format!("  at line {}: {}", at.line, source_line(code, at)?)));
-        let hint = hints::next_step(failure, code, *knobs);
+        let hint = hints::next_step(failure, code, host);
         let parts = [&*head_and_tail(&message, budget, spill_path), &line.unwrap_or_default(), &failure.clue, &hint];
         joined(&parts, "\n")
     }

@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
 use codemode::catalog::shape_cache;
-use codemode::limits::{Knobs, Limits};
+use codemode::host::Host;
+use codemode::limits::Limits;
 use codemode::protocol::{Message, Question, Report, Request};
 use codemode::run::cut::head_and_tail;
 use codemode::run::ledger::Ledger;
@@ -114,7 +115,7 @@ impl Runner {
             token: Uuid::new_v4().to_string(),
             code: script.code,
             limits: self.limits.clone(),
-            knobs: Knobs::Flags,
+            host: Host::command_line(),
             timeout_ms: script.timeout_ms,
             tools: toolbox.callable(),
             unlisted: toolbox.withheld().into_iter().chain(toolbox.pseudo_tools().map(|(name, _)| name)).collect(),
