@@ -132,7 +132,7 @@ export type Call = { id: number, tool: string, input: Record<string, unknown>, }
 
 export type Answered = { id: number, answer: Answer, };
 
-export type Question = { "catalog": { schemas: boolean, } } | "store" | { "readable": Array<string> };
+export type Question = { "catalog": { schemas: boolean, } } | "store" | { "readable": Array<string> } | { "tool": string };
 
 export type Listening = { version: number, pid: number, socket: string,
 /**

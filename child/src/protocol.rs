@@ -94,6 +94,8 @@ wire! {
         Store,
         /// Replied to with those of the paths that no rule keeps from being read.
         Readable(Vec<String>),
+        /// Replied to with the tool that this spelling means by now, or null. Asked only for [`Request::servers`].
+        Tool(String),
     }
 
     pub struct Listening {

@@ -12,6 +12,7 @@ use rmcp::service::ServerInitializeError;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
+use crate::client::{self, Client};
 use crate::config::{ConfigError, Sources};
 use crate::environment::Environment;
 use crate::policy::Policy;
@@ -118,13 +119,14 @@ impl Choice {
     async fn with_servers(
         self,
         environment: &Environment,
+        client: Client,
         work: impl AsyncFnOnce(&Arc<Servers>, &CancellationToken) -> Result<ExitCode, CommandError>,
     ) -> Result<ExitCode, CommandError> {
         let config = self.sources.load(environment)?;
         config.notes.iter().for_each(warn);
         let interrupted = interruption()?;
         let connect_timeout = Duration::from_secs(self.connect_timeout_seconds);
-        let servers = Arc::new(Servers::start(config.servers, self.policy, connect_timeout, environment));
+        let servers = Arc::new(Servers::start(config.servers, self.policy, connect_timeout, client, environment));
         let outcome = work(&servers, &interrupted).await;
         servers.stop().await;
         outcome
@@ -136,23 +138,23 @@ async fn serve(
     runner: Runner,
     interrupted: &CancellationToken,
 ) -> Result<ExitCode, CommandError> {
-    let gateway = Gateway { servers: Arc::clone(servers), runner: Arc::new(runner), requests: Default::default() };
+    let gateway = Gateway::new(Arc::clone(servers), runner);
     gateway.runner.warm_up();
     let watched = Arc::clone(servers);
     let log = tokio::spawn(async move {
         watched.attempted().await;
         watched.problems().iter().for_each(warn);
     });
-    let outcome = match gateway.clone().serve_with_ct(rmcp::transport::io::stdio_pipes(), interrupted.clone()).await {
+    let (input, output) = rmcp::transport::io::stdio_pipes();
+    let outcome = match gateway.clone().serve_with_ct((client::input::mended(input), output), interrupted.clone()).await
+    {
         Ok(service) => Ok(status(service.waiting().await.is_ok())),
         Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => Ok(ExitCode::SUCCESS),
         Err(error) => Err(CommandError::Handshake(error.into())),
     };
     log.abort();
     interrupted.cancel();
-    gateway.requests.close();
-    gateway.requests.wait().await;
-    gateway.runner.clean_up().await;
+    gateway.finish().await;
     outcome
 }
 
@@ -176,7 +178,7 @@ async fn run(
     interrupted: &CancellationToken,
 ) -> Result<ExitCode, CommandError> {
     let Some(()) = interrupted.run_until_cancelled(servers.known()).await else { return Ok(ExitCode::FAILURE) };
-    let report = runner.run(script, &servers.toolbox().await, interrupted).await;
+    let report = runner.run(script, &servers.toolbox().await, &servers.client().caller(), interrupted).await;
     print(&report.text)?;
     if !report.images.is_empty() {
         warn(format_args!("images not shown: {}", report.images.len()));
@@ -189,25 +191,30 @@ impl Command {
     pub async fn run(self) -> Result<ExitCode, CommandError> {
         let environment = &Environment::of_this_process()?;
         let cache = environment.cache_folder();
+        let client = Client::new(&environment.cwd, matches!(self, Self::Serve { .. }));
         match self {
             Self::Serve { .. } if environment.filled(NESTING_MARK).is_some() => Err(CommandError::Nested),
             Self::Serve { choice, limits } => {
                 let runner = Runner::new(limits, &cache);
                 choice
-                    .with_servers(environment, async |servers, interrupted| serve(servers, runner, interrupted).await)
+                    .with_servers(environment, client, async |servers, interrupted| {
+                        serve(servers, runner, interrupted).await
+                    })
                     .await
             }
-            Self::List { choice } => choice.with_servers(environment, list).await,
+            Self::List { choice } => choice.with_servers(environment, client, list).await,
             Self::Types { choice } => {
                 let shapes = crate::script::shapes(&cache);
                 choice
-                    .with_servers(environment, async |servers, interrupted| types(servers, shapes, interrupted).await)
+                    .with_servers(environment, client, async |servers, interrupted| {
+                        types(servers, shapes, interrupted).await
+                    })
                     .await
             }
             Self::Run { file, choice, limits } => {
                 let (script, runner) = (read_script(&file)?, Runner::new(limits, &cache));
                 choice
-                    .with_servers(environment, async |servers, interrupted| {
+                    .with_servers(environment, client, async |servers, interrupted| {
                         run(servers, runner, script, interrupted).await
                     })
                     .await

@@ -3,18 +3,23 @@
 //! [`config`] finds the servers, [`upstream`] keeps each connected, and [`server`] offers the three tools. [`script`]
 //! hosts each run in a confined copy of this program; the engine, the ledger and replay are the `codemode` library's.
 
+mod client;
 mod commands;
 mod config;
 mod declarations;
 mod environment;
+mod exact;
+mod lines;
 mod listing;
 mod lookup;
 mod own_process;
 mod policy;
+mod rpc;
 mod script;
 mod secrets;
 mod server;
 mod servers;
+mod slots;
 mod toolbox;
 mod upstream;
 mod wording;

@@ -11,6 +11,12 @@ pub struct Policy {
     /// With --read-only, let these tools through too (a glob; repeatable)
     #[arg(long, value_name = "SERVER.TOOL", requires = "read_only", value_parser = pattern)]
     allow: Vec<GlobMatcher>,
+    /// Ask the person before each call to these tools (a glob; repeatable)
+    #[arg(long, value_name = "SERVER.TOOL", value_parser = pattern)]
+    ask: Vec<GlobMatcher>,
+    /// Ask the person before each call to a tool that its server does not mark read-only
+    #[arg(long)]
+    ask_unless_read_only: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -28,15 +34,29 @@ fn pattern(text: &str) -> Result<GlobMatcher, BadPattern> {
     Ok(Glob::new(text.trim())?.compile_matcher())
 }
 
+/// A pattern may spell names as the server does or as a script does.
+fn any_matches(patterns: &[GlobMatcher], server: &str, tool: &str) -> bool {
+    patterns.iter().any(|pattern| {
+        let tools = [tool.to_owned(), identifier(tool)];
+        let spellings =
+            [server.to_owned(), identifier(server)].map(|server| tools.clone().map(|tool| format!("{server}.{tool}")));
+        spellings.as_flattened().iter().any(|name| pattern.is_match(name))
+    })
+}
+
 impl Policy {
-    /// A pattern may spell names as the server does or as a script does.
     pub fn permits(&self, server: &str, tool: &str, is_read_only: bool) -> bool {
-        !self.read_only || is_read_only || {
-            let tools = [tool.to_owned(), identifier(tool)];
-            let spellings = [server.to_owned(), identifier(server)]
-                .map(|server| tools.clone().map(|tool| format!("{server}.{tool}")));
-            spellings.as_flattened().iter().any(|name| self.allow.iter().any(|pattern| pattern.is_match(name)))
-        }
+        !self.read_only || is_read_only || any_matches(&self.allow, server, tool)
+    }
+
+    /// Whether a call that is permitted must still be put to the person.
+    pub fn asks(&self, server: &str, tool: &str, is_read_only: bool) -> bool {
+        (self.ask_unless_read_only && !is_read_only) || any_matches(&self.ask, server, tool)
+    }
+
+    /// Whether a server's `readOnlyHint` decides anything.
+    pub fn goes_by_hints(&self) -> bool {
+        self.read_only || self.ask_unless_read_only
     }
 
     pub fn only_reads(&self) -> bool {
@@ -51,7 +71,7 @@ mod tests {
     #[test]
     fn allow_widens_read_only_to_the_named_tools_alone() {
         let allow = [" my_hub.create_* ", "docs.{add,fix-it}"].map(|text| pattern(text).unwrap()).into();
-        let policy = Policy { read_only: true, allow };
+        let policy = Policy { read_only: true, allow, ..Policy::default() };
         let cases = [
             ("my-hub", "create-issue", true),
             ("my-hub", "delete_issue", false),

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, timeout_at};
 
+use crate::client::Client;
 use crate::config::{Server, Unusable};
 use crate::environment::Environment;
 use crate::policy::Policy;
@@ -17,8 +18,6 @@ use crate::wording;
 
 /// How long after the start a request waits for servers with no cached list, before going on without them.
 const STARTUP_PATIENCE: Duration = Duration::from_secs(10);
-/// How long a request waits for a list that a server says has changed.
-const REFRESH_PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Member {
     pub name: String,
@@ -44,10 +43,17 @@ pub struct Servers {
 
 impl Servers {
     /// Begins to connect to all at once, and does not wait.
-    pub fn start(configs: Vec<Server>, policy: Policy, connect_timeout: Duration, environment: &Environment) -> Self {
+    pub fn start(
+        configs: Vec<Server>,
+        policy: Policy,
+        connect_timeout: Duration,
+        client: Client,
+        environment: &Environment,
+    ) -> Self {
         let shared = Arc::new(Shared {
             policy,
-            secrets: Secrets::new(configs.iter().flat_map(|server| &server.transport), environment),
+            secrets: Arc::new(Secrets::new(configs.iter().flat_map(|server| &server.transport), environment)),
+            client: Arc::new(client),
             cache_folder: environment.cache_folder(),
             connect_timeout,
             shutdown: Default::default(),
@@ -66,6 +72,16 @@ impl Servers {
         self.upstreams.iter().map(|upstream| upstream.name.clone()).collect()
     }
 
+    pub fn client(&self) -> &Client {
+        &self.shared.client
+    }
+
+    /// Asks the server of that name for its tools again, if there is one.
+    pub async fn look_again(&self, spelt: &str) -> Option<()> {
+        self.upstreams.iter().find(|upstream| upstream.is_called(spelt))?.look_again().await;
+        Some(())
+    }
+
     pub fn only_read(&self) -> bool {
         self.shared.policy.only_reads()
     }
@@ -81,9 +97,9 @@ impl Servers {
     }
 
     pub async fn toolbox(&self) -> Toolbox {
-        self.upstreams.iter().for_each(Upstream::retry_if_due);
+        self.upstreams.iter().for_each(|upstream| upstream.retry_if_due());
         let _ = timeout_at(self.started + STARTUP_PATIENCE, self.known()).await;
-        let _ = timeout(REFRESH_PATIENCE, join_all(self.upstreams.iter().map(|upstream| upstream.caught_up()))).await;
+        join_all(self.upstreams.iter().map(|upstream| upstream.caught_up())).await;
         Toolbox::new(&self.upstreams)
     }
 

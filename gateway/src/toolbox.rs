@@ -8,6 +8,7 @@ use serde_json::value::to_raw_value;
 
 use crate::upstream::{Operation, PSEUDO_TOOLS, Tool, Upstream};
 
+#[derive(Clone)]
 pub struct Toolbox {
     servers: Vec<(Arc<Upstream>, Arc<[Tool]>)>,
 }
@@ -66,6 +67,15 @@ impl Toolbox {
             (names::join(&upstream.name, &tool.name), route)
         });
         self.pseudo_tools().chain(tools).collect()
+    }
+
+    /// The tool that a script's spelling means, once its server has been asked again.
+    pub async fn find_late(&self, spelt: &str) -> Option<(String, Route)> {
+        let server = names::server_of(spelt)?;
+        let (upstream, _) = self.servers.iter().find(|(upstream, _)| upstream.is_called(server))?;
+        upstream.look_again().await;
+        let mut routes = Self::new(&[Arc::clone(upstream)]).routes();
+        routes.remove_entry(names::Names::new(routes.keys().cloned().collect()).tool(spelt)?)
     }
 
     pub fn catalog(&self, with_schemas: bool, shapes: String) -> Catalog {

@@ -8,6 +8,10 @@ use serde_json::json;
 pub const HIDDEN: &str = "[credential hidden by codemode-mcp]";
 pub const STILL_CONNECTING: &str = "it is still connecting; try again shortly";
 pub const CANCELLED: &str = "The script was cancelled.";
+pub const NOT_MADE: &str = "The script was stopped before this call was made.";
+pub const SAID_NO: &str = "The user declined it.";
+pub const NOT_WAITING: &str = "The script that asked is no longer waiting, and this request ran nothing. \
+    Its earlier calls may have taken effect.";
 pub const RESUME: &str = "To go on without repeating the done calls, send the script again with resume: true.";
 pub const MCP_ONLY: &str = "There is no such tool here: scripts have MCP tools only, and no shell or files.";
 pub const NO_HITS: &str = "No tool matches. Try other words, or an empty query to list tools.";
@@ -21,6 +25,14 @@ pub fn withheld(tool: &str) -> String {
         "{tool} is refused by --read-only, because its server does not mark it read-only. \
          The user can let it through with --allow {tool}."
     )
+}
+
+pub fn declined(tool: &str) -> String {
+    format!("The user declined {tool}, so the script was stopped. Wait for them to say how to proceed.")
+}
+
+pub fn cannot_ask(tool: &str, why: &str) -> String {
+    format!("{tool} needs the user's approval (--ask or --ask-unless-read-only), and they could not be asked: {why}.")
 }
 
 pub fn some_withheld(count: usize) -> String {

@@ -8,6 +8,7 @@ import { loadStore } from './store.ts'
 export async function reply($: EngineInterface, { plugin, access }: Run, question: Question): Promise<unknown> {
   if (question === 'store') return loadStore($)
   if ('readable' in question) return readable($, question.readable)
+  if ('tool' in question) return null
   if (question.catalog.schemas) await learnSchemas($, plugin, access.callable)
   return catalogOf($, plugin, access.callable, question.catalog.schemas)
 }

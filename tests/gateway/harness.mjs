@@ -4,6 +4,11 @@ import { once } from 'node:events'
 import { join } from 'node:path'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
+import {
+  CreateMessageRequestSchema,
+  ElicitRequestSchema,
+  ListRootsRequestSchema,
+} from '@modelcontextprotocol/sdk/types.js'
 import { execute, serverConfigs } from '../harness/session.mjs'
 import { GATEWAY, ROOT, environment, workspace } from '../harness/workspace.mjs'
 
@@ -14,8 +19,21 @@ export const configFlag = (space, servers) =>
 export const command = (space, args, { env, ...options } = {}) =>
   execute(GATEWAY, args, { cwd: space.cwd, env: environment(space, env), ...options })
 
-/** A connected client, closed when the test `t` ends. */
-export async function gateway(t, servers, { space = workspace(), args = [], env } = {}) {
+/** A client that offers a feature only if it has a handler for it. */
+function clientWith({ onElicit, onSample, onRoots }) {
+  const features = [
+    ['elicitation', { form: {}, url: {} }, ElicitRequestSchema, onElicit],
+    ['sampling', {}, CreateMessageRequestSchema, onSample],
+    ['roots', { listChanged: true }, ListRootsRequestSchema, onRoots],
+  ].filter(([, , , handler]) => handler)
+  const client = new Client({ name: 'test', version: '1.0.0' }, { capabilities: Object.fromEntries(features) })
+  for (const [, , schema, handler] of features)
+    client.setRequestHandler(schema, ({ params }, extra) => handler(params, extra))
+  return client
+}
+
+/** A connected client, closed when the test `t` ends. `handlers` are as for `clientWith`. */
+export async function gateway(t, servers, { space = workspace(), args = [], env, ...handlers } = {}) {
   const transport = new StdioClientTransport({
     command: GATEWAY,
     args: ['serve', configFlag(space, servers), ...args],
@@ -25,7 +43,7 @@ export async function gateway(t, servers, { space = workspace(), args = [], env 
   })
   let log = ''
   transport.stderr.on('data', chunk => (log += chunk))
-  const client = new Client({ name: 'test', version: '1.0.0' })
+  const client = clientWith(handlers)
   t.after(() => client.close())
   await client.connect(transport)
   const call = async (name, input, options) => {

@@ -28,7 +28,7 @@ test('servers that fail or hang are reported while the rest work', async t => {
     absent: { command: 'npx -y no-such-server' },
     crashes: { command: 'sh', args: ['-c', 'echo "needs a licence" >&2; exit 3'] },
     hangs: { command: 'sleep', args: ['600'] },
-    old: { type: 'sse', url: 'http://127.0.0.1/sse' },
+    old: { type: 'ws', url: 'ws://127.0.0.1/' },
     unset: { command: 'sh', env: { KEY: '${NO_SUCH_VARIABLE}' } },
     off: { command: 'sh', disabled: true },
   }
@@ -43,7 +43,7 @@ test('servers that fail or hang are reported while the rest work', async t => {
     assert.match(text, /absent is not available: cannot start "npx -y no-such-server" \(arguments belong in args\)/)
     assert.match(text, /crashes is not available: it exited \(exit status: 3\); its stderr ends: needs a licence/)
     assert.match(text, /hangs is not available: it did not answer within 8 s \(--connect-timeout-seconds\)/)
-    assert.match(text, /old is not available: the sse transport is not supported/)
+    assert.match(text, /old is not available: the ws transport is not supported/)
     assert.match(text, /unset is not available: the environment variable NO_SUCH_VARIABLE is not set/)
     assert.doesNotMatch(text, /Server off/)
   }
@@ -153,14 +153,14 @@ test('an HTTP server that cannot be used says why, without its credentials', asy
   const headers = { Authorization: `Bearer ${SECRET}` }
   const servers = {
     locked: { url },
-    old: { url: `${origin}/sse` },
+    missing: { url: `${origin}/sse` },
     quotes: { url: `${origin}/quote/path-S3CRET-0123456789?api_key=query-S3CRET`, headers },
     moved: { url: `${origin}/moved`, headers },
     leaves: { url: `${redirecting.origin}/moved`, headers },
   }
   const { stdout, stderr } = await command(space, ['list', configFlag(space, servers)])
   assert.match(stdout, /^locked .*wants a credential/m)
-  assert.match(stdout, /^old .*sse transport/m)
+  assert.match(stdout, /^missing .*not available.*404/m)
   assert.match(stdout, /^quotes .*400.*cannot use/m)
   assert.match(stdout, /^moved .*\d+ tools/m)
   assert.match(stdout, /^leaves .*not available.*307/m)

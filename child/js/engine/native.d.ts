@@ -42,6 +42,8 @@ export const native: {
   globalServers: [identifier: string, server: string][]
   toolName(spelt: string): string | undefined
   unlistedName(spelt: string): string | undefined
+  /** A tool that its server has got since the script began. It waits for the host to ask the server. */
+  lateName(spelt: string): string | undefined
   isPiTool(spelt: string): boolean
   toolKeys(): string[]
   unknownTool(spelt: string): string

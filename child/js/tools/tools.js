@@ -42,8 +42,12 @@ const callable =
       throw new TypeError(`${label} takes one object.${usage(tool)}`)
     })
 
+/** Members that are read from a server all the time, and are not worth a question to it. */
+const NO_TOOL = /__(then|toJSON|toString|valueOf|constructor|resources|prompts)$/
+
 /** An unlisted tool goes to the host, which says why it is refused. @param {string} spelt */
-const resolve = spelt => native.toolName(spelt) ?? native.unlistedName(spelt)
+const resolve = spelt =>
+  native.toolName(spelt) ?? native.unlistedName(spelt) ?? (NO_TOOL.test(spelt) ? undefined : native.lateName(spelt))
 
 export const tools = directory({
   has: key => native.toolName(key) !== undefined || native.isPiTool(key),

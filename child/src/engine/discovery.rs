@@ -57,6 +57,12 @@ pub fn install<'js>(
 
     native.define("toolName", |Text(spelt)| known.listed.tool(&spelt))?;
     native.define("unlistedName", |Text(spelt)| known.unlisted.tool(&spelt))?;
+    native.define("lateName", |ctx: Ctx<'js>, Text(spelt)| {
+        let may_change = names::server_of(&spelt)
+            .and_then(|server| known.server(server))
+            .is_some_and(|server| known.global_servers.iter().any(|global| global == server));
+        if may_change { known.link.ask::<Option<String>>(Question::Tool(spelt)).or_throw(&ctx) } else { Ok(None) }
+    })?;
     native.define("isPiTool", |Text(spelt)| {
         builtin::pi_tools()
             .any(|(name, bases)| name == spelt && bases.iter().all(|base| known.listed.tool(base).is_some()))

@@ -25,7 +25,7 @@ pub enum Unusable {
     Disabled,
     #[error("skipped, since it is this gateway")]
     Gateway,
-    #[error("the {0} transport is not supported, only stdio and streamable HTTP")]
+    #[error("the {0} transport is not supported, only stdio, streamable HTTP and SSE")]
     Transport(String),
     #[error("its entry has no {0}")]
     Missing(&'static str),
@@ -132,7 +132,7 @@ impl Entry {
             None if written(&self.url).is_some() => self.http(client, environment),
             None if self.command.is_none() => Err(Unusable::Missing("command or url")),
             None | Some("stdio" | "local") => self.stdio(client, environment),
-            Some("http" | "streamablehttp" | "remote") => self.http(client, environment),
+            Some("http" | "streamablehttp" | "remote" | "sse") => self.http(client, environment),
             Some(_) => Err(Unusable::Transport(self.kind.clone().unwrap_or_default())),
         }
     }
@@ -271,7 +271,7 @@ mod tests {
             (json!({ "command": "${UNSET}", "disabled": true }), "disabled"),
             (json!({}), "no command or url"),
             (json!({ "command": [] }), "no command"),
-            (json!({ "type": "sse", "url": "http://localhost/sse" }), "the sse transport is not supported"),
+            (json!({ "type": "ws", "url": "http://localhost/ws" }), "the ws transport is not supported"),
             (json!({ "url": "ws://localhost" }), "the ws transport is not supported"),
             (json!({ "url": "/mcp" }), "url is not valid"),
             (json!({ "url": "http://localhost", "headersHelper": "x" }), "makes headers"),

@@ -1,6 +1,8 @@
 //! Runs scripts, each in its own child, and keeps what outlasts one: the store, the record, shapes and long output.
 
+mod calls;
 mod child;
+mod deadline;
 mod record;
 mod relay;
 mod store;
@@ -19,10 +21,12 @@ use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
+use self::calls::Calls;
 use self::child::{Child, Fault};
 use self::record::Records;
 use self::relay::{Entry, Journal};
 use self::store::Store;
+use crate::client::Caller;
 use crate::toolbox::Toolbox;
 use crate::wording;
 
@@ -105,7 +109,13 @@ impl Runner {
         let _ = fs::remove_dir_all(&self.spill_folder);
     }
 
-    pub async fn run(&self, script: Script, toolbox: &Toolbox, cancelled: &CancellationToken) -> Report {
+    pub async fn run(
+        &self,
+        script: Script,
+        toolbox: &Toolbox,
+        caller: &Caller,
+        cancelled: &CancellationToken,
+    ) -> Report {
         let record = match (script.resume == Some(true)).then(|| self.state().record.lend()).transpose() {
             Ok(record) => record,
             Err(missing) => return failure(missing.to_string()),
@@ -124,7 +134,7 @@ impl Runner {
             record,
         };
         let mut journal = Journal::default();
-        let outcome = self.run_child(&request, toolbox, cancelled, &mut journal).await;
+        let outcome = self.run_child(&request, toolbox, caller, cancelled, &mut journal).await;
         let mut report = outcome.unwrap_or_else(|fault| report_for_dead_child(&fault, &journal, &request));
         self.state().record.note_run(request.record, journal.into_trace(), report.ok);
         self.keep_effects(&mut report, Path::new(&request.spill_path));
@@ -135,6 +145,7 @@ impl Runner {
         &self,
         request: &Request,
         toolbox: &Toolbox,
+        caller: &Caller,
         cancelled: &CancellationToken,
         journal: &mut Journal,
     ) -> Result<Report, Fault> {
@@ -144,9 +155,10 @@ impl Runner {
             Question::Catalog { schemas } => serde_json::to_string(&toolbox.catalog(schemas, self.shapes()))
                 .map_or_else(|error| Message::NoReply(error.to_string()), Message::Reply),
             Question::Store => Message::Reply(self.state().store.to_json()),
+            Question::Tool(_) => Message::NoReply("the relay looks tools up".to_owned()),
             Question::Readable(_) => Message::NoReply("scripts have no file tools here".to_owned()),
         };
-        let outcome = relay::run(&mut child, request, &toolbox.routes(), reply, cancelled, journal).await;
+        let outcome = relay::run(&mut child, request, Calls::new(toolbox, caller), reply, cancelled, journal).await;
         if outcome.is_err() {
             child.kill().await;
         }

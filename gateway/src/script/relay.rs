@@ -1,9 +1,8 @@
 //! The host's side of one run: decides on each call, relays it, and remembers what it saw.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
-use codemode::limits::{CALLS_AT_ONCE, MAX_TIMEOUT_MS, OUTPUT_BYTES, RECORD_BYTES};
+use codemode::limits::{CALLS_AT_ONCE, MAX_TIMEOUT_MS, OUTPUT_BYTES, RECORD_BYTES, SETTLE_GRACE_MS};
 use codemode::protocol::{
     self, Answer, Answered, Call, CallState, Event, Listening, Message, Question, Recorded, Report, Request,
 };
@@ -11,12 +10,13 @@ use codemode::text::excerpt;
 use serde_json::value::to_raw_value;
 use tokio::sync::mpsc::{self, UnboundedSender};
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
+use super::calls::{Calls, Finished};
 use super::child::{self, Child, Fault};
+use super::deadline::Deadline;
 use super::record::{Trace, answer_bytes};
-use crate::toolbox::Route;
 use crate::wording;
 
 /// How long a child has to start and prepare its script.
@@ -74,11 +74,14 @@ impl Journal {
 
 struct Relay<'a> {
     request: &'a Request,
-    routes: &'a HashMap<String, Route>,
     journal: &'a mut Journal,
     outbox: UnboundedSender<Message>,
-    /// Dropping this cancels the calls in flight.
-    in_flight: JoinSet<(usize, Answer)>,
+    calls: Calls<'a>,
+    deadline: Deadline,
+    /// Answers that go with the order to stop, so that the script cannot act on them.
+    last_answers: Vec<Answered>,
+    /// After a person's No, calls in flight have until then to show their fate.
+    settle_by: Option<Instant>,
     is_stopping: bool,
 }
 
@@ -91,34 +94,56 @@ impl Relay<'_> {
     fn call(&mut self, call: Call) -> Result<(), Fault> {
         let at = self.journal.calls.len();
         // An honest child keeps to these itself.
-        let within_limits = at < self.request.limits.max_calls as usize && self.in_flight.len() < CALLS_AT_ONCE;
+        let within_limits = at < self.request.limits.max_calls as usize && self.calls.in_flight() < CALLS_AT_ONCE;
         if !within_limits {
             return Err(Fault::Nonsense);
         }
-        let Some(Route { upstream, operation }) = self.routes.get(&call.tool).cloned() else {
+        let Some(read_only) = self.calls.start(at, &call) else {
             // As when a script uses `$`, which calls Bash.
             self.journal.open(call, Answer::default());
             self.answer(at, Answer::new(CallState::Denied, wording::MCP_ONLY));
             return Ok(());
         };
-        let answer = Answer { read_only: Some(upstream.only_reads(&operation)), ..Answer::new(CallState::Unknown, "") };
-        let input = call.input.clone();
-        self.journal.open(call, answer);
-        self.in_flight.spawn(async move { (at, upstream.call(&operation, input.get()).await) });
+        self.journal.open(call, Answer { read_only: Some(read_only), ..Answer::new(CallState::Unknown, "") });
         Ok(())
     }
 
     fn answer(&mut self, at: usize, answer: Answer) {
         self.journal.settle(at, &answer);
-        self.send(Message::Answer(Answered { id: self.journal.calls[at].call.id, answer }));
+        let answered = Answered { id: self.journal.calls[at].call.id, answer };
+        if self.is_stopping || self.calls.caller.declined().is_some() {
+            self.last_answers.push(answered);
+        } else {
+            self.send(Message::Answer(answered));
+        }
+    }
+
+    fn on_finished(&mut self, finished: Finished) {
+        match finished {
+            Finished::Call(at, answer) => self.answer(at, answer),
+            Finished::Lookup(found) => {
+                self.send(Message::Reply(serde_json::json!(found.map(|(name, _)| name)).to_string()))
+            }
+        }
+        if self.calls.caller.declined().is_some() {
+            self.settle_by.get_or_insert(Instant::now() + Duration::from_millis(SETTLE_GRACE_MS.into()));
+            if self.calls.in_flight() == 0 {
+                self.stop();
+            }
+        }
     }
 
     fn stop(&mut self) {
         self.is_stopping = true;
-        self.in_flight = JoinSet::new();
+        self.deadline.at_most(REPORT_GRACE);
+        for at in self.calls.cancel() {
+            self.answer(at, Answer::new(CallState::Denied, wording::NOT_MADE));
+        }
         let open = self.journal.calls.iter().filter(|entry| entry.is_open);
-        let answers = open.map(|entry| Answered { id: entry.call.id, answer: entry.answer.clone() }).collect();
-        self.send(Message::Stop { reason: wording::CANCELLED.to_owned(), answers });
+        let mut answers = std::mem::take(&mut self.last_answers);
+        answers.extend(open.map(|entry| Answered { id: entry.call.id, answer: entry.answer.clone() }));
+        let reason = self.calls.caller.declined().unwrap_or(wording::CANCELLED).to_owned();
+        self.send(Message::Stop { reason, answers });
     }
 }
 
@@ -126,55 +151,71 @@ impl Relay<'_> {
 pub async fn run(
     child: &mut Child,
     request: &Request,
-    routes: &HashMap<String, Route>,
+    calls: Calls<'_>,
     reply: impl Fn(Question) -> Message,
     cancelled: &CancellationToken,
     journal: &mut Journal,
 ) -> Result<Report, Fault> {
     let (outbox, queue) = mpsc::unbounded_channel();
     let mut queue = Some(queue);
-    let mut relay = Relay { request, routes, journal, outbox, in_flight: JoinSet::new(), is_stopping: false };
+    let (mut waits, deadline) = (calls.caller.waits(), Deadline::after(STARTUP));
+    let mut relay = Relay {
+        request,
+        journal,
+        outbox,
+        calls,
+        deadline,
+        last_answers: Vec::new(),
+        settle_by: None,
+        is_stopping: false,
+    };
     let mut delivery = JoinSet::new();
     let mut undelivered = None;
-    let mut deadline = Instant::now() + STARTUP;
-    tokio::time::timeout_at(deadline, child.begin(request)).await.map_err(|_| Fault::Overdue)??;
+    timeout(STARTUP, child.begin(request)).await.map_err(|_| Fault::Overdue)??;
     loop {
         let event = tokio::select! {
             event = child.next_event() => event?,
-            Some(finished) = relay.in_flight.join_next() => {
-                let (at, answer) = finished.map_err(std::io::Error::other)?;
-                relay.answer(at, answer);
+            Some(finished) = relay.calls.next() => {
+                relay.on_finished(finished.map_err(std::io::Error::other)?);
+                continue;
+            }
+            Ok(()) = waits.changed() => {
+                let is_paused = *waits.borrow() > 0;
+                relay.deadline.set_paused(is_paused);
+                relay.send(Message::Paused(is_paused));
                 continue;
             }
             // A child that has just ended cannot be reached either, so its report gets time to arrive.
             Some(Ok(Err(fault))) = delivery.join_next() => {
                 undelivered = Some(fault);
-                deadline = deadline.min(Instant::now() + REPORT_GRACE);
+                relay.deadline.at_most(REPORT_GRACE);
                 continue;
             }
             () = cancelled.cancelled(), if !relay.is_stopping => {
                 relay.stop();
-                deadline = deadline.min(Instant::now() + REPORT_GRACE);
                 continue;
             }
-            () = sleep_until(deadline) => return Err(undelivered.unwrap_or(Fault::Overdue)),
+            () = sleep_until(relay.settle_by.unwrap_or_else(Instant::now)), if relay.settle_by.is_some() && !relay.is_stopping => {
+                relay.stop();
+                continue;
+            }
+            () = relay.deadline.passed() => return Err(undelivered.unwrap_or(Fault::Overdue)),
         };
         match event {
             Event::Listening(Listening { version, socket, folder, timeout, .. }) => {
                 let queue = queue.take().filter(|_| version == protocol::VERSION).ok_or(Fault::Nonsense)?;
                 delivery.spawn(child::deliver(socket, request.token.clone(), queue));
                 relay.journal.folder = folder;
-                if !relay.is_stopping {
-                    deadline =
-                        Instant::now() + Duration::from_millis(timeout.min(MAX_TIMEOUT_MS).into()) + REPORT_GRACE;
-                }
+                relay.deadline.restart(Duration::from_millis(timeout.min(MAX_TIMEOUT_MS).into()) + REPORT_GRACE);
             }
-            Event::Call(_) if relay.is_stopping => {}
+            Event::Call(_) if relay.is_stopping || relay.calls.caller.declined().is_some() => {}
             Event::Call(call) => relay.call(call)?,
             Event::Recalled(at) if at < request.record.as_ref().map_or(0, Vec::len) => {
                 relay.journal.trace.recalled.insert(at);
             }
             Event::Recalled(_) => return Err(Fault::Nonsense),
+            Event::Ask(_) if relay.calls.is_looking_up() => return Err(Fault::Nonsense),
+            Event::Ask(Question::Tool(spelt)) => relay.calls.look_up(spelt),
             Event::Ask(question) => relay.send(reply(question)),
             Event::Output(text) if relay.journal.output.len() < OUTPUT_BYTES => relay.journal.output += &text,
             Event::Output(_) => {}

@@ -1,104 +1,39 @@
 //! Turns what a server said, or failed to say, into the answer that a script gets.
 
-use std::error::Error;
-use std::sync::Arc;
-
-use codemode::limits::{MIB, RESULT_BYTES};
+use codemode::limits::RESULT_BYTES;
 use codemode::protocol::{Answer, CallState};
-use rmcp::ServiceError;
-use rmcp::transport::DynamicTransportError;
-use rmcp::transport::streamable_http_client::StreamableHttpError;
 use serde_json::Value;
 
-use super::connection::explain;
+use super::error::CallError;
+use crate::exact;
 use crate::secrets::Secrets;
-use crate::wording;
 
-#[derive(Debug, thiserror::Error)]
-pub enum CallError {
-    #[error("{}", wording::withheld(.0))]
-    Withheld(String),
-    #[error(
-        "The input holds {}, which stands for a credential. Sending it could overwrite the real one.",
-        wording::HIDDEN
-    )]
-    HoldsMarker,
-    #[error("The input is not valid: {0}")]
-    Input(serde_json::Error),
-    #[error("The server is not available: {0}")]
-    Unavailable(Arc<str>),
-    #[error("The server no longer has this tool.")]
-    Withdrawn,
-    #[error("{0}")]
-    Refused(String),
-    #[error("The call ran, but its result passes the limit of {} MiB for one tool result.", RESULT_BYTES / MIB)]
-    TooLarge,
-    #[error("The server did not take the call: {0}")]
-    Undelivered(String),
-    #[error("The server went away before it answered ({0}). The next call reconnects.")]
-    Lost(String),
-    #[error("The server's answer cannot be read: {0}")]
-    Unreadable(String),
-}
+/// An HTTP error's body may be a whole web page.
+const STATUS_MESSAGE_CHARS: usize = 2000;
 
-fn http_error(error: &DynamicTransportError) -> Option<&StreamableHttpError<reqwest::Error>> {
-    error.error.downcast_ref()
-}
-
-/// rmcp's wrapper drops the HTTP client's own causes, such as a refused connection or a bad certificate.
-pub fn cause_of(error: DynamicTransportError) -> Box<dyn Error + Send + Sync> {
-    match error.error.downcast::<StreamableHttpError<reqwest::Error>>().map(|http| *http) {
-        Ok(StreamableHttpError::Client(cause)) => cause.without_url().into(),
-        Ok(http) => http.into(),
-        Err(other) => other,
+pub fn of_error(error: CallError, secrets: &Secrets) -> Answer {
+    let (state, mut text) = (error.state(), secrets.hide_in_error(&error.to_string()));
+    if matches!(error, CallError::Status(_)) {
+        text = codemode::text::excerpt(&text, STATUS_MESSAGE_CHARS);
     }
+    let structured = error.into_data().map(|mut data| {
+        hide_as_in_errors(&mut data, secrets);
+        exact::to_text(&data)
+    });
+    let answer = Answer { structured, ..Answer::new(state, text) };
+    within_limit(answer).unwrap_or_else(|too_large| Answer::new(too_large.state(), too_large.to_string()))
 }
 
-pub fn http_status(error: &DynamicTransportError) -> Option<u16> {
-    match http_error(error)? {
-        StreamableHttpError::HttpStatus(error) => Some(error.status),
-        // rmcp gives most statuses only as text.
-        StreamableHttpError::UnexpectedServerResponse(text) => text.strip_prefix("HTTP ")?.get(..3)?.parse().ok(),
-        StreamableHttpError::AuthRequired(_) => Some(401),
-        StreamableHttpError::InsufficientScope(_) => Some(403),
-        StreamableHttpError::SessionExpired => Some(404),
-        _ => None,
-    }
-}
-
-impl From<ServiceError> for CallError {
-    fn from(error: ServiceError) -> Self {
-        match error {
-            ServiceError::McpError(error) => Self::Refused(error.message.into_owned()),
-            ServiceError::ResponseTooLarge { .. } => Self::TooLarge,
-            ServiceError::TransportSend(error) => match http_error(&error) {
-                Some(StreamableHttpError::ResponseBodyTooLarge { .. }) => Self::TooLarge,
-                Some(StreamableHttpError::Client(cause)) if cause.is_connect() => {
-                    Self::Undelivered(explain(&*cause_of(error)))
-                }
-                _ if matches!(http_status(&error), Some(400..500)) => Self::Undelivered(explain(&*cause_of(error))),
-                _ => Self::Lost(explain(&*cause_of(error))),
-            },
-            ServiceError::TransportClosed => Self::Lost("its connection closed".to_owned()),
-            other => Self::Unreadable(explain(&other)),
+fn hide_as_in_errors(data: &mut Value, secrets: &Secrets) {
+    secrets.hide_in_data(data);
+    let mut unvisited = vec![data];
+    while let Some(value) = unvisited.pop() {
+        match value {
+            Value::String(text) => *text = secrets.hide_in_error(text),
+            Value::Array(items) => unvisited.extend(items),
+            Value::Object(fields) => unvisited.extend(fields.values_mut()),
+            _ => {}
         }
-    }
-}
-
-impl CallError {
-    pub fn spoils_the_connection(&self) -> bool {
-        matches!(self, Self::Lost(_) | Self::Undelivered(_))
-    }
-
-    pub fn into_answer(self, read_only: bool, secrets: &Secrets) -> Answer {
-        let state = match self {
-            Self::Withheld(_) | Self::HoldsMarker => CallState::Denied,
-            Self::Lost(_) => CallState::Unknown,
-            // A resumed script repeats a failed call unasked, so one that may have had its effect is not "failed".
-            Self::TooLarge | Self::Unreadable(_) if !read_only => CallState::Unknown,
-            _ => CallState::Failed,
-        };
-        Answer::new(state, secrets.hide_in_error(&self.to_string()))
     }
 }
 
@@ -109,23 +44,36 @@ fn within_limit(answer: Answer) -> Result<Answer, CallError> {
 }
 
 pub fn of_data(data: &Value) -> Result<Answer, CallError> {
-    within_limit(Answer::new(CallState::Done, data.to_string()))
+    within_limit(Answer::new(CallState::Done, exact::to_text(data)))
 }
 
-pub fn of_tool_result(mut result: Value) -> Result<Answer, CallError> {
-    let blocks = match result["content"].take() {
-        Value::Array(blocks) => blocks,
-        _ => Vec::new(),
+pub fn of_tool_result(result: Value) -> Result<Answer, CallError> {
+    let garbled = |problem: &str| Err(CallError::Unreadable(problem.to_owned()));
+    let Value::Object(mut result) = result else { return garbled("its result is not an object") };
+    let mut take = |key| result.shift_remove(key).filter(|value| !value.is_null());
+    let (content, data, is_error) = (take("content"), take("structuredContent"), take("isError"));
+    result.retain(|key, _| key != "_meta" && key != "resultType");
+    // Some servers put their data beside the place for it.
+    let data = data.or_else(|| (content.is_none() && !result.is_empty()).then(|| result.into()));
+    let mut blocks = match content {
+        Some(Value::Array(blocks)) => blocks,
+        Some(_) => return garbled("its content is not a list"),
+        None => Vec::new(),
     };
+    blocks.iter_mut().for_each(exact::remove_marks);
     let texts: Vec<_> =
         blocks.iter().filter_map(|block| block["text"].as_str().or(block["resource"]["text"].as_str())).collect();
-    let structured = Some(&result["structuredContent"]).filter(|data| !data.is_null()).map(Value::to_string);
+    let structured = data.as_ref().map(exact::to_text);
     let text = if texts.is_empty() { structured.clone().unwrap_or_default() } else { texts.join("\n") };
-    if result["isError"] == true {
-        let text = if text.is_empty() { "The tool failed without saying why.".to_owned() } else { text };
-        return Err(if text.len() > RESULT_BYTES { CallError::TooLarge } else { CallError::Refused(text) });
+    match is_error {
+        None | Some(Value::Bool(false)) => {}
+        Some(Value::Bool(true)) => {
+            let text = if text.is_empty() { "The tool failed without saying why.".to_owned() } else { text };
+            return Err(CallError::said(None, text, data));
+        }
+        Some(_) => return garbled("its isError is neither true nor false"),
     }
-    let content = blocks.iter().any(|block| block["type"] != "text").then_some(blocks);
+    let content = blocks.iter().any(|block| block["type"] != "text" || !block["text"].is_string()).then_some(blocks);
     within_limit(Answer { content, structured, ..Answer::new(CallState::Done, text) })
 }
 
@@ -135,28 +83,44 @@ mod tests {
 
     use super::*;
 
+    fn answer(result: Value) -> Answer {
+        of_tool_result(result).unwrap_or_else(|error| of_error(error, &Secrets::default()))
+    }
+
     #[test]
     fn blocks_are_passed_on_only_when_some_are_not_text() {
         let text = json!({ "type": "text", "text": "a" });
-        let plain = of_tool_result(json!({ "content": [text, text] })).unwrap();
+        let plain = answer(json!({ "content": [text, text] }));
         assert_eq!((plain.text.as_str(), plain.content), ("a\na", None));
-        for other in [json!({ "type": "image", "data": "AA==" }), json!({ "type": "resource_link", "uri": "x:y" })] {
-            let mixed = of_tool_result(json!({ "content": [text, other] })).unwrap();
+        for other in [
+            json!({ "type": "image", "data": "AA==" }),
+            json!({ "type": "table" }),
+            json!({ "type": "text", "text": 1 }),
+        ] {
+            let mixed = answer(json!({ "content": [text, other] }));
             assert_eq!((mixed.text.as_str(), mixed.content), ("a", Some(vec![text.clone(), other])));
         }
     }
 
     #[test]
-    fn structured_content_stands_in_for_missing_text() {
-        assert_eq!(of_tool_result(json!({ "structuredContent": { "id": 1 } })).unwrap().text, r#"{"id":1}"#);
+    fn data_stands_in_for_missing_text() {
+        for result in [json!({ "structuredContent": { "id": 1 } }), json!({ "id": 1, "_meta": {} })] {
+            assert_eq!(answer(result).text, r#"{"id":1}"#);
+        }
     }
 
     #[test]
-    fn a_write_whose_result_is_too_large_is_not_called_failed() {
-        let state = |read_only| {
-            let error = of_data(&json!("x".repeat(RESULT_BYTES))).unwrap_err();
-            error.into_answer(read_only, &Secrets::default()).state
-        };
-        assert_eq!([state(true), state(false)], [CallState::Failed, CallState::Unknown]);
+    fn an_error_keeps_its_data() {
+        let failed = answer(json!({ "isError": true, "structuredContent": { "wait": 3 } }));
+        assert_eq!((failed.state, failed.structured.as_deref()), (CallState::Failed, Some(r#"{"wait":3}"#)));
+    }
+
+    #[test]
+    fn a_result_that_cannot_be_passed_on_is_not_called_failed() {
+        let large = json!([{ "type": "text", "text": "x".repeat(RESULT_BYTES + 1) }]);
+        for result in [json!(null), json!({ "content": "ok" }), json!({ "isError": "no" }), json!({ "content": large })]
+        {
+            assert_eq!(answer(result).state, CallState::Unknown);
+        }
     }
 }

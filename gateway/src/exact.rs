@@ -1,0 +1,168 @@
+//! Carries JSON through `serde_json::Value` without changing it.
+//!
+//! A `Value` cannot hold a long integer, every digit of a float, Python's `NaN` or very deep nesting. [`parse`] keeps
+//! the text of each such part in a string that starts with [`MARK`], and [`to_text`] puts that text back.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use serde::Serialize;
+use serde_json::Value;
+
+/// Random, so that neither a server nor a script can forge it.
+pub static MARK: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().simple().to_string());
+/// Well within serde_json's limit of 128, which also counts the message round the data.
+const DEEPEST: usize = 64;
+/// A decimal of up to this many characters comes through an `f64` with the same value.
+const LONGEST_DECIMAL: usize = 16;
+
+pub fn parse(json: &str) -> serde_json::Result<Value> {
+    serde_json::from_str(&mark_fragile_parts(&replace_lone_surrogates(json)))
+}
+
+pub fn to_text(value: &impl Serialize) -> String {
+    let json = serde_json::to_string(value).expect("JSON values have only string keys");
+    let (mut text, mut copied) = (String::new(), 0);
+    for start in memchr::memmem::find_iter(json.as_bytes(), &format!("\"{}", *MARK)) {
+        let end = string_end(json.as_bytes(), start + 1);
+        let marked: String = serde_json::from_str(&json[start..end]).expect("it was just written as a string");
+        text.extend([&json[copied..start], &marked[MARK.len()..]]);
+        copied = end;
+    }
+    if copied == 0 { json } else { text + &json[copied..] }
+}
+
+/// For a value that stays a `Value`: a marked float becomes the nearest number, and any other marked part a string.
+pub fn remove_marks(value: &mut Value) {
+    match value {
+        Value::String(text) => {
+            if let Some(part) = text.strip_prefix(&*MARK) {
+                let float = part.parse().ok().filter(|_| part.contains(['.', 'e', 'E']));
+                *value = float.and_then(serde_json::Number::from_f64).map_or_else(|| part.into(), Value::Number);
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(remove_marks),
+        Value::Object(fields) => fields.values_mut().for_each(remove_marks),
+        _ => {}
+    }
+}
+
+/// JavaScript writes half of an emoji as an escape, which no Rust string can hold. Each becomes U+FFFD.
+pub fn replace_lone_surrogates(json: &str) -> Cow<'_, str> {
+    let unit_at = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let (mut mended, mut at) = (Cow::Borrowed(json), 0);
+    while let Some(offset) = json.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        at += offset;
+        at += match unit_at(at) {
+            Some(0xD800..0xDC00) if matches!(unit_at(at + 6), Some(0xDC00..0xE000)) => 12,
+            Some(0xD800..0xE000) => {
+                mended.to_mut().replace_range(at..at + 6, "\\ufffd");
+                6
+            }
+            _ => 2,
+        };
+    }
+    mended
+}
+
+/// The position after the quote that closes the string in which `at` lies.
+fn string_end(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(offset) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        at += offset + 1;
+        if bytes[at - 1] == b'"' {
+            return at;
+        }
+        at += 1;
+    }
+    bytes.len()
+}
+
+fn is_fragile(word: &str) -> bool {
+    let is_safe = (word.len() <= LONGEST_DECIMAL && !word.contains(['e', 'E']))
+        || word.parse::<i64>().is_ok()
+        || word.parse::<u64>().is_ok();
+    matches!(word, "NaN" | "Infinity" | "-Infinity") || (!is_safe && word.parse::<f64>().is_ok())
+}
+
+fn mark_fragile_parts(json: &str) -> Cow<'_, str> {
+    let bytes = json.as_bytes();
+    let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
+    let (mut marked, mut copied) = (String::new(), 0);
+    let (mut at, mut depth, mut deep_start) = (0, 0usize, 0);
+    while let Some(byte) = bytes.get(at) {
+        let start = at;
+        at += 1;
+        let fragile_from = match byte {
+            b'"' => {
+                at = string_end(bytes, at);
+                None
+            }
+            b'[' | b'{' => {
+                deep_start = if depth == DEEPEST { start } else { deep_start };
+                depth += 1;
+                None
+            }
+            b']' | b'}' => {
+                depth = depth.saturating_sub(1);
+                (depth == DEEPEST).then_some(deep_start)
+            }
+            _ if is_in_word(byte) => {
+                at += bytes[at..].iter().take_while(|byte| is_in_word(byte)).count();
+                (depth <= DEEPEST && is_fragile(&json[start..at])).then_some(start)
+            }
+            _ => None,
+        };
+        if let Some(from) = fragile_from {
+            marked += &json[copied..from];
+            marked += &Value::from([&MARK, &json[from..at]].concat()).to_string();
+            copied = at;
+        }
+    }
+    if copied == 0 { Cow::Borrowed(json) } else { Cow::Owned(marked + &json[copied..]) }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn what_a_value_cannot_hold_comes_back_as_it_was() {
+        let deep = format!(r#"{{"a":{}"]\"",1e5{}}}"#, "[".repeat(5000), "]".repeat(5000));
+        for json in ["[NaN,-Infinity,Infinity,1e400,true,false]", r#"{"id":-123456789012345678901234567890}"#, &deep] {
+            assert_eq!(to_text(&parse(json).unwrap()), json);
+        }
+    }
+
+    #[test]
+    fn only_half_an_emoji_is_replaced() {
+        let read = parse(r#"["\ud83d\ude00","\ud83d","\uDE00\ud83d\ud83d\ude00","\\ud83d"]"#).unwrap();
+        assert_eq!(read, json!(["😀", "\u{fffd}", "\u{fffd}\u{fffd}😀", "\\ud83d"]));
+    }
+
+    #[test]
+    fn without_marks_a_float_is_a_number_and_a_long_integer_is_its_digits() {
+        let mut value = parse(r#"{"a":[1e3,123456789012345678901234567890,NaN]}"#).unwrap();
+        remove_marks(&mut value);
+        assert_eq!(value, json!({ "a": [1000.0, "123456789012345678901234567890", "NaN"] }));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn numbers_keep_their_value_and_text_its_characters(float: f64, integer: i128, text in r#"["\\\[{e0-9é]{0,30}"#) {
+            let json = format!("[{float:e},{integer},{}]", json!(text));
+            prop_assert_eq!(to_text(&parse(&json).unwrap()), json);
+        }
+
+        #[test]
+        fn broken_json_is_an_error_and_no_panic(json in r#"(\[{70}|\]{70}|\\ud83d|[\[\]{}"\\,:1eé]|NaN){0,12}"#) {
+            if let Ok(value) = parse(&json) {
+                prop_assert_eq!(parse(&to_text(&value)).unwrap(), value);
+            }
+        }
+    }
+}

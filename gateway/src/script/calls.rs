@@ -1,0 +1,74 @@
+//! The calls of one run that are on their way, and the tools that it finds while it runs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use codemode::protocol::{Answer, Call};
+use tokio::task::{JoinError, JoinSet};
+
+use crate::client::Caller;
+use crate::toolbox::{Route, Toolbox};
+
+pub enum Finished {
+    /// The call at this place in the journal.
+    Call(usize, Answer),
+    /// The tool that a name turned out to mean, if any.
+    Lookup(Option<(String, Route)>),
+}
+
+/// Dropping this cancels the calls in flight.
+pub struct Calls<'a> {
+    toolbox: &'a Toolbox,
+    pub caller: &'a Caller,
+    routes: HashMap<String, Route>,
+    tasks: JoinSet<Finished>,
+    /// For each call in flight, whether its server may have it.
+    were_sent: HashMap<usize, Arc<AtomicBool>>,
+}
+
+impl<'a> Calls<'a> {
+    pub fn new(toolbox: &'a Toolbox, caller: &'a Caller) -> Self {
+        Self { toolbox, caller, routes: toolbox.routes(), tasks: JoinSet::new(), were_sent: HashMap::new() }
+    }
+
+    pub fn in_flight(&self) -> usize {
+        self.were_sent.len()
+    }
+
+    pub fn is_looking_up(&self) -> bool {
+        self.tasks.len() > self.in_flight()
+    }
+
+    /// Gives whether the call only reads, or `None` if there is no such tool.
+    pub fn start(&mut self, at: usize, call: &Call) -> Option<bool> {
+        let Route { upstream, operation } = self.routes.get(&call.tool)?.clone();
+        let (input, caller, read_only) = (call.input.clone(), self.caller.clone(), upstream.only_reads(&operation));
+        let was_sent = Arc::clone(self.were_sent.entry(at).or_default());
+        self.tasks
+            .spawn(async move { Finished::Call(at, upstream.call(&operation, input.get(), &caller, &was_sent).await) });
+        Some(read_only)
+    }
+
+    pub fn look_up(&mut self, spelt: String) {
+        let toolbox = self.toolbox.clone();
+        self.tasks.spawn(async move { Finished::Lookup(toolbox.find_late(&spelt).await) });
+    }
+
+    /// Loses nothing if it is dropped while waiting.
+    pub async fn next(&mut self) -> Option<Result<Finished, JoinError>> {
+        let finished = self.tasks.join_next().await?;
+        match &finished {
+            Ok(Finished::Call(at, _)) => _ = self.were_sent.remove(at),
+            Ok(Finished::Lookup(found)) => self.routes.extend(found.clone()),
+            Err(_) => {}
+        }
+        Some(finished)
+    }
+
+    /// Cancels all, and gives the places of the calls that no server got.
+    pub fn cancel(&mut self) -> Vec<usize> {
+        self.tasks = JoinSet::new();
+        self.were_sent.drain().filter(|(_, was_sent)| !was_sent.load(Ordering::Relaxed)).map(|(at, _)| at).collect()
+    }
+}
