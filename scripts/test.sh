@@ -18,6 +18,7 @@ pinned_claude() {
 
 step "Tools"
 npm_packages tests
+npm_packages tests/clients
 for program in git openssl pgrep ps; do need "$program" "install it with the system's package manager."; done
 set --
 for program in actionlint shellcheck tmux; do command -v "$program" >/dev/null || set -- "$@" "$program"; done

@@ -17,6 +17,7 @@ use crate::config::{ConfigError, Sources};
 use crate::environment::Environment;
 use crate::policy::Policy;
 use crate::script::{Runner, Script};
+use crate::secrets::{SecretNames, Secrets};
 use crate::server::Gateway;
 use crate::servers::Servers;
 use crate::upstream::process::NESTING_MARK;
@@ -60,6 +61,8 @@ pub struct Choice {
     sources: Sources,
     #[command(flatten)]
     policy: Policy,
+    #[command(flatten)]
+    secret_names: SecretNames,
     /// How long a server may take to start and list its tools
     #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=1800))]
     connect_timeout_seconds: u64,
@@ -126,7 +129,10 @@ impl Choice {
         config.notes.iter().for_each(warn);
         let interrupted = interruption()?;
         let connect_timeout = Duration::from_secs(self.connect_timeout_seconds);
-        let servers = Arc::new(Servers::start(config.servers, self.policy, connect_timeout, client, environment));
+        let transports = config.servers.iter().flat_map(|server| &server.transport);
+        let secrets = Secrets::new(transports, self.secret_names, environment);
+        let servers =
+            Arc::new(Servers::start(config.servers, self.policy, secrets, connect_timeout, client, environment));
         let outcome = work(&servers, &interrupted).await;
         servers.stop().await;
         outcome

@@ -46,20 +46,21 @@ impl Servers {
     pub fn start(
         configs: Vec<Server>,
         policy: Policy,
+        secrets: Secrets,
         connect_timeout: Duration,
         client: Client,
         environment: &Environment,
     ) -> Self {
         let shared = Arc::new(Shared {
             policy,
-            secrets: Arc::new(Secrets::new(configs.iter().flat_map(|server| &server.transport), environment)),
+            secrets: Arc::new(secrets),
             client: Arc::new(client),
             cache_folder: environment.cache_folder(),
             connect_timeout,
             shutdown: Default::default(),
             connections: Default::default(),
         });
-        let member = |Server { name, origin, transport, filter }| {
+        let member = |Server { name, origin, transport, filter, .. }| {
             let start = |transport| Upstream::start(name.clone(), &origin, transport, filter, Arc::clone(&shared));
             Member { upstream: transport.map(start), name, origin }
         };

@@ -4,8 +4,8 @@ use codemode::limits::{Limits, MAX_TIMEOUT_MS};
 use rmcp::model::Tool;
 use serde_json::json;
 
-/// Stands for a credential in whatever a server sent back.
-pub const HIDDEN: &str = "[credential hidden by codemode-mcp]";
+/// The words in each marker that stands for a credential in what a server sent back.
+pub const HIDDEN: &str = "credential hidden by codemode-mcp";
 pub const STILL_CONNECTING: &str = "it is still connecting; try again shortly";
 pub const CANCELLED: &str = "The script was cancelled.";
 pub const NOT_MADE: &str = "The script was stopped before this call was made.";

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { CLAUDE, GATEWAY, ROOT, environment, until, workspace } from '../harness/workspace.mjs'
+import { GATEWAY, ROOT, until, workspace } from '../harness/workspace.mjs'
 import { SERVERS, execute } from '../harness/session.mjs'
 import { command, configFlag } from './harness.mjs'
 
@@ -66,25 +66,6 @@ test('with neither flag, nothing starts and the message says what was found', as
   assert.equal(exitCode, 2)
 })
 
-test('servers added by the real `claude mcp add` are read, in its default scope too', async () => {
-  const space = workspace()
-  const { command: node, args } = SERVERS.lab(space)
-  for (const [name, scope] of [
-    ['mine', 'user'],
-    ['here', 'local'],
-    ['ours', 'project'],
-  ]) {
-    await execute(CLAUDE, ['mcp', 'add', '--scope', scope, name, '--', node, ...args], {
-      cwd: space.cwd,
-      env: environment(space),
-    })
-  }
-  const names = async (...flags) =>
-    headings((await command(space, ['list', ...flags])).stdout).map(line => line.match(/^(\w+) .*tools$/)[1])
-  assert.deepEqual(await names('--from=claude-code'), ['here', 'mine'])
-  assert.deepEqual(await names('--from=claude-code', '--project'), ['here', 'mine', 'ours'])
-})
-
 test("a project's files are read only with --project", async () => {
   const starts = name => ({ command: 'touch', args: [name] })
   const space = workspace({
@@ -116,7 +97,7 @@ test('a later name wins', async () => {
 
 test('a config that cannot be used is named, and nothing starts', async () => {
   const space = workspace({
-    'a.json': '{\n"mcpServers": {\n"s": { "args": 5 }\n}}',
+    'a.json': '{\n"mcpServers": {\n"s": { "args": five }\n}}',
     'b.toml': '\n[mcp_servers.s\n',
     'c.json': '{ "s": { "command": "x" } }',
   })

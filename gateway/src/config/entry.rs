@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::Client;
-use super::variables::{self, Unfilled};
-use crate::environment::Environment;
+use super::filter::{Pattern, Rules};
+use super::oauth::{OAuth, OAuthEntry};
+use super::variables::{Place, Unfilled, Variables};
+use super::{env_file, file};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Transport {
@@ -23,6 +24,12 @@ pub enum Transport {
 pub enum Unusable {
     #[error("disabled")]
     Disabled,
+    #[error("disabled by {0}")]
+    DisabledBy(&'static str),
+    #[error("its entry is not valid: {0}")]
+    Invalid(String),
+    #[error("its entry sets {0}, which the gateway cannot keep to")]
+    Restricted(&'static str),
     #[error("skipped, since it is this gateway")]
     Gateway,
     #[error("the {0} transport is not supported, only stdio, streamable HTTP and SSE")]
@@ -33,7 +40,7 @@ pub enum Unusable {
     Url(#[from] url::ParseError),
     #[error("{0} is not supported; put the value in an environment variable")]
     Helper(&'static str),
-    #[error("its envFile {} is missing or has a line that is not NAME=value", .0.display())]
+    #[error("its envFile {} cannot be read", .0.display())]
     EnvFile(PathBuf),
     #[error(transparent)]
     Unfilled(#[from] Unfilled),
@@ -41,21 +48,7 @@ pub enum Unusable {
 
 impl Unusable {
     pub fn is_intended(&self) -> bool {
-        matches!(self, Self::Disabled | Self::Gateway)
-    }
-}
-
-/// Which of a server's tools its entry leaves on.
-#[derive(Clone, Debug, Default)]
-pub struct ToolFilter {
-    only: Option<Vec<String>>,
-    never: Vec<String>,
-}
-
-impl ToolFilter {
-    pub fn keeps(&self, tool: &str) -> bool {
-        let names = |list: &Vec<String>| list.iter().any(|name| name.trim() == tool);
-        self.only.as_ref().is_none_or(names) && !names(&self.never)
+        matches!(self, Self::Disabled | Self::DisabledBy(_) | Self::Gateway)
     }
 }
 
@@ -83,6 +76,21 @@ impl Scalar {
 enum Command {
     Program(String),
     Words(Vec<Scalar>),
+    /// As older versions of Zed wrote it.
+    Nested {
+        path: String,
+        args: Option<Vec<Scalar>>,
+        env: Option<Values>,
+    },
+}
+
+/// Pi's ways to offer a tool.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Exposure {
+    Hidden,
+    #[serde(other)]
+    Offered,
 }
 
 type Values = BTreeMap<String, Option<Scalar>>;
@@ -99,19 +107,35 @@ pub struct Entry {
     #[serde(rename = "envFile")]
     env_file: Option<String>,
     cwd: Option<String>,
+    #[serde(alias = "serverUrl")]
     url: Option<String>,
+    /// Gemini CLI takes this ahead of `url` and `type`.
+    #[serde(rename = "httpUrl")]
+    http_url: Option<String>,
     #[serde(alias = "http_headers")]
     headers: Option<Values>,
     env_http_headers: BTreeMap<String, String>,
     bearer_token_env_var: Option<String>,
     #[serde(rename = "headersHelper", alias = "http_headers_helper")]
-    headers_helper: Option<serde::de::IgnoredAny>,
+    headers_helper: Option<IgnoredAny>,
+    #[serde(alias = "auth")]
+    oauth: Option<OAuthEntry>,
+    scopes: Option<Vec<String>>,
+    #[serde(rename = "authProviderType")]
+    auth_provider: Option<String>,
+    #[serde(rename = "sandboxEnabled")]
+    sandbox_enabled: Option<bool>,
+    #[serde(alias = "experimental_environment")]
+    environment_id: Option<String>,
     enabled: Option<bool>,
-    pub disabled: Option<bool>,
-    #[serde(alias = "enabledTools")]
+    disabled: Option<bool>,
+    #[serde(alias = "enabledTools", alias = "includeTools")]
     enabled_tools: Option<Vec<String>>,
-    #[serde(alias = "disabledTools")]
+    #[serde(alias = "disabledTools", alias = "excludeTools")]
     disabled_tools: Option<Vec<String>>,
+    exposure: Option<Exposure>,
+    #[serde(rename = "toolExposure")]
+    tool_exposure: Option<Map<String, Value>>,
 }
 
 fn written(field: &Option<String>) -> Option<&str> {
@@ -119,28 +143,75 @@ fn written(field: &Option<String>) -> Option<&str> {
 }
 
 impl Entry {
-    pub fn filter(&self) -> ToolFilter {
-        ToolFilter { only: self.enabled_tools.clone(), never: self.disabled_tools.clone().unwrap_or_default() }
+    pub fn parse(settings: &Value) -> Result<Self, Unusable> {
+        if !settings.is_object() {
+            return Err(Unusable::Invalid("it is not an object".to_owned()));
+        }
+        Self::deserialize(settings).map_err(|error| {
+            // The parser does not say which key it stopped at.
+            let at_fault =
+                file::members(settings).find(|&(key, value)| Self::deserialize(json!({ key: value })).is_err());
+            let key = at_fault.map(|(key, _)| format!("{key}: ")).unwrap_or_default();
+            Unusable::Invalid(key + &file::without_values(&error.to_string()))
+        })
     }
 
-    pub fn transport(&self, client: Option<Client>, environment: &Environment) -> Result<Transport, Unusable> {
-        if self.enabled == Some(false) || self.disabled == Some(true) {
-            return Err(Unusable::Disabled);
+    pub fn is_disabled(&self) -> bool {
+        self.enabled == Some(false) || self.disabled == Some(true)
+    }
+
+    pub fn tool_rules(&self) -> [Rules; 2] {
+        // Gemini CLI lets a name be followed by arguments in brackets.
+        let exact = |name: &String| Pattern::Exact(name.split('(').next().unwrap_or(name).trim().to_owned());
+        let mut named = Vec::new();
+        if let Some(only) = &self.enabled_tools {
+            // Unlike `*`, this leaves a server with no tools running, for its resources and prompts.
+            named.push((Pattern::wild("?*"), false));
+            named.extend(only.iter().map(|name| (exact(name), true)));
+        }
+        named.extend(self.disabled_tools.iter().flatten().map(|name| (exact(name), false)));
+        // In Pi an exact name beats the patterns, and an earlier pattern beats a later one.
+        let overrides = self.tool_exposure.iter().flatten().rev();
+        let mut exposed: Vec<_> = overrides.map(|(name, how)| (Pattern::wild(name), how != "hidden")).collect();
+        exposed.sort_by_key(|(pattern, _)| matches!(pattern, Pattern::Exact(_)));
+        if self.exposure == Some(Exposure::Hidden) {
+            exposed.insert(0, (Pattern::wild("*"), false));
+        }
+        [named, exposed].map(|list| Rules { prefix: None, list })
+    }
+
+    pub fn oauth(&self, variables: &Variables<'_>) -> Result<OAuth, Unusable> {
+        let mut oauth = self.oauth.as_ref().map(|oauth| oauth.fill(variables)).transpose()?.unwrap_or_default();
+        oauth.scopes.extend(self.scopes.iter().flatten().cloned());
+        Ok(oauth)
+    }
+
+    pub fn transport(&self, variables: &Variables<'_>) -> Result<Transport, Unusable> {
+        if self.sandbox_enabled == Some(true) {
+            return Err(Unusable::Restricted("sandboxEnabled"));
+        }
+        if written(&self.environment_id).is_some_and(|place| place != "local") {
+            return Err(Unusable::Restricted("an environment to run in"));
         }
         let kind = written(&self.kind).map(|kind| kind.to_lowercase().replace(['-', '_'], ""));
         match kind.as_deref() {
-            None if written(&self.url).is_some() => self.http(client, environment),
+            _ if written(&self.http_url).is_some() => self.http(variables),
+            None if written(&self.url).is_some() => self.http(variables),
             None if self.command.is_none() => Err(Unusable::Missing("command or url")),
-            None | Some("stdio" | "local") => self.stdio(client, environment),
-            Some("http" | "streamablehttp" | "remote" | "sse") => self.http(client, environment),
+            None | Some("stdio" | "local") => self.stdio(variables),
+            Some("http" | "streamablehttp" | "remote" | "sse") => self.http(variables),
             Some(_) => Err(Unusable::Transport(self.kind.clone().unwrap_or_default())),
         }
     }
 
-    fn stdio(&self, client: Option<Client>, environment: &Environment) -> Result<Transport, Unusable> {
+    fn stdio(&self, variables: &Variables<'_>) -> Result<Transport, Unusable> {
+        let environment = variables.environment;
         let mut words = match &self.command {
             Some(Command::Program(program)) => vec![program.trim().to_owned()],
             Some(Command::Words(words)) => words.iter().map(Scalar::text).collect(),
+            Some(Command::Nested { path, args, .. }) => {
+                [path.clone()].into_iter().chain(args.iter().flatten().map(Scalar::text)).collect()
+            }
             None => Vec::new(),
         };
         if words.first().is_none_or(String::is_empty) {
@@ -150,32 +221,43 @@ impl Entry {
         if starts_the_gateway(&words) {
             return Err(Unusable::Gateway);
         }
-        let fill = |text: &str| variables::fill(text, environment).map(|text| environment.expand_home(&text));
-        let mut args = words.iter().map(|word| fill(word)).collect::<Result<Vec<_>, _>>()?;
-        let mut env = match written(&self.env_file) {
-            Some(path) => read_env_file(environment.path(&fill(path)?))?,
+        let fill_at = |text: &str, place| variables.fill(text, place).map(|text| environment.expand_home(&text));
+        let fill = |text: &str| fill_at(text, Place::Word);
+        let command = fill_at(&words[0], Place::Program)?;
+        let args = words[1..].iter().map(|word| fill(word)).collect::<Result<_, _>>()?;
+        let mut env = match written(&self.env_file).map(fill).transpose()?.map(|path| environment.path(&path)) {
+            Some(path) => env_file::read(&path).ok_or(Unusable::EnvFile(path))?,
             None => BTreeMap::new(),
         };
-        env.extend(fill_values(&self.env, client, environment)?);
+        if let Some(Command::Nested { env: nested, .. }) = &self.command {
+            env.extend(fill_values(nested, variables)?);
+        }
+        env.extend(fill_values(&self.env, variables)?);
         let cwd = written(&self.cwd).map(fill).transpose()?.map(|folder| environment.path(&folder));
-        Ok(Transport::Stdio { command: args.remove(0), args, env, cwd })
+        Ok(Transport::Stdio { command, args, env, cwd })
     }
 
-    fn http(&self, client: Option<Client>, environment: &Environment) -> Result<Transport, Unusable> {
-        let url = Url::parse(&variables::fill(written(&self.url).ok_or(Unusable::Missing("url"))?, environment)?)?;
+    fn http(&self, variables: &Variables<'_>) -> Result<Transport, Unusable> {
+        let url = written(&self.http_url).or(written(&self.url)).ok_or(Unusable::Missing("url"))?;
+        let url = Url::parse(&variables.fill(url, Place::Word)?)?;
         if !matches!(url.scheme(), "http" | "https") {
             return Err(Unusable::Transport(url.scheme().to_owned()));
         }
         if self.headers_helper.is_some() {
             return Err(Unusable::Helper("a command that makes headers"));
         }
-        let mut headers = fill_values(&self.headers, client, environment)?;
+        if written(&self.auth_provider).is_some_and(|provider| provider != "dynamic_discovery")
+            || self.oauth.as_ref().is_some_and(OAuthEntry::names_a_provider)
+        {
+            return Err(Unusable::Helper("a credential from its client's own sign-in"));
+        }
+        let mut headers = fill_values(&self.headers, variables)?;
         // As in Codex, such a header is left out when its variable is empty.
         for (header, variable) in &self.env_http_headers {
-            headers.extend(environment.filled(variable).map(|value| (header.clone(), value.to_owned())));
+            headers.extend(variables.environment.filled(variable).map(|value| (header.clone(), value.to_owned())));
         }
         if let Some(variable) = written(&self.bearer_token_env_var) {
-            headers.insert("Authorization".into(), format!("Bearer {}", variables::variable(variable, environment)?));
+            headers.insert("Authorization".into(), format!("Bearer {}", variables.get(variable)?));
         }
         Ok(Transport::Http { url: url.into(), headers })
     }
@@ -188,51 +270,24 @@ fn starts_the_gateway(words: &[String]) -> bool {
     is_gateway(&words[0]) || split.windows(2).any(|pair| is_gateway(pair[0]) && pair[1] == "serve")
 }
 
-fn read_env_file(path: PathBuf) -> Result<BTreeMap<String, String>, Unusable> {
-    // The library's errors quote the line, which may hold a credential.
-    let text = super::file::read_text(&path).ok();
-    text.and_then(|text| dotenvy::from_read_iter(text.as_bytes()).collect::<Result<_, _>>().ok())
-        .ok_or(Unusable::EnvFile(path))
-}
-
-fn fill_values(
-    values: &Option<Values>,
-    client: Option<Client>,
-    environment: &Environment,
-) -> Result<BTreeMap<String, String>, Unusable> {
+fn fill_values(values: &Option<Values>, variables: &Variables<'_>) -> Result<BTreeMap<String, String>, Unfilled> {
     let given = values.iter().flatten().filter_map(|(name, value)| Some((name.trim(), value.as_ref()?.text())));
     (given.filter(|(name, _)| !name.is_empty()))
-        .map(|(name, value)| {
-            let value = if client == Some(Client::Pi) { from_pi(&value)? } else { value };
-            Ok((name.to_owned(), variables::fill(&value, environment)?))
-        })
+        .map(|(name, value)| Ok((name.to_owned(), variables.fill(&value, Place::Value)?)))
         .collect()
-}
-
-/// Pi also reads `$NAME`, takes `$$` and `$!` as escapes, and runs a value that starts with `!`.
-fn from_pi(value: &str) -> Result<String, Unusable> {
-    static BARE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\$([$!]|[A-Za-z_]\w*)").expect("the pattern is valid"));
-    if value.starts_with('!') {
-        return Err(Unusable::Helper("a !command value"));
-    }
-    let braced = |found: &Captures<'_>| match &found[1] {
-        escaped @ ("$" | "!") => escaped.to_owned(),
-        name => format!("${{{name}}}"),
-    };
-    Ok(BARE.replace_all(value, braced).into_owned())
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
-
+    use super::super::filter::ToolFilter;
+    use super::super::locations::Client;
     use super::*;
     use crate::environment::with_variables;
 
     fn transport(entry: Value, client: Option<Client>) -> Result<Value, String> {
-        let entry: Entry = serde_json::from_value(entry).unwrap();
-        let transport = entry.transport(client, &with_variables(&[("T", "t0k")]));
+        let environment = with_variables(&[("T", "t0k")]);
+        let variables = Variables::new(client, Path::new("/c/a.json"), &environment);
+        let transport = Entry::parse(&entry).and_then(|entry| entry.transport(&variables));
         transport.map(|transport| json!(transport)).map_err(|why| why.to_string())
     }
 
@@ -244,6 +299,7 @@ mod tests {
             json!({ "command": " ~/run ", "args": ["-p", 80], "env": { "K": "${T}", "GONE": null, "": "" }, "cwd": "" }),
             json!({ "type": "stdio", "command": "${userHome}/run", "args": ["-p", "80"], "env": { "K": "${env:T}" } }),
             json!({ "type": "local", "command": ["/h/run", "-p", "80"], "environment": { "K": "{env:T}" }, "enabled": true }),
+            json!({ "command": { "path": "/h/run", "args": ["-p", "80"], "env": { "K": "t0k" } }, "settings": {} }),
         ] {
             assert_eq!(transport(entry, None), Ok(expected.clone()));
         }
@@ -258,6 +314,8 @@ mod tests {
             (json!({ "type": "remote", "url": url, "headers": { "Authorization": "Bearer {env:T}" } }), None),
             (json!({ "url": url, "bearer_token_env_var": "T", "env_http_headers": { "X": "UNSET" } }), None),
             (json!({ "url": url, "http_headers": { "Authorization": "Bearer t0k" } }), None),
+            (json!({ "serverUrl": url, "headers": { "Authorization": "Bearer t0k" } }), None),
+            (json!({ "httpUrl": url, "url": "x", "headers": { "Authorization": "Bearer $T" } }), Some(Client::Gemini)),
             (json!({ "url": url, "headers": { "Authorization": "Bearer $T" } }), Some(Client::Pi)),
         ] {
             assert_eq!(transport(entry, client), Ok(expected.clone()));
@@ -267,8 +325,11 @@ mod tests {
     #[test]
     fn an_entry_that_cannot_be_used_says_why() {
         for (entry, why) in [
-            (json!({ "enabled": false }), "disabled"),
-            (json!({ "command": "${UNSET}", "disabled": true }), "disabled"),
+            (json!("SECRET"), "not an object"),
+            (json!({ "command": "x", "env": "SECRET" }), "not valid: env: invalid type: a string, expected a map"),
+            (json!({ "command": "x", "sandboxEnabled": true }), "sets sandboxEnabled"),
+            (json!({ "command": "x", "experimental_environment": "remote" }), "an environment to run in"),
+            (json!({ "url": "http://localhost", "auth": { "provider": "p" } }), "its client's own sign-in"),
             (json!({}), "no command or url"),
             (json!({ "command": [] }), "no command"),
             (json!({ "type": "ws", "url": "http://localhost/ws" }), "the ws transport is not supported"),
@@ -288,9 +349,21 @@ mod tests {
     }
 
     #[test]
-    fn a_disabled_tool_stays_off_even_if_it_is_also_enabled() {
-        let entry: Entry =
-            serde_json::from_value(json!({ "enabled_tools": ["a", "b"], "disabled_tools": ["b "] })).unwrap();
-        assert_eq!(["a", "b", "c"].map(|tool| entry.filter().keeps(tool)), [true, false, false]);
+    fn an_entry_turns_tools_off_as_its_client_does() {
+        for (entry, kept) in [
+            (json!({ "enabled_tools": ["a", "bb"], "disabled_tools": ["bb "] }), [true, false, false]),
+            (json!({ "includeTools": ["a(x)", "bb"], "excludeTools": ["bb"] }), [true, false, false]),
+            (json!({ "includeTools": [] }), [false, false, false]),
+            (json!({ "exposure": "hidden", "toolExposure": { "b*": "direct", "bc": "hidden" } }), [false, true, false]),
+            (
+                json!({ "exposure": "direct", "toolExposure": { "*c": "deferred", "b*": "hidden" } }),
+                [true, false, true],
+            ),
+        ] {
+            let mut filter = ToolFilter::default();
+            filter.narrow(Entry::parse(&entry).unwrap().tool_rules());
+            assert_eq!(["a", "bb", "bc"].map(|tool| filter.keeps(tool)), kept, "{entry}");
+            assert!(!filter.keeps_none());
+        }
     }
 }

@@ -1,11 +1,15 @@
-//! Fills in the placeholders that clients allow in a server's entry.
+//! Fills in the placeholders in a server's entry, as the entry's own client would.
 
-use std::path::PathBuf;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::{fs, io};
 
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 
+use super::file;
+use super::locations::Client;
 use crate::environment::Environment;
 
 #[derive(Debug, thiserror::Error)]
@@ -14,20 +18,59 @@ pub enum Unfilled {
     Unset(String),
     #[error("only its client can fill in ${{{0}}}; use an environment variable")]
     Prompt(String),
+    #[error("a !command value is not supported; put the value in an environment variable")]
+    Command,
     #[error("cannot read {}: {}", .0.display(), .1)]
     File(PathBuf, io::Error),
 }
 
+/// Where in an entry a text stands.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Program,
+    /// An argument, a URL or a path.
+    Word,
+    /// The value of a variable, a header or a sign-in setting.
+    Value,
+}
+
+/// What becomes of a placeholder whose variable is not set.
+#[derive(Clone, Copy)]
+enum WhenUnset {
+    Fail,
+    Keep,
+    Drop,
+}
+
 /// Other uses of `${…}`, such as those in an `sh -c` argument, are left as they are.
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    let forms = [
-        r"\$\{(?:env:)?(?<name>[A-Za-z_]\w*|/)(?::-(?<default>[^}]*))?\}",
-        r"\$\{(?<prompt>(?:input|command|config):[^}]*)\}",
-        r"\{env:(?<opencode>\w+)\}",
-        r"\{file:(?<file>[^}]+)\}",
-    ];
+const BRACED: &str = r"\$\{(?:env:)?(?<braced>[A-Za-z_]\w*|/)(?::-(?<default>[^}]*))?\}";
+const BARE: &str = r"\$(?<bare>[A-Za-z_]\w*)";
+const PROMPT: &str = r"\$\{(?<prompt>(?:input|command|config):[^}]*)\}";
+const OPENCODE: &str = r"\{env:(?<opencode>\w+)\}|\{file:(?<file>[^}]+)\}";
+const ESCAPE: &str = r"\$(?<escaped>[$!])";
+
+fn any_of(forms: &[&str]) -> Regex {
     Regex::new(&forms.join("|")).expect("the pattern is valid")
-});
+}
+
+/// The placeholders that a client reads at a place, or `None` if it takes the text as it is.
+fn syntax(client: Option<Client>, place: Place) -> Option<(&'static Regex, WhenUnset)> {
+    static OF_ANY: LazyLock<Regex> = LazyLock::new(|| any_of(&[BRACED, PROMPT, OPENCODE]));
+    static OF_CLAUDE_CODE: LazyLock<Regex> = LazyLock::new(|| any_of(&[BRACED]));
+    static OF_GEMINI: LazyLock<Regex> = LazyLock::new(|| any_of(&[BRACED, BARE]));
+    static OF_OPENCODE: LazyLock<Regex> = LazyLock::new(|| any_of(&[OPENCODE]));
+    static OF_PI: LazyLock<Regex> = LazyLock::new(|| any_of(&[ESCAPE, BRACED, BARE]));
+    Some(match (client, place) {
+        (Some(Client::Gemini), Place::Value) => (&OF_GEMINI, WhenUnset::Drop),
+        (Some(Client::Gemini), _) => (&OF_GEMINI, WhenUnset::Keep),
+        // No program is really named `${…}`, so to fill that in takes no meaning away.
+        (None | Some(Client::Cursor | Client::All), _) | (_, Place::Program) => (&OF_ANY, WhenUnset::Fail),
+        (Some(Client::ClaudeCode), _) => (&OF_CLAUDE_CODE, WhenUnset::Keep),
+        (Some(Client::Opencode), _) => (&OF_OPENCODE, WhenUnset::Drop),
+        (Some(Client::Pi), Place::Value) => (&OF_PI, WhenUnset::Fail),
+        (Some(Client::ClaudeDesktop | Client::Codex | Client::Pi), _) => return None,
+    })
+}
 
 /// The names that Cursor and VS Code define.
 fn editor_variable(name: &str, environment: &Environment) -> Option<String> {
@@ -41,32 +84,65 @@ fn editor_variable(name: &str, environment: &Environment) -> Option<String> {
     Some(value.to_string_lossy().into_owned())
 }
 
-pub fn variable(name: &str, environment: &Environment) -> Result<String, Unfilled> {
-    let value = editor_variable(name, environment).or_else(|| environment.variables.get(name).cloned());
-    value.ok_or_else(|| Unfilled::Unset(name.to_owned()))
+/// Fills in one entry.
+pub struct Variables<'a> {
+    pub environment: &'a Environment,
+    client: Option<Client>,
+    /// `{file:…}` is relative to this.
+    config_folder: &'a Path,
+    unset: RefCell<BTreeSet<String>>,
 }
 
-pub fn fill(text: &str, environment: &Environment) -> Result<String, Unfilled> {
-    let mut filled = String::new();
-    let mut copied = 0;
-    for found in PLACEHOLDER.captures_iter(text) {
-        let part = |name| found.name(name).map(|part| part.as_str());
-        let whole = found.get(0).expect("a match has a group 0");
-        filled += &text[copied..whole.start()];
-        copied = whole.end();
-        filled += &if let Some(name) = part("name").or(part("opencode")) {
-            match (variable(name, environment), part("default")) {
-                (Ok(value), _) if !value.is_empty() => value,
-                (_, Some(default)) => default.to_owned(),
-                (empty_or_unset, None) => empty_or_unset?,
-            }
-        } else if let Some(path) = part("file").map(|path| environment.path(path)) {
-            fs::read_to_string(&path).map_err(|error| Unfilled::File(path, error))?.trim().to_owned()
-        } else {
-            return Err(Unfilled::Prompt(part("prompt").unwrap_or_default().to_owned()));
-        };
+impl<'a> Variables<'a> {
+    pub fn new(client: Option<Client>, config: &'a Path, environment: &'a Environment) -> Self {
+        Self { environment, client, config_folder: config.parent().unwrap_or(config), unset: RefCell::default() }
     }
-    Ok(filled + &text[copied..])
+
+    /// The variables that were not set, where the client goes on without them.
+    pub fn into_unset(self) -> BTreeSet<String> {
+        self.unset.into_inner()
+    }
+
+    pub fn get(&self, name: &str) -> Result<String, Unfilled> {
+        let value = editor_variable(name, self.environment).or_else(|| self.environment.variables.get(name).cloned());
+        value.ok_or_else(|| Unfilled::Unset(name.to_owned()))
+    }
+
+    pub fn fill(&self, text: &str, place: Place) -> Result<String, Unfilled> {
+        if self.client == Some(Client::Pi) && place == Place::Value && text.starts_with('!') {
+            return Err(Unfilled::Command);
+        }
+        let Some((pattern, when_unset)) = syntax(self.client, place) else { return Ok(text.to_owned()) };
+        let mut filled = String::new();
+        let mut copied = 0;
+        for found in pattern.captures_iter(text) {
+            let whole = found.get(0).expect("a match has a group 0");
+            filled += &text[copied..whole.start()];
+            filled += &self.value_of(&found, when_unset)?;
+            copied = whole.end();
+        }
+        Ok(filled + &text[copied..])
+    }
+
+    fn value_of(&self, found: &Captures<'_>, when_unset: WhenUnset) -> Result<String, Unfilled> {
+        let part = |name| found.name(name).map(|part| part.as_str());
+        if let Some(path) = part("file").map(|path| self.config_folder.join(self.environment.expand_home(path))) {
+            return Ok(file::read_text(&path).map_err(|error| Unfilled::File(path, error))?.trim().to_owned());
+        }
+        let Some(name) = part("braced").or(part("bare")).or(part("opencode")) else {
+            let prompt = || Unfilled::Prompt(found["prompt"].to_owned());
+            return part("escaped").map(str::to_owned).ok_or_else(prompt);
+        };
+        let stand_in = match (self.get(name), part("default"), when_unset) {
+            (Ok(value), ..) if !value.is_empty() => return Ok(value),
+            (_, Some(default), _) => return Ok(default.to_owned()),
+            (Err(_), None, WhenUnset::Keep) => &found[0],
+            (Err(_), None, WhenUnset::Drop) => "",
+            (empty_or_unset, None, _) => return empty_or_unset,
+        };
+        self.unset.borrow_mut().insert(name.to_owned());
+        Ok(stand_in.to_owned())
+    }
 }
 
 #[cfg(test)]
@@ -75,6 +151,27 @@ mod tests {
 
     use super::*;
     use crate::environment::with_variables;
+
+    fn fill(text: &str, environment: &Environment) -> Result<String, Unfilled> {
+        Variables::new(None, Path::new("/c/servers.json"), environment).fill(text, Place::Word)
+    }
+
+    #[test]
+    fn a_client_reads_its_own_spelling_and_no_other() {
+        let environment = with_variables(&[("A", "1")]);
+        for (client, place, text, expected) in [
+            (Client::ClaudeCode, Place::Word, "${A} $A {env:A} ${B} ${B:-2}", "1 $A {env:A} ${B} 2"),
+            (Client::Codex, Place::Value, "${A} $A {env:A} ${B}", "${A} $A {env:A} ${B}"),
+            (Client::Gemini, Place::Word, "${A} $A {env:A} $B", "1 1 {env:A} $B"),
+            (Client::Gemini, Place::Value, "$A<$B>", "1<>"),
+            (Client::Opencode, Place::Value, "${A} {env:A} <{env:B}>", "${A} 1 <>"),
+            (Client::Pi, Place::Value, "$! ${A} $A $${A}", "! 1 1 ${A}"),
+            (Client::Pi, Place::Word, "!${A} $A", "!${A} $A"),
+        ] {
+            let variables = Variables::new(Some(client), Path::new("/c/a.json"), &environment);
+            assert_eq!(variables.fill(text, place).unwrap(), expected, "{client:?}");
+        }
+    }
 
     #[test]
     fn each_clients_spelling_is_filled_or_named() {
@@ -86,6 +183,7 @@ mod tests {
             ("$A ${1} ${A%x} {\"a\":1} ${", "$A ${1} ${A%x} {\"a\":1} ${"),
             ("${B}", "the environment variable B is not set"),
             ("${input:key}", "only its client can fill in ${input:key}; use an environment variable"),
+            ("{file:key}", "cannot read /c/key: No such file or directory (os error 2)"),
             ("{file:~/key}", "cannot read /h/key: No such file or directory (os error 2)"),
         ];
         for (text, expected) in cases {

@@ -71,7 +71,7 @@ pub enum CallError {
     #[error("{0}")]
     Denied(String),
     #[error(
-        "The input holds {}, which stands for a credential. Sending it could overwrite the real one.",
+        "The input holds [{}: …], which stands for a credential. Sending it could overwrite the real one.",
         wording::HIDDEN
     )]
     HoldsMarker,

@@ -1,0 +1,92 @@
+//! What an entry says about signing in, in any client's spelling.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::variables::{Place, Unfilled, Variables};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct OAuth {
+    /// The entry says `"oauth": false`.
+    pub is_off: bool,
+    pub client_id: Option<String>,
+    pub client_secret: Option<String>,
+    pub client_name: Option<String>,
+    pub client_metadata_url: Option<String>,
+    pub scopes: Vec<String>,
+    pub callback_port: Option<u16>,
+    pub callback_url: Option<String>,
+    /// The client signs in by its secret alone, with no person.
+    pub is_machine: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "expected false, or settings such as clientId")]
+pub enum OAuthEntry {
+    Switch(bool),
+    /// Codex names a way to sign in here.
+    Mode(String),
+    Settings(Box<Settings>),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged)]
+enum Scopes {
+    Text(String),
+    List(Vec<String>),
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    #[serde(alias = "client_id", alias = "CLIENT_ID")]
+    client_id: Option<String>,
+    #[serde(alias = "client_secret", alias = "CLIENT_SECRET")]
+    client_secret: Option<String>,
+    client_name: Option<String>,
+    client_metadata_url: Option<String>,
+    #[serde(alias = "scope")]
+    scopes: Option<Scopes>,
+    #[serde(alias = "callback_port")]
+    callback_port: Option<u16>,
+    #[serde(alias = "callback_url", alias = "redirectUri", alias = "redirect_uri")]
+    callback_url: Option<String>,
+    grant_type: Option<String>,
+    provider: Option<IgnoredAny>,
+}
+
+impl OAuthEntry {
+    /// Whether the server is to get the token of the client's own account.
+    pub fn names_a_provider(&self) -> bool {
+        match self {
+            Self::Switch(_) => false,
+            Self::Mode(mode) => mode != "oauth",
+            Self::Settings(settings) => settings.provider.is_some(),
+        }
+    }
+
+    pub fn fill(&self, variables: &Variables<'_>) -> Result<OAuth, Unfilled> {
+        let Self::Settings(settings) = self else {
+            return Ok(OAuth { is_off: matches!(self, Self::Switch(false)), ..OAuth::default() });
+        };
+        let fill = |text: &Option<String>| {
+            let filled = text.as_deref().map(|text| variables.fill(text.trim(), Place::Value)).transpose();
+            filled.map(|text| text.filter(|text| !text.is_empty()))
+        };
+        Ok(OAuth {
+            is_off: false,
+            client_id: fill(&settings.client_id)?,
+            client_secret: fill(&settings.client_secret)?,
+            client_name: fill(&settings.client_name)?,
+            client_metadata_url: fill(&settings.client_metadata_url)?,
+            scopes: match &settings.scopes {
+                Some(Scopes::Text(text)) => text.split_whitespace().map(str::to_owned).collect(),
+                Some(Scopes::List(list)) => list.clone(),
+                None => Vec::new(),
+            },
+            callback_port: settings.callback_port,
+            callback_url: fill(&settings.callback_url)?,
+            is_machine: settings.grant_type.as_deref() == Some("client_credentials"),
+        })
+    }
+}
