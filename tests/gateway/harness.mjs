@@ -2,6 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { join } from 'node:path'
+import { Client as ModernClient } from '@modelcontextprotocol/client'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import {
@@ -19,20 +20,30 @@ export const configFlag = (space, servers) =>
 export const command = (space, args, { env, ...options } = {}) =>
   execute(GATEWAY, args, { cwd: space.cwd, env: environment(space, env), ...options })
 
-/** A client that offers a feature only if it has a handler for it. */
-function clientWith({ onElicit, onSample, onRoots }) {
-  const features = [
+/** A client offers a feature only if it has a handler for it. */
+const featuresOf = ({ onElicit, onSample, onRoots }) =>
+  [
     ['elicitation', { form: {}, url: {} }, ElicitRequestSchema, onElicit],
     ['sampling', {}, CreateMessageRequestSchema, onSample],
     ['roots', { listChanged: true }, ListRootsRequestSchema, onRoots],
   ].filter(([, , , handler]) => handler)
-  const client = new Client({ name: 'test', version: '1.0.0' }, { capabilities: Object.fromEntries(features) })
+
+function clientWith({ isModern, ...handlers }) {
+  const features = featuresOf(handlers)
+  const pinned = isModern && { versionNegotiation: { mode: { pin: '2026-07-28' } } }
+  const options = { capabilities: Object.fromEntries(features), ...pinned }
+  const client = new (isModern ? ModernClient : Client)({ name: 'test', version: '1.0.0' }, options)
   for (const [, , schema, handler] of features)
-    client.setRequestHandler(schema, ({ params }, extra) => handler(params, extra))
+    client.setRequestHandler(isModern ? schema.shape.method.value : schema, ({ params }, extra) =>
+      handler(params, extra),
+    )
   return client
 }
 
-/** A connected client, closed when the test `t` ends. `handlers` are as for `clientWith`. */
+/** As `gateway`, with a client that speaks only MCP 2026-07-28. */
+export const modernGateway = (t, servers, options) => gateway(t, servers, { ...options, isModern: true })
+
+/** A connected client, closed when the test `t` ends. `handlers` are as for `featuresOf`. */
 export async function gateway(t, servers, { space = workspace(), args = [], env, ...handlers } = {}) {
   const transport = new StdioClientTransport({
     command: GATEWAY,

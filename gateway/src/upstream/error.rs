@@ -196,7 +196,7 @@ impl CallError {
     pub fn into_data(self) -> Option<Value> {
         match self {
             Self::Refused { data, .. } | Self::Unsettled { data, .. } => data,
-            Self::Status(Rejection { data: Some(data), .. }) => Some(data),
+            Self::Status(Rejection { data: Some(data), .. }) => Some(*data),
             Self::Status(Rejection { status, retry_after: None, .. }) => Some(json!({ "status": status })),
             Self::Status(Rejection { status, retry_after: Some(wait), .. }) => {
                 let wait = wait.parse::<u64>().map_or_else(|_| json!(wait), Value::from);

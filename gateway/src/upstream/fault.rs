@@ -38,7 +38,7 @@ pub struct Rejection {
     pub retry_after: Option<String>,
     /// The message of the JSON-RPC error in the body, or else the body's start.
     pub said: String,
-    pub data: Option<Value>,
+    pub data: Option<Box<Value>>,
 }
 
 impl fmt::Display for Rejection {

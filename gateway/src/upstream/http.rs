@@ -90,7 +90,7 @@ async fn rejection(response: Response, had_session: bool) -> (Rejection, String)
     let body = text(response, ERROR_BODY_BYTES).await.unwrap_or_default();
     let error = exact::parse(&body).ok().filter(|reply| reply["error"]["message"].is_string());
     let (said, data) = match error.map(|reply| wire::error_of(&reply["error"])) {
-        Some(error) => (error.message.into_owned(), error.data),
+        Some(error) => (error.message.into_owned(), error.data.map(Box::new)),
         None => (body.trim().to_owned(), None),
     };
     (Rejection { status, had_session, retry_after, said, data }, body)
