@@ -1,6 +1,6 @@
 //! Carries JSON through `serde_json::Value` without changing it.
 //!
-//! A `Value` cannot hold a long integer, every digit of a float, Python's `NaN` or very deep nesting. [`parse`] keeps
+//! A `Value` cannot hold a long integer, Python's `NaN` or very deep nesting. [`parse`] keeps
 //! the text of each such part in a string that starts with [`MARK`], and [`to_text`] puts that text back.
 
 use std::borrow::Cow;
@@ -13,8 +13,6 @@ use serde_json::Value;
 pub static MARK: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().simple().to_string());
 /// Well within serde_json's limit of 128, which also counts the message round the data.
 const DEEPEST: usize = 64;
-/// A decimal of up to this many characters comes through an `f64` with the same value.
-const LONGEST_DECIMAL: usize = 16;
 
 pub fn parse(json: &str) -> serde_json::Result<Value> {
     serde_json::from_str(&mark_fragile_parts(&replace_lone_surrogates(json)))
@@ -32,13 +30,12 @@ pub fn to_text(value: &impl Serialize) -> String {
     if copied == 0 { json } else { text + &json[copied..] }
 }
 
-/// For a value that stays a `Value`: a marked float becomes the nearest number, and any other marked part a string.
+/// For a value that stays a `Value`: each marked part becomes a plain string.
 pub fn remove_marks(value: &mut Value) {
     match value {
         Value::String(text) => {
             if let Some(part) = text.strip_prefix(&*MARK) {
-                let float = part.parse().ok().filter(|_| part.contains(['.', 'e', 'E']));
-                *value = float.and_then(serde_json::Number::from_f64).map_or_else(|| part.into(), Value::Number);
+                *text = part.to_owned();
             }
         }
         Value::Array(items) => items.iter_mut().for_each(remove_marks),
@@ -78,10 +75,9 @@ fn string_end(bytes: &[u8], mut at: usize) -> usize {
 }
 
 fn is_fragile(word: &str) -> bool {
-    let is_safe = (word.len() <= LONGEST_DECIMAL && !word.contains(['e', 'E']))
-        || word.parse::<i64>().is_ok()
-        || word.parse::<u64>().is_ok();
-    matches!(word, "NaN" | "Infinity" | "-Infinity") || (!is_safe && word.parse::<f64>().is_ok())
+    let is_integer = word.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
+    let is_long = is_integer && word.parse::<i64>().is_err() && word.parse::<u64>().is_err();
+    word.parse::<f64>().is_ok_and(|number| is_long || !number.is_finite())
 }
 
 fn mark_fragile_parts(json: &str) -> Cow<'_, str> {
@@ -143,7 +139,7 @@ mod tests {
     }
 
     #[test]
-    fn without_marks_a_float_is_a_number_and_a_long_integer_is_its_digits() {
+    fn without_marks_a_long_integer_is_its_digits() {
         let mut value = parse(r#"{"a":[1e3,123456789012345678901234567890,NaN]}"#).unwrap();
         remove_marks(&mut value);
         assert_eq!(value, json!({ "a": [1000.0, "123456789012345678901234567890", "NaN"] }));
@@ -154,7 +150,7 @@ mod tests {
 
         #[test]
         fn numbers_keep_their_value_and_text_its_characters(float: f64, integer: i128, text in r#"["\\\[{e0-9é]{0,30}"#) {
-            let json = format!("[{float:e},{integer},{}]", json!(text));
+            let json = format!("[{},{integer},{}]", json!(float), json!(text));
             prop_assert_eq!(to_text(&parse(&json).unwrap()), json);
         }
 

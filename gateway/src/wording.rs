@@ -35,6 +35,25 @@ pub fn cannot_ask(tool: &str, why: &str) -> String {
     format!("{tool} needs the user's approval (--ask or --ask-unless-read-only), and they could not be asked: {why}.")
 }
 
+pub fn instructions(server: &str, text: &str) -> String {
+    format!("// Server {server} says: {text}")
+}
+
+pub fn server_is_cut(server: &str, count: usize, tools: &str) -> String {
+    format!(
+        "// Cut here, since it is too long. Describe one tool as {server}.<tool>, or search with server: \"{server}\".\n\
+         // Its {count} tools: {tools}"
+    )
+}
+
+pub fn tool_is_cut(tool: &str) -> String {
+    format!("// Cut here, since it is too long. In a script, describeTool({tool:?}) gives all of it as text to filter.")
+}
+
+pub fn whole_is_in(path: &str) -> String {
+    format!("[The whole is in {path} ]")
+}
+
 pub fn some_withheld(count: usize) -> String {
     format!("Tools left out by --read-only: {count}.")
 }
@@ -134,6 +153,14 @@ mod tests {
         });
         let notes = [
             withheld("hub.create"),
+            declined("hub.create"),
+            cannot_ask("hub.create", "the client does not offer elicitation"),
+            instructions("hub", "Dates are in UTC."),
+            server_is_cut("hub", 2, "create, list"),
+            tool_is_cut("hub.create"),
+            whole_is_in("/tmp/output.txt"),
+            NOT_MADE.into(),
+            NOT_WAITING.into(),
             some_withheld(2),
             unavailable("hub", STILL_CONNECTING),
             NO_HITS.into(),

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict'
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { test } from 'node:test'
-import { until } from '../harness/workspace.mjs'
+import { SERVERS } from '../harness/session.mjs'
+import { until, workspace } from '../harness/workspace.mjs'
 import { descendants, gateway } from './harness.mjs'
 
 test('the three tools', async t => {
@@ -44,6 +45,16 @@ test('the three tools', async t => {
     const miss = await call('describe', { target: 'lab.sya' })
     assert.ok(miss.isError)
     assert.match(miss.text, /Nearest: mcp\.lab\.say/)
+  })
+
+  await t.test("a server's instructions reach describe and search", async () => {
+    for (const [tool, input] of [
+      ['describe', { target: 'lab' }],
+      ['describe', { target: 'lab.say' }],
+      ['search', { query: 'ticket', server: 'lab' }],
+    ])
+      assert.match((await call(tool, input)).text, /LAB-INSTRUCTIONS/)
+    assert.doesNotMatch((await call('search', { query: 'ticket' })).text, /LAB-INSTRUCTIONS/)
   })
 
   await t.test('describe shows the shape that a result was seen to have', async () => {
@@ -149,12 +160,24 @@ test('a script', async t => {
 })
 
 test('long output is cut, and the whole is in a private file until the gateway ends', async t => {
-  const { output, client } = await gateway(t, ['lab'], { args: ['--max-output-chars=500'] })
-  const [, path] = (await output('"line\\n".repeat(1000) + "end"')).match(/The whole is in (\S+)/)
+  const { output, client } = await gateway(t, ['lab'], { args: ['--max-output-chars=2000'] })
+  const shown = await output('"line\\n".repeat(1000) + "end"')
+  const [, path] = shown.match(/The whole is in (\S+)/)
+  const lines = shown.split('\n')
+  assert.ok(lines[0].includes(path) && lines.at(-1).includes(path), 'a client may keep only one end')
+  assert.deepEqual([lines[1], lines.at(-2), shown.length <= 2000], ['line', 'end', true])
   assert.equal(readFileSync(path, 'utf8'), `${'line\n'.repeat(1000)}end`)
   assert.equal(statSync(path).mode & 0o777, 0o600)
   await client.close()
   assert.ok(!existsSync(path))
+})
+
+test('describe is capped, and says how to ask for less', async t => {
+  const space = workspace()
+  const big = { ...SERVERS.lab(space), env: { LAB_FILLER: '1000' } }
+  const { text } = await (await gateway(t, { 'big-lab': big }, { space })).call('describe', { target: 'big_lab' })
+  assert.ok(text.length <= 20_000, `${text.length}`)
+  assert.match(text, /create_ticket\([^]*Describe one tool as big_lab\.<tool>, or search[^]*Its 10\d\d tools: say, /)
 })
 
 test('the call limit names its flag', async t => {

@@ -5,6 +5,7 @@ mod child;
 mod deadline;
 mod record;
 mod relay;
+mod spill;
 mod store;
 
 use std::fs;
@@ -169,11 +170,7 @@ impl Runner {
     }
 
     fn keep_effects(&self, report: &mut Report, spill_path: &Path) {
-        if let Some(whole) = report.spill.take()
-            && let Err(error) = codemode::files::write_private(spill_path, whole.as_bytes())
-        {
-            report.text += &format!("\nThe whole output could not be saved: {error}");
-        }
+        spill::save(report, spill_path, self.limits.max_output_chars as usize);
         if report.ok
             && let Err(full) = self.state().store.apply(std::mem::take(&mut report.stored))
         {
