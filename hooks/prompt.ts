@@ -27,9 +27,12 @@ export const INPUT_SCHEMA = {
   properties: {
     code: { type: 'string' },
     resume: {
-      type: 'boolean',
-      description: 'After a failed script: answer its done calls from the record instead of repeating them.',
+      type: ['boolean', 'string'],
+      description:
+        "true, or a failed run's id: calls with the same tool and arguments as its done ones are replayed, not repeated",
     },
+    redo: { type: 'array', description: 'Recorded call numbers to make again' },
+    done: { type: 'array', description: 'Recorded call numbers to take as done' },
   },
   required: ['code'],
 }

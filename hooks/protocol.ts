@@ -102,11 +102,157 @@ servers: Array<string>,
  */
 spillPath: string,
 /**
+ * What the model calls this run's record, should it fail.
+ */
+recordId: string,
+/**
  * Present when resuming.
  */
-record: Array<Recorded> | null, };
+record: unknown, };
 
-export type Recorded = { tool: string, input: Record<string, unknown>, answer: Answer, };
+export type Guard = {
+/**
+ * The host refuses the call if the file has changed after this time, in milliseconds since 1970.
+ */
+since: number,
+/**
+ * What the host then answers.
+ */
+refusal: string,
+/**
+ * Whether the replayed read was by the host's own tool for reading files.
+ */
+wasRead: boolean, };
+
+export type Note = { "accepted": {
+/**
+ * The recorded call.
+ */
+id: number,
+/**
+ * The arguments that the script has now.
+ */
+input: unknown, } } | { "failed": string } | "finished";
+
+export type Line = { "start": {
+/**
+ * The version of the file's format.
+ */
+format: number,
+/**
+ * The script.
+ */
+code: string,
+/**
+ * The shell's folder.
+ */
+folder: string | null, } } | { "call": {
+/**
+ * As the child sent it.
+ */
+call: Call,
+/**
+ * Whether it is known already to change nothing.
+ */
+reads: boolean, } } | { "answer": {
+/**
+ * The call's id.
+ */
+id: number,
+/**
+ * What the script was told.
+ */
+answer: Answer,
+/**
+ * When, in milliseconds since 1970.
+ */
+at: number, } } | { "note": Note } | { "undone": Array<number> } | "tooLarge";
+
+export type Opening = {
+/**
+ * The folder that holds all of this host's records.
+ */
+records: string,
+/**
+ * Whose run it is. Only the same owner can resume it.
+ */
+owner: string,
+/**
+ * The id for a new record.
+ */
+id: string,
+/**
+ * The script.
+ */
+code: string,
+/**
+ * The shell's folder, in a host that has one.
+ */
+folder: string | null,
+/**
+ * As the model sent them.
+ */
+arguments: ResumeArguments, };
+
+export type ResumeArguments = {
+/**
+ * `true`, or the id of a record.
+ */
+resume: unknown,
+/**
+ * The ids of calls to make anew.
+ */
+redo: unknown,
+/**
+ * The ids of calls to take as done.
+ */
+done: unknown, };
+
+export type Ending = {
+/**
+ * Whether the script succeeded.
+ */
+ok: boolean,
+/**
+ * Present if the child gave no report.
+ */
+crash: Crash | null, };
+
+export type Crash = {
+/**
+ * What went wrong, as a sentence.
+ */
+cause: string,
+/**
+ * What the script had printed.
+ */
+output: string,
+/**
+ * Where the host will save [`Report::spill`].
+ */
+spillPath: string, };
+
+export type Closed = {
+/**
+ * In place of the report that the child did not give.
+ */
+report: Report | null,
+/**
+ * For the model, if the run failed and cannot be resumed.
+ */
+warning: string | null, };
+
+export type Step = { "open": Opening } | { "write": Line } | { "close": Ending };
+
+export type Opened = { "ready": {
+/**
+ * The record's id.
+ */
+id: string,
+/**
+ * For the child, if the script is resumed.
+ */
+record: unknown, } } | { "refused": string };
 
 export type CallState = "done" | "failed" | "denied" | "unknown";
 
@@ -126,9 +272,21 @@ structured?: string,
 /**
  * Of a command that ran to its end; `text` is then its output.
  */
-exitCode?: number, truncated?: boolean, };
+exitCode?: number, truncated?: boolean,
+/**
+ * Where the shell is after a command that could have moved it.
+ */
+folder?: string, };
 
-export type Call = { id: number, tool: string, input: Record<string, unknown>, };
+export type Call = { id: number, tool: string, input: Record<string, unknown>,
+/**
+ * For the record. Absent from a call that a resume makes by itself.
+ */
+trace?: unknown,
+/**
+ * Present where the call could overwrite what a replayed read did not show.
+ */
+guard?: Guard, };
 
 export type Answered = { id: number, answer: Answer, };
 
@@ -156,7 +314,7 @@ spill: string | null,
  */
 stored: Record<string, string | null>, shapes: Record<string, unknown>, };
 
-export type Event = { "listening": Listening } | { "call": Call } | { "recalled": number } | { "ask": Question } | { "output": string } | { "done": Report };
+export type Event = { "listening": Listening } | { "call": Call } | { "note": Note } | { "ask": Question } | { "output": string } | { "done": Report };
 
 export type Message = { "answer": Answered } | { "reply": string } | { "noReply": string } | { "paused": boolean } | { "stop": { reason: string, answers: Array<Answered>, } };
 

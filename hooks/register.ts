@@ -3,6 +3,7 @@
 import type { On, PluginOptions } from 'claude-code'
 import { adoptBinary, startBootstrap } from './bootstrap.ts'
 import { followCalls } from './calls/register.ts'
+import { startOutside } from './host/outside.ts'
 import { showProblems } from './problems.ts'
 import { DESCRIPTION, INPUT_SCHEMA } from './prompt.ts'
 import { setDialogOpen } from './run/child.ts'
@@ -29,6 +30,7 @@ export function register(on: On, options: PluginOptions): void {
 
 function followSession(on: On, plugin: Plugin): void {
   on('session.start', async ($, e, next) => {
+    plugin.outside = startOutside()
     await Promise.all([
       $.tool.register({
         name: 'codemode',

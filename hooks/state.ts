@@ -1,9 +1,10 @@
 // Everything that the plugin remembers. `register.ts` creates one `Plugin` and passes it down, and each part is dropped
 // with what it belongs to: a conversation, an agent, a run of a script, or one of its calls.
 import type { BinarySearch } from './binary.ts'
+import type { Outside } from './host/outside.ts'
 import type { Answer, Answered, Call, Plan } from './protocol.ts'
 import type { Outbox } from './run/outbox.ts'
-import type { Recording, Records } from './run/record.ts'
+import type { Recording } from './run/record.ts'
 import type { Settings } from './settings.ts'
 import { Offers } from './tools/offers.ts'
 import { Pool } from './tools/pool.ts'
@@ -26,6 +27,7 @@ export type Plugin = {
   /** The last shape saved for each tool, so that a result like the one before costs no write. */
   savedShapes: Map<string, string>
   dialogs: Dialogs
+  outside: Outside
   conversation: Conversation
   /** One in the background can outlive the conversation that started it. */
   subagents: Map<string, Agent>
@@ -63,7 +65,6 @@ export type Agent = {
   access?: { inputs: unknown[]; access: Access }
   /** Whether a person, or a program that stands for one, answers this agent's permission asks. */
   hasApprover: boolean
-  records: Records
   /** The calls of its scripts that Claude Code has not answered yet. */
   openCalls: Set<NestedCall>
 }
@@ -76,9 +77,6 @@ export type Access = {
 
 /** Why the whole script must end, and whether the turn ends with it. */
 export type Halt = { reason: string; endsTurn: boolean }
-
-/** For each file that a replayed Read showed, what the script takes it to hold. */
-export type Replayed = Map<string, { text: string; offset?: unknown; limit?: unknown; at: number }>
 
 /** Is told of a run's calls. It must neither throw nor wait. */
 export type Watcher = {
@@ -96,7 +94,6 @@ export type Run = {
   recording: Recording
   watcher: Watcher
   cancel: AbortController
-  replayed: Replayed
   calls: Map<number, NestedCall>
   callsInFlight: number
   /** What the user's hooks had to say, each once. */
@@ -126,12 +123,14 @@ export type NestedCall = Call & {
   /** False only while it is certain that the tool has not started. */
   mayHaveRun: boolean
   isReadOnly: boolean
+  /** Where a command left the shell. */
+  folder?: string
   /** What this plugin's own hooks answered in the tool's place. */
   ownAnswer?: Answer
   state?: Answer['state']
 }
 
-const newAgent = (id: string | undefined): Agent => ({ id, hasApprover: false, records: {}, openCalls: new Set() })
+const newAgent = (id: string | undefined): Agent => ({ id, hasApprover: false, openCalls: new Set() })
 
 export const newConversation = (): Conversation => ({
   main: newAgent(undefined),
@@ -150,6 +149,7 @@ export const newPlugin = (settings: Settings): Plugin => ({
   shownProblems: new Set(),
   savedShapes: new Map(),
   dialogs: { isOpen: false, closedAt: 0, children: new Set() },
+  outside: job => job(),
   conversation: newConversation(),
   subagents: new Map(),
 })

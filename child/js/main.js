@@ -1,6 +1,7 @@
 // Sets up a script's globals, and gives the engine its three ways in: start, finish and explain.
 import './errors/forgotten-await.js'
 import './web/register.js'
+import './timers/clock.js'
 import { lazyGlobal, lazyGlobals } from './engine/lazy.js'
 import { native } from './engine/native.js'
 import { show, text } from './output/output.js'

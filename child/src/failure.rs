@@ -34,6 +34,9 @@ pub enum Kind {
     /// The host ended the run, for the reason given.
     #[error("{0}")]
     Stopped(String),
+    /// A resumed script came to a call that it must not make unasked.
+    #[error("{0}")]
+    Resume(String),
     #[error("codemode itself failed: {0}")]
     Internal(String),
 }

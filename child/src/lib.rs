@@ -26,6 +26,8 @@ pub mod host;
 pub mod json;
 pub mod limits;
 pub mod protocol;
+pub mod record;
+mod replay;
 pub mod run;
 pub mod shell;
 pub mod source;

@@ -29,8 +29,10 @@ pub const TIMERS: usize = 100_000;
 /// The store is for cursors and small results, and is rewritten whole on each change.
 pub const STORE_VALUE_CHARS: usize = 256 * 1024;
 pub const STORE_TOTAL_CHARS: usize = 1024 * 1024;
-/// A host keeps a failed run's calls and results in memory for `resume`.
+/// A resume reads the whole record of a failed run into memory.
 pub const RECORD_BYTES: usize = 64 * MIB;
+/// Long enough to go on after a weekend. A record holds results, so it should not stay for ever.
+pub const RECORD_DAYS: u64 = 7;
 /// A script that has passed a limit ends soon, but its calls in flight get this long to show their fate.
 pub const SETTLE_GRACE_MS: u32 = 1000;
 /// The usual estimate, by which token budgets become character budgets.

@@ -4,12 +4,15 @@
 //! host sends [`Message`] lines as the bodies of HTTP POSTs to the child's socket; the bodies form
 //! one stream, so a POST may hold many lines or part of one.
 
+mod resume;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+pub use self::resume::{Guard, Note, OtherCall, Record, Recorded, Trace};
 use crate::catalog::Shape;
 use crate::host::Host;
 use crate::limits::Limits;
@@ -35,16 +38,12 @@ wire! {
         pub servers: Vec<String>,
         /// Where the host will save [`Report::spill`].
         pub spill_path: String,
+        /// What the model calls this run's record, should it fail.
+        #[serde(default)]
+        pub record_id: String,
         /// Present when resuming.
-        pub record: Option<Vec<Recorded>>,
-    }
-
-    /// One call of an earlier run.
-    pub struct Recorded {
-        pub tool: String,
-        #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
-        pub input: Box<RawValue>,
-        pub answer: Answer,
+        #[cfg_attr(test, ts(type = "unknown"))]
+        pub record: Option<Record>,
     }
 
     #[derive(Copy, Default, PartialEq, Eq)]
@@ -72,6 +71,8 @@ wire! {
         /// Of a command that ran to its end; `text` is then its output.
         pub exit_code: Option<i32>,
         pub truncated: Option<bool>,
+        /// Where the shell is after a command that could have moved it.
+        pub folder: Option<String>,
     }
 
     pub struct Call {
@@ -79,6 +80,12 @@ wire! {
         pub tool: String,
         #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
         pub input: Box<RawValue>,
+        /// For the record. Absent from a call that a resume makes by itself.
+        #[cfg_attr(test, ts(type = "unknown", optional))]
+        pub trace: Option<Trace>,
+        /// Present where the call could overwrite what a replayed read did not show.
+        #[cfg_attr(test, ts(optional))]
+        pub guard: Option<Guard>,
     }
 
     pub struct Answered {
@@ -130,8 +137,8 @@ wire! {
     pub enum Event {
         Listening(Listening),
         Call(Call),
-        /// The record's entry at this index was used: replayed if it was done, refused if unknown.
-        Recalled(usize),
+        /// For the record.
+        Note(Note),
         Ask(Question),
         Output(String),
         Done(Report),
@@ -158,6 +165,11 @@ impl Answer {
     pub fn is_read_only(&self) -> bool {
         self.read_only == Some(true)
     }
+
+    /// Whether the call changed something, or may have.
+    pub fn is_side_effect(&self) -> bool {
+        !self.is_read_only() && matches!(self.state, CallState::Done | CallState::Unknown)
+    }
 }
 
 /// One line of either stream.
@@ -178,7 +190,8 @@ mod tests {
 
     use super::*;
     use crate::commands::plan::{Plan, PlanRequest};
-    use crate::{catalog, confine, exposure, host, limits};
+    use crate::commands::record::{Opened, Step};
+    use crate::{catalog, confine, exposure, host, limits, record};
 
     macro_rules! declarations {
         ($($name:ty),*) => { [$(format!("export {}\n", <$name>::decl(&ts_rs::Config::default()))),*].join("\n") };
@@ -208,7 +221,16 @@ mod tests {
                 host::ToolTraits,
                 host::Effect,
                 Request,
-                Recorded,
+                Guard,
+                Note,
+                record::Line,
+                record::Opening,
+                record::ResumeArguments,
+                record::Ending,
+                record::Crash,
+                record::Closed,
+                Step,
+                Opened,
                 CallState,
                 Answer,
                 Call,

@@ -12,7 +12,6 @@ pub const NOT_MADE: &str = "The script was stopped before this call was made.";
 pub const SAID_NO: &str = "The user declined it.";
 pub const NOT_WAITING: &str = "The script that asked is no longer waiting, and this request ran nothing. \
     Its earlier calls may have taken effect.";
-pub const RESUME: &str = "To go on without repeating the done calls, send the script again with resume: true.";
 pub const MCP_ONLY: &str = "There is no such tool here: scripts have MCP tools only, and no shell or files.";
 pub const NO_HITS: &str = "No tool matches. Try other words, or an empty query to list tools.";
 pub const DEFAULT_HITS: usize = 8;
@@ -88,6 +87,10 @@ pub fn tools(servers: &[String], limits: &Limits, only_reads: bool) -> Vec<Tool>
          - No files, network, imports or shell. Limits: {} s, {} characters of output.",
         limits.timeout_seconds, limits.max_output_chars
     );
+    let call_numbers = |purpose| {
+        let items = json!({ "anyOf": [{ "type": "integer" }, { "type": "string" }] });
+        json!({ "type": "array", "items": items, "description": format!("Recorded call numbers {purpose}") })
+    };
     // Claude Code would otherwise hide these behind its own tool search, which costs a turn.
     let never_deferred = json!({ "anthropic/alwaysLoad": true });
     let tools = json!([
@@ -126,9 +129,11 @@ pub fn tools(servers: &[String], limits: &Limits, only_reads: bool) -> Vec<Tool>
                     "code": { "type": "string" },
                     "timeout_ms": { "type": "integer", "minimum": 1, "maximum": MAX_TIMEOUT_MS },
                     "resume": {
-                        "type": "boolean",
-                        "description": "After a failure: calls that the failed run completed are replayed, not made again",
+                        "anyOf": [{ "type": "boolean" }, { "type": "string" }],
+                        "description": "true, or a failed run's id: calls with the same tool and arguments as its done ones are replayed, not repeated",
                     },
+                    "redo": call_numbers("to make again"),
+                    "done": call_numbers("to take as done"),
                 },
                 "required": ["code"],
             },
@@ -166,7 +171,6 @@ mod tests {
             NO_HITS.into(),
             CANCELLED.into(),
             MCP_ONLY.into(),
-            RESUME.into(),
         ];
         insta::assert_snapshot!(shown.chain(notes).collect::<Vec<_>>().join("\n\n"));
     }

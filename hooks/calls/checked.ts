@@ -7,15 +7,14 @@ import type { NestedCall } from '../state.ts'
 import { messageOf } from '../text.ts'
 import { closeCall, openCall } from './open.ts'
 import { type Outcome, outcomeOf } from './outcome.ts'
-import { noteFileCall } from './writes.ts'
 
 export async function checkedCall($: EngineInterface, call: NestedCall): Promise<Outcome> {
   // A script awaits an agent's answer, not a note that it has started.
   if (call.tool === 'Agent') call.sent = { run_in_background: false, ...call.input }
   try {
     const outcome = outcomeOf(call, await withResources($, call.tool, await callAndRetry($, call), call.startedAt))
-    if (outcome.answer?.state === 'done' && call.path !== undefined)
-      noteFileCall(call.run, call.tool, call.path, call.input)
+    if (outcome.answer?.state === 'done' && call.tool === 'Read' && call.path !== undefined)
+      call.run.plugin.conversation.readByScripts.add(call.path)
     return outcome
   } catch (error) {
     return { answer: (call.mayHaveRun ? unknown : denied)(messageOf(error)), feedback: [] }

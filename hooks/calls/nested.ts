@@ -26,7 +26,7 @@ export async function onNestedWrite(
   call.path = await absolutePath($, write.file_path)
   let content: string
   try {
-    content = await contentToWrite($, call.run, call.path, write.content)
+    content = await contentToWrite($, call, call.path, write.content)
   } catch (error) {
     call.ownAnswer = failed(messageOf(error))
     return { deny: messageOf(error) }
@@ -51,6 +51,8 @@ export async function onNestedRun(
   const whole = await makeWhole($, { ...allowed, file_path: path }, ran, startedAt)
   if (call === undefined) return whole
   call.path = path
+  if (call.tool === 'Bash' && allowed.run_in_background !== true && call.run.agent.id === undefined)
+    call.folder = await call.run.plugin.outside(() => $.session.cwd())
   call.isReadOnly ||= ran.isReadOnly === true && allowed.tool !== 'Agent'
   if (whole !== ran && whole.deny !== undefined) call.ownAnswer = (call.tool === 'Read' ? failed : unknown)(whole.deny)
   return whole

@@ -20,7 +20,7 @@ const CHECKS: Record<string, (body: unknown) => boolean> = {
     Number.isInteger(body.timeout) &&
     isPid(body.pid),
   call: body => isRecord(body) && Number.isInteger(body.id) && isText(body.tool) && isRecord(body.input),
-  recalled: Number.isInteger,
+  note: body => body === 'finished' || isRecord(body),
   ask: body =>
     body === 'store' ||
     (isRecord(body) && (isRecord(body.catalog) || (Array.isArray(body.readable) && body.readable.every(isText)))),

@@ -3,7 +3,7 @@ import type { Message } from '../protocol.ts'
 import { toJson } from '../text.ts'
 
 /** At three bytes a unit, this stays under the host's 4 MiB a body. */
-const BODY_UNITS = 1_300_000
+export const BODY_UNITS = 1_300_000
 
 export function* bodies(stream: string, units: number): Generator<string> {
   for (let start = 0; start < stream.length;) {

@@ -1,76 +1,101 @@
-// What each agent's last failed run did, for `resume`. It is kept in memory, and goes with the conversation.
-import { RECORD_BYTES, type Recorded } from '../protocol.ts'
+// Sends what a run does to `codemode record`, which keeps it for resume. That process starts only once there is
+// something to keep, and a call that may change anything waits until it has been told of the call.
+import type { EngineInterface } from 'claude-code'
+import type { Outside } from '../host/outside.ts'
+import { type Closed, type Ending, type Line, type Opened, type Opening, RECORD_BYTES, type Step } from '../protocol.ts'
+import { toJson } from '../text.ts'
+import { BODY_UNITS, bodies } from './outbox.ts'
 
-export type Entry = Recorded & { path: string | undefined; at: number }
+type Token = Parameters<EngineInterface['process']['close']>[0]['token']
 
-/** `entries` is absent once the record has passed its limit. */
-type Kept = { entries: Entry[] | undefined; hasSideEffects: boolean; hasLaterFailure?: true }
+const NOT_KEPT = '[This run cannot be resumed, since its record could not be saved.]'
 
-/** An agent's. */
-export type Records = { last?: Kept }
+export type Recording = {
+  id: string
+  /** For the child, if the script is resumed. */
+  record: unknown
+  /** A line about a read can wait, since losing it costs nothing. */
+  add(line: Line, canWait?: boolean): void
+  /** Rejects if the record has begun and can no longer be kept whole. */
+  sent: Promise<void>
+  close(ending: Ending): Promise<Closed | undefined>
+}
 
-const sizeOf = ({ input, answer }: Recorded): number =>
-  JSON.stringify(input).length + answer.text.length + (answer.content ? JSON.stringify(answer.content).length : 0)
-/** A Read that was cut changed nothing, so it is simply made again. */
-const counts = ({ tool, answer }: Recorded): boolean =>
-  answer.state === 'done' || (answer.state === 'unknown' && tool !== 'Read')
-
-export class Recording {
-  /** The record that this run replays. */
-  readonly earlier: Entry[] | undefined
-  /** Whether that record is of a run before the last one that failed. */
-  readonly isOlder: boolean
-  readonly #records: Records
-  readonly #fresh = new Map<number, Entry>()
-  /** Unknown calls that this run refused. The next resume runs them. */
-  readonly #warnedOf = new Set<Entry>()
-  #size: number
-  #hasSideEffects: boolean
-
-  /** Throws if there is nothing to resume. */
-  constructor(records: Records, resumes: boolean) {
-    const kept: Kept | undefined = resumes ? records.last : { entries: undefined, hasSideEffects: false }
-    if (kept === undefined)
-      throw new Error('There is no failed run to resume, so nothing ran. Send the script without resume.')
-    if (resumes && kept.entries === undefined) {
-      throw new Error(
-        `The failed run passed the record limit of ${RECORD_BYTES / 1024 / 1024} MiB, so it cannot be resumed and nothing ran. Send a script for the remaining work, without resume.`,
-      )
-    }
-    this.#records = records
-    this.earlier = kept.entries
-    this.isOlder = kept.hasLaterFailure === true
-    this.#hasSideEffects = kept.hasSideEffects
-    this.#size = kept.entries?.reduce((sum, entry) => sum + sizeOf(entry), 0) ?? 0
+/** Throws why a script that is to be resumed cannot be. */
+export async function openRecording(
+  $: EngineInterface,
+  outside: Outside,
+  binary: string,
+  open: Opening,
+): Promise<Recording> {
+  const unsent: Step[] = []
+  let chars = 0
+  let started: Promise<Token | undefined> | undefined
+  const begin = (): Promise<Token> => outside(() => start($, binary, open, recording))
+  function flush(): void {
+    // Without a record a new script can still run.
+    started ??= begin().catch(() => undefined)
+    recording.sent = recording.sent.then(() => outside(async () => send($, await started, unsent.splice(0))))
+    recording.sent.catch(() => {})
   }
-
-  add(id: number, entry: Entry): void {
-    if (!counts(entry)) return
-    this.#hasSideEffects ||= !entry.answer.readOnly
-    this.#size += sizeOf(entry)
-    if (this.#size <= RECORD_BYTES) this.#fresh.set(id, entry)
-    else this.#fresh.clear()
+  const recording: Recording = {
+    id: open.id,
+    record: null,
+    sent: Promise.resolve(),
+    add(line, canWait) {
+      if (typeof line === 'object' && 'answer' in line) {
+        const { text, content, structured, ...rest } = line.answer.answer
+        chars += text.length + (structured?.length ?? 0) + (content ? JSON.stringify(content).length : 0)
+        if (chars > RECORD_BYTES) {
+          unsent.push({ write: 'tooLarge' })
+          line = { answer: { ...line.answer, answer: { ...rest, text: '…' } } }
+        }
+      }
+      unsent.push({ write: line })
+      if (!canWait) flush()
+    },
+    async close(ending) {
+      if (ending.ok && !started) return undefined
+      if (ending.ok && !recording.record) unsent.length = 0
+      unsent.push({ close: ending })
+      flush()
+      const token = await started
+      if (token === undefined) return { report: null, warning: ending.ok ? null : NOT_KEPT }
+      const closed = await recording.sent.then(() => outside(() => receive<Closed>($, token))).catch(() => undefined)
+      outside(() => $.process.close({ token })).catch(() => {})
+      return closed
+    },
   }
+  if (Object.values(open.arguments).some(Boolean)) await (started = begin())
+  return recording
+}
 
-  recall(index: number): Entry | undefined {
-    const entry = this.earlier?.[index]
-    if (entry?.answer.state === 'unknown') this.#warnedOf.add(entry)
-    return entry
+async function start($: EngineInterface, binary: string, open: Opening, recording: Recording): Promise<Token> {
+  const { token } = await $.process.open({ argv: [binary, 'record'] })
+  try {
+    await send($, token, [{ open }])
+    const opened = await receive<Opened>($, token)
+    if ('refused' in opened) throw new Error(opened.refused)
+    Object.assign(recording, opened.ready)
+    return token
+  } catch (error) {
+    await $.process.close({ token }).catch(() => {})
+    throw error
   }
+}
 
-  close(succeeded: boolean): void {
-    if (succeeded && this.#warnedOf.size === 0) {
-      if (this.earlier) this.#records.last = undefined
-      return
-    }
-    // A look round that fails, between a failure and its resume, must not cost the record of what was done.
-    const kept = this.#records.last
-    if (!this.earlier && !this.#hasSideEffects && kept?.hasSideEffects) return void (kept.hasLaterFailure = true)
-    const fresh = [...this.#fresh].sort(([a], [b]) => a - b).map(([, entry]) => entry)
-    const entries = [...(this.earlier ?? []).filter(entry => !this.#warnedOf.has(entry)), ...fresh]
-    this.#records.last = {
-      entries: this.#size <= RECORD_BYTES ? entries : undefined,
-      hasSideEffects: this.#hasSideEffects,
-    }
+async function send($: EngineInterface, token: Token | undefined, steps: Step[]): Promise<void> {
+  if (token === undefined) return
+  const stream = steps.map(step => `${toJson(step)}\n`).join('')
+  for (const text of bodies(stream, BODY_UNITS)) await $.process.send({ token, text })
+}
+
+async function receive<T>($: EngineInterface, token: Token): Promise<T> {
+  for (let line = ''; ;) {
+    const piece = await $.process.read({ token })
+    if (!('text' in piece) || piece.stream !== 'stdout') break
+    line += piece.text
+    if (piece.text.endsWith('\n')) return JSON.parse(line)
   }
+  throw new Error('Nothing ran, since the record could not be read. Calls of the script may already have run.')
 }

@@ -2,6 +2,7 @@
 // It needs no `$`: `makeCall` stands for Claude Code.
 import type { Outcome } from '../calls/outcome.ts'
 import { denied, unknown } from '../host/answers.ts'
+import { HOST } from '../host/description.ts'
 import { type Answer, CALLS_AT_ONCE, type Call, type Message } from '../protocol.ts'
 import type { NestedCall, Run } from '../state.ts'
 import { messageOf } from '../text.ts'
@@ -10,12 +11,8 @@ import { refusal } from '../tools/access.ts'
 type Child = { send(message: Message): void }
 
 /** Throws if the child has passed its limits, which only a broken one does. */
-export function relayCall(
-  run: Run,
-  { id, tool, input }: Call,
-  child: Child,
-  makeCall: (call: NestedCall) => Promise<Outcome>,
-): void {
+export function relayCall(run: Run, made: Call, child: Child, makeCall: (call: NestedCall) => Promise<Outcome>): void {
+  const { id, tool, input } = made
   if (run.halt) return
   if (run.calls.has(id) || run.calls.size >= run.plugin.settings.limits.maxCalls || run.callsInFlight >= CALLS_AT_ONCE)
     throw new Error('it made a call past the limits that it was given')
@@ -23,18 +20,25 @@ export function relayCall(
     id,
     tool,
     input,
+    guard: made.guard,
     sent: input,
     run,
     startedAt: Date.now(),
     isWaiting: false,
     mayHaveRun: false,
-    isReadOnly: tool === 'Read',
+    isReadOnly: HOST.tools[tool]?.effect === 'reads',
   }
   run.calls.set(id, call)
   run.callsInFlight += 1
   run.watcher.onCall(call)
+  run.recording.add({ call: { call: made, reads: call.isReadOnly } }, call.isReadOnly)
   const refused = refusal(run.access, tool, input)
-  void (refused ? Promise.resolve({ answer: denied(refused), feedback: [] }) : makeCall(call))
+  const refuse = (why: string): Outcome => ({ answer: denied(why), feedback: [] })
+  void run.recording.sent
+    .then(
+      () => (refused ? refuse(refused) : makeCall(call)),
+      () => refuse('the record for resume can no longer be kept'),
+    )
     .catch(error => ({ answer: unknown(messageOf(error)), feedback: [] }))
     .then(outcome => endCall(call, outcome, child))
 }
@@ -44,6 +48,7 @@ function endCall(call: NestedCall, { answer, halt, feedback, result }: Outcome, 
   run.callsInFlight -= 1
   // A call that was given up on has been accounted for already.
   if (call.endedAt !== undefined) return
+  if (answer) answer.folder = call.folder
   if (halt && !run.halt) {
     run.halt = halt
     run.cancel.abort()
@@ -56,9 +61,10 @@ function endCall(call: NestedCall, { answer, halt, feedback, result }: Outcome, 
 }
 
 function account(call: NestedCall, answer: Answer | undefined, result?: unknown): void {
-  const { id, tool, input, path, startedAt, run } = call
+  const { id, run } = call
   Object.assign(call, { endedAt: Date.now(), state: answer?.state, isWaiting: false })
-  if (answer) run.recording.add(id, { tool, input, path, answer, at: startedAt })
+  const recorded = answer ?? denied('it was cancelled')
+  run.recording.add({ answer: { id, answer: recorded, at: Date.now() } }, call.isReadOnly)
   run.watcher.onCallEnd(call, answer, result)
 }
 

@@ -2,41 +2,39 @@
 import type { EngineInterface, ToolCallResult } from 'claude-code'
 import { findBinary, helper } from '../binary.ts'
 import { checkedCall } from '../calls/checked.ts'
-import { noteRecalled } from '../calls/writes.ts'
 import { HOST } from '../host/description.ts'
 import { tooOld } from '../host/version.ts'
-import { resultsFolder, shapesFile } from '../paths.ts'
+import { dataFolder, resultsFolder, shapesFile } from '../paths.ts'
 import { type Event, OUTPUT_BYTES, type Report, type Request } from '../protocol.ts'
 import { type Plugin, type Run, type Watcher, agentOf } from '../state.ts'
-import { messageOf, toJson } from '../text.ts'
+import { counted, messageOf, toJson } from '../text.ts'
 import { accessOf } from '../tools/access.ts'
 import { retriedExposure } from '../tools/exposure.ts'
 import { runChild } from './child.ts'
-import { fallbackReport } from './fallback.ts'
 import type { Outbox } from './outbox.ts'
 import { reply } from './questions.ts'
-import { Recording } from './record.ts'
+import { openRecording } from './record.ts'
 import { abandonCalls, relayCall } from './relay.ts'
 import { changeStore } from './store.ts'
 
-const OLDER_RECORD =
-  '[The last script that failed changed nothing, so the record is that of the failure before it. Replayed results date from then.]'
-
-export type ScriptCall = { code?: unknown; resume?: unknown; agentId?: string }
+export type ScriptCall = { code?: unknown; resume?: unknown; redo?: unknown; done?: unknown; agentId?: string }
 
 /** Throws, with nothing run, if the script cannot be started. */
 export async function runScript(
   $: EngineInterface,
   plugin: Plugin,
-  { code, resume, agentId }: ScriptCall,
+  { code, resume, redo, done, agentId }: ScriptCall,
   signal: AbortSignal,
   watcher: Watcher,
 ): Promise<ToolCallResult> {
   if (typeof code !== 'string') throw new Error('Send the script as a string in "code".')
-  const [binary, plan, folder, hostVersion] = await Promise.all([
+  const [binary, plan, folder, data, session, cwd, hostVersion] = await Promise.all([
     findBinary($, plugin.binary),
     retriedExposure($, plugin),
     resultsFolder($),
+    dataFolder($),
+    $.session.id(),
+    $.session.cwd(),
     plugin.hostVersion ??
       $.session.version().then(
         host => host.version,
@@ -53,15 +51,24 @@ export async function runScript(
     )
 
   const agent = agentOf(plugin, agentId)
+  const id = `r${crypto.randomUUID().slice(0, 8)}`
+  const recording = await openRecording($, plugin.outside, binary.path, {
+    records: `${data}/records`,
+    owner: `${session}-${agentId ?? 'main'}`,
+    id,
+    code,
+    // A subagent's shell never moves.
+    folder: agentId === undefined ? cwd : null,
+    arguments: { resume, redo, done },
+  })
   const run: Run = {
-    id: crypto.randomUUID().slice(0, 13),
+    id,
     plugin,
     agent,
     access: accessOf(plugin, agent, plan),
-    recording: new Recording(agent.records, String(resume) === 'true'),
+    recording,
     watcher,
     cancel: new AbortController(),
-    replayed: new Map(),
     calls: new Map(),
     callsInFlight: 0,
     feedback: new Set(),
@@ -78,7 +85,8 @@ export async function runScript(
     unlisted: [...run.access.refused.keys()],
     servers: [],
     spillPath: `${folder}/codemode-${run.id}.txt`,
-    record: run.recording.earlier?.map(({ tool, input, answer }) => ({ tool, input, answer })) ?? null,
+    recordId: recording.id,
+    record: recording.record,
   }
 
   signal.addEventListener('abort', () => run.cancel.abort())
@@ -86,12 +94,14 @@ export async function runScript(
     onEvent($, run, event, outbox),
   ).catch(messageOf)
   abandonCalls(run)
-  const report =
-    typeof ended === 'string' ? fallbackReport(ended, run.output, [...run.calls.values()], request.spillPath) : ended
-  const succeeded = report.ok === true && !run.halt
-  run.recording.close(succeeded)
+  const succeeded = typeof ended !== 'string' && ended.ok === true && !run.halt
+  const cause = `The script's process failed: ${ended}.`
+  const crash = typeof ended === 'string' ? { cause, output: run.output, spillPath: request.spillPath } : null
+  const closed = await recording.close({ ok: succeeded, crash })
+  const report = typeof ended === 'string' ? closed?.report : ended
+  if (!report) throw new Error(`${cause} It had made ${counted(run.calls.size, 'call')}, which may have taken effect.`)
   const notes = await keep($, run, report, succeeded, request.spillPath)
-  const text = [report.text, ...(run.recording.isOlder ? [OLDER_RECORD] : []), ...notes].join('\n').toWellFormed()
+  const text = [report.text, closed?.warning ?? [], notes].flat().join('\n').toWellFormed()
   return result(run, report, succeeded, text)
 }
 
@@ -99,7 +109,7 @@ function onEvent($: EngineInterface, run: Run, event: Event, outbox: Outbox): vo
   if ('call' in event) relayCall(run, event.call, outbox, call => checkedCall($, call))
   else if ('output' in event)
     run.output = (run.output + event.output).slice(0, run.plugin.settings.limits.maxOutputChars)
-  else if ('recalled' in event) noteRecalled(run, run.recording.recall(event.recalled))
+  else if ('note' in event) run.recording.add({ note: event.note })
   else if ('ask' in event) {
     reply($, run, event.ask).then(
       value => outbox.send({ reply: toJson(value) }),

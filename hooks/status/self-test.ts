@@ -22,6 +22,7 @@ export async function runTestScript($: EngineInterface, plugin: Plugin, binary: 
     unlisted: [],
     servers: [],
     spillPath: '',
+    recordId: '',
     record: null,
   }
   const report = await runChild($, plugin, binary, request, (event, outbox) => {

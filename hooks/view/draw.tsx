@@ -224,7 +224,7 @@ export function drawScript(scene: Scene): RenderElement {
       <Text>
         <Text color={RUN_LOOKS[state].color}>● </Text>
         <Text weight="bold">Script</Text>
-        {String(Object(scene.props.input).resume) === 'true' && ' (resumed)'}
+        {![undefined, false, 'false'].includes(Object(scene.props.input).resume) && ' (resumed)'}
       </Text>
       <Box flexDirection="column" paddingLeft={2}>
         {script(scene)}

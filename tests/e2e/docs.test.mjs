@@ -17,5 +17,9 @@ conversation(
     servers: ['everything'],
     settings: allow('Bash', 'Edit', 'mcp__everything'),
   },
-  examples.map(([, code, shown]) => [code.split('\n')[0], code, result => assert.equal(result.text, shown)]),
+  examples.map(([, code, shown]) => [
+    code.split('\n')[0],
+    code,
+    result => assert.equal(result.text.replace(/"r[\da-f]{8}"/g, '"r5d41402a"'), shown),
+  ]),
 )

@@ -1,11 +1,29 @@
-// A failed script says what it did, and can go on without doing it again.
+// A failed script says what it did, and can go on without doing it again or being told what is no longer true.
 import assert from 'node:assert/strict'
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
-import { allow, script, session, subagent } from '../harness/session.mjs'
+import { allow, call, script, session, subagent } from '../harness/session.mjs'
 import { check, conversation, fails, has } from '../harness/table.mjs'
+import { isRunning, until, workspace } from '../harness/workspace.mjs'
 
-const resume = code => script(code, { resume: true })
+const resume = (code, more) => script(code, { resume: true, ...more })
+const bash = command => call('Bash', { command })
 const settings = { permissions: { allow: ['Bash', 'Edit', 'Write', 'Agent', 'mcp__lab'], deny: ['Bash(rm:*)'] } }
+const succeeds = result => assert.ok(!result.isError, result.text)
+
+/** Sends `code` with the arguments that the last result offers for `choice`. */
+const asOffered = (code, choice) => results =>
+  script(code, JSON.parse(new RegExp(`\\{"resume":"\\w+","${choice}".*?\\}`).exec(results.at(-1).text)[0]))
+
+/** Expects a result, and these lines in a file by the end of the conversation. */
+const leaves =
+  (expected, file, ...lines) =>
+  (result, run) => {
+    check(result, expected, run)
+    assert.deepEqual(run.read(file).trim().split('\n'), lines)
+  }
+
 const TICKETS =
   'const made = await Promise.all(Array.from({ length: 40 }, (_, n) => mcp.lab.create_ticket({ title: "t" + (n % 20) })))'
 const ONE_MORE = `${TICKETS}; await mcp.lab.create_ticket({ title: "extra" })`
@@ -15,42 +33,47 @@ conversation('resume', { settings, servers: ['lab'] }, [
     'needs a failed run',
     resume('await $`touch early`'),
     (result, run) => {
-      fails('no failed run')(result)
+      fails('no failed run', 'may already have run')(result)
       assert.ok(!run.has('early'))
     },
   ],
   [
     'is offered after side effects',
     `${TICKETS}\nmade.lenght.toString()`,
-    fails('#1 mcp__lab__create_ticket {"title":"t0"} — done: created t0', 'resume: true'),
+    fails('#1 mcp__lab__create_ticket {"title":"t0"} — done: created t0', 'resume: true', /resume: "r\w{8}"/),
   ],
   [
     'outlasts a look round that fails',
     'await tools.Read({ file_path: "absent" })',
     result => assert.ok(result.isError && !result.text.includes('resume')),
   ],
-  ['chains', resume(`${ONE_MORE}; oops`), fails('40 calls replayed', 'resume: true', 'the failure before it')],
+  ['chains', resume(`${ONE_MORE}; oops`), fails('40 calls replayed', '#41 mcp__lab__create_ticket', 'resume: true')],
   [
     'names what was not reached',
     resume(`${TICKETS}; made.length`),
-    '40\n[Resumed: 40 calls replayed. Recorded but not reached: mcp__lab__create_ticket {"title":"extra"}.]',
+    '40\n[Resumed: 40 calls replayed. Recorded but not reached: #41 mcp__lab__create_ticket {"title":"extra"}.]',
   ],
+  ['keeps the record after a part', resume(`${ONE_MORE}; "all"`), 'all\n[Resumed: 41 calls replayed.]'],
   [
     'made nothing twice, and is over',
-    resume('1'),
+    resume(ONE_MORE),
     (result, run) => {
-      fails('no failed run')(result)
+      fails('has been resumed to its end')(result)
       assert.equal(run.read('tickets.txt').trim().split('\n').length, 41)
     },
   ],
 ])
 
 const STATES =
-  'await $`echo once >> log`; await $`echo again >> log; exit 1`.nothrow(); await $`rm log`.catch(() => {})'
+  'await $`echo once >> log`; await $`rm log`.catch(() => {}); await $`echo again >> log; exit 1`.nothrow()'
 const SLOW = 'await $`echo slow >> slow; test -e go || sleep 60`; "finished"'
+const LATE = timeout =>
+  `await tools.Bash({ command: 'echo x >> late; sleep 4', timeout: ${timeout} }).catch(error => text(error.message)); ${timeout < 2000 ? 'oops' : '"on"'}`
+const BATCH = code =>
+  `await Promise.all(Array.from({ length: 20 }, (_, n) => n === 3 ? $\`exit ${code}\` : $\`echo \${n} >> batch; sleep 1\`)); "all"`
 
 conversation('each state', { settings }, [
-  ['is in the ledger', `${STATES}; oops`, fails(/#1 .* — done/, /#2 .* — failed: exit 1/, /#3 .* — denied/)],
+  ['is in the ledger', `${STATES}; oops`, fails(/#1 .* — done/, /#2 .* — denied/, /#3 .* — failed: exit 1/)],
   [
     'and only done calls are replayed',
     resume(`${STATES}; await $\`cat log\`.lines()`),
@@ -62,97 +85,205 @@ conversation('each state', { settings }, [
     fails('time limit', /— unknown: .*may have taken effect/),
   ],
   ['a script that succeeds leaves the record', 'await $`touch go; cat slow`.text()', 'slow'],
-  ['the first resume refuses the unknown call', resume(SLOW), fails('Check whether it did')],
-  [
-    'and the next runs it',
-    resume(SLOW),
-    (result, run) => {
-      check(result, /^finished/)
-      assert.equal(run.read('slow'), 'slow\nslow\n')
-    },
-  ],
-])
-
-const BATCH = broken =>
-  `await Promise.all(Array.from({ length: 20 }, (_, n) => n === 3 && ${broken} ? $\`exit 2\` : $\`echo \${n} >> batch; sleep 2\`)); "all"`
-const LATE = timeout =>
-  `await tools.Bash({ command: 'echo x >> late; sleep 2', timeout: ${timeout} }).catch(error => text(error.message)); ${timeout < 1000 ? 'oops' : ''}`
-
-conversation('calls in doubt', { settings }, [
-  [
-    "one failure lets a batch's other calls finish",
-    BATCH(true),
-    result => assert.ok(result.isError && !result.text.includes('unknown'), result.text),
-  ],
-  [
-    'so one resume completes it',
-    resume(BATCH(false)),
-    (result, run) => {
-      check(result, /^all/)
-      assert.equal(run.read('batch').trim().split('\n').length, 20)
-    },
-  ],
-  ['a command times out', LATE(200), fails('— unknown')],
-  [
-    'a longer timeout does not hide it, nor does a catch',
-    resume(LATE(9000)),
-    (result, run) => {
-      check(result, /Not made again, so check before the next resume: Bash/)
-      assert.equal(run.read('late'), 'x\n')
-    },
-  ],
+  ['a resume stops before the unknown call', resume(SLOW), fails('Check whether it did')],
+  ['and so does the next', resume(SLOW), fails('Check whether it did')],
+  ['until redo names it', asOffered(SLOW, 'redo'), leaves(/^finished/, 'slow', 'slow', 'slow')],
+  ['a command times out', LATE(1000), fails('— unknown')],
+  ['a longer timeout does not hide it, nor does a catch', resume(LATE(90000)), fails('Check whether it did')],
+  ['done goes on past it', asOffered(LATE(90000), 'done'), leaves(/^on\n.*named in done: \[1\]/, 'late', 'x')],
   [
     'a plain failure is not in doubt',
     'await tools.Edit({ file_path: "late", old_string: "timed out", new_string: "" })',
     fails('— failed'),
   ],
+  [
+    "one failure lets a batch's other calls finish",
+    BATCH(2),
+    result => assert.ok(result.isError && !result.text.includes('unknown'), result.text),
+  ],
+  [
+    'so one resume completes it',
+    resume(BATCH(0)),
+    (result, run) => {
+      check(result, /^all/)
+      assert.equal(run.read('batch').trim().split('\n').length, 19)
+    },
+  ],
 ])
+
+const STAMPED =
+  'await $`echo ${Date.now()} ${new Date().toISOString()} ${Math.random()} ${crypto.randomUUID()} >> stamps`'
+const GREET = word => `for (const name of ['ada', 'lin']) await $\`echo ${word} \${name} >> greetings\``
+const CLONE =
+  "let failed = 0; for (const repo of ['api', 'web', 'cli']) try { await $`ls ${repo}.git && echo got ${repo} >> repos`; await $`echo built ${repo} >> repos` } catch { failed++ }\nif (failed) throw new Error('not all'); await $`grep -c built repos`.text()"
+const BUILD = text => `await tools.Write({ file_path: 'page.md', content: '${text}' }); await $\`cp page.md site.md\``
+const VERIFY = "if (await $`sh verify.sh`.text() !== 'green') throw new Error('red'); 'verified'"
+const ticket = title => `await mcp.lab.create_ticket({ title: '${title}' })`
+
+conversation(
+  'a corrected script',
+  { settings, servers: ['lab'], files: { 'api.git': '', 'cli.git': '', 'verify.sh': 'echo red' } },
+  [
+    ['reads the clock and draws random values', `${STAMPED}; oops`, fails('oops')],
+    [
+      'and gets them again, and new ones past the record',
+      resume(`${STAMPED}; ${STAMPED}`),
+      (result, run) => {
+        check(result, /1 call replayed/)
+        const words = run.read('stamps').trim().split(/\s/)
+        assert.deepEqual([words.length, new Set(words).size], [8, 8])
+      },
+    ],
+    ['has done calls', `${GREET('hi')}; oops`, fails('oops')],
+    [
+      'stops where it changes them',
+      resume(GREET('hey')),
+      fails('command was "echo hi ada >> greetings" and is now "echo hey ada >> greetings"', 'each of [1,2]'),
+    ],
+    [
+      'makes or skips them as named',
+      resume(GREET('hey'), { done: [1], redo: [2] }),
+      leaves(/Resumed/, 'greetings', 'hi ada', 'hi lin', 'hey lin'),
+    ],
+    ['fails for one item of a loop', CLONE, fails('not all')],
+    ['whose cause is mended', bash('touch web.git'), succeeds],
+    [
+      'and does that item alone, unasked',
+      resume(CLONE),
+      leaves(/^3\n/, 'repos', 'got api', 'built api', 'got cli', 'built cli', 'got web', 'built web'),
+    ],
+    ['builds on a file', `${BUILD('one')}; oops`, fails('oops')],
+    ['stops before a step that a change outdates', resume(BUILD('two')), fails('#2 Bash', 'may be out of date')],
+    ['also when it is sent again', resume(BUILD('two')), fails('may be out of date')],
+    ['and does that step when named', asOffered(BUILD('two'), 'redo'), leaves(/Resumed/, 'site.md', 'two')],
+    ['judges a result', VERIFY, fails('red')],
+    ['which has changed since', bash('echo echo green > verify.sh'), succeeds],
+    ['is told that it saw the old one', resume(VERIFY), fails('No call was made', '"redo":[1]')],
+    ['and sees the new one', asOffered(VERIFY, 'redo'), /^verified/],
+    ['files a ticket', `${ticket('north')}; oops`, fails('oops')],
+    [
+      'is refused if it names a call that is not there',
+      resume(ticket('north'), { redo: [7] }),
+      fails('redo names call #7'),
+    ],
+  ],
+)
+
+test('each failed run has its own record, and two resumes of one do not both run', async () => {
+  const job = name => `await $\`echo ${name} >> log\`;`
+  const idOf = ({ text }) => /resume: "(\w+)"/.exec(text)[1]
+  const rest = `${job('west')} await $\`sleep 1; echo rest >> log\``
+  const run = await session({
+    settings,
+    steps: [
+      ['east', 'west', 'south'].map(name => script(`${job(name)} oops`)),
+      resume(job('east')),
+      results => script(job('south'), { resume: idOf(results.find(({ text }) => text.includes('south'))) }),
+      [resume(rest), resume(rest)],
+    ],
+  })
+  assert.deepEqual(run.read('log').trim().split('\n').sort(), ['east', 'rest', 'south', 'west'])
+  assert.deepEqual(
+    run.results
+      .slice(3)
+      .map(({ isError }) => isError)
+      .sort(),
+    [false, false, false, true],
+  )
+})
 
 const READ = name => `const old = await tools.Read({ file_path: '${name}' })`
 const WRITE = (name, tail) => `await tools.Write({ file_path: '${name}', content: old + '${tail}' })`
+const CAT = 'const old = await $`cat c.txt`.text(); await $`touch marker`'
+const TIDY = 'await $`cd out`; await $`touch made`'
 
-conversation('a replayed Read', { settings, files: { 'a.txt': 'a', 'b.txt': 'b', 'big.txt': 'x'.repeat(3e7) } }, [
-  ['is recorded', `${READ('a.txt')}; ${READ('b.txt').replace('old', 'other')}; oops`, fails('oops')],
-  ['the file changes', 'await $`echo newer > a.txt`.text()', /no output/],
+conversation(
+  'what a replay could get wrong',
+  { settings, files: { 'a.txt': 'a', 'b.txt': 'b', 'c.txt': 'c', 'out/x': '', 'big.txt': 'x'.repeat(3e7) } },
   [
-    'never feeds a Write over newer content',
-    resume(`${READ('a.txt')}; ${WRITE('a.txt', '!')}`),
-    (result, run) => {
-      fails('has changed since the Read')(result)
-      assert.equal(run.read('a.txt'), 'newer\n')
-    },
+    ['a Read is recorded', `${READ('a.txt')}; oops`, fails('oops')],
+    ['the file changes', bash('echo newer > a.txt'), succeeds],
+    [
+      'it never feeds a Write over newer content',
+      resume(`${READ('a.txt')}; ${WRITE('a.txt', '!')}`),
+      leaves(fails('has changed since the Read'), 'a.txt', 'newer'),
+    ],
+    ['another is recorded', `${READ('b.txt')}; other`, fails('other')],
+    ['it feeds one where nothing changed', resume(`${READ('b.txt')}; ${WRITE('b.txt', '1')}; other`), fails('other')],
+    [
+      "and after the script's own Write",
+      resume(`${READ('b.txt')}; ${WRITE('b.txt', '1')}; ${WRITE('b.txt', '2')}`),
+      leaves(/2 calls replayed/, 'b.txt', 'b2'),
+    ],
+    ['a cat is recorded', `${CAT}; oops`, fails('oops')],
+    ['its file changes', bash('printf newer > c.txt'), succeeds],
+    ['the model sees that', call('Read', { file_path: 'c.txt' }), succeeds],
+    ['it feeds no Write either', resume(`${CAT}; ${WRITE('c.txt', '!')}`), fails('has changed since', 'redo: [1]')],
+    [
+      'until it is redone',
+      resume(`${CAT}; ${WRITE('c.txt', '!')}`, { redo: [1] }),
+      leaves(/Resumed/, 'c.txt', 'newer!'),
+    ],
+    ['a cd is recorded', 'await $`cd out`; oops', fails('oops')],
+    ['the shell moves back', bash('cd ..'), succeeds],
+    [
+      'what follows the cd runs in its folder',
+      resume(`${TIDY}; await $\`cd ..\``),
+      (result, run) => assert.deepEqual([result.isError, run.has('made'), run.has('out/made')], [false, false, true]),
+    ],
+    [
+      'a record can grow too large',
+      'for (const n of [1, 2, 3]) await tools.Read({ file_path: "big.txt" }); await $`touch c`; oops',
+      fails('oops', 'cannot be resumed'),
+    ],
+    [
+      'and then nothing runs',
+      resume('for (const n of [1, 2, 3]) await tools.Read({ file_path: "big.txt" }); await $`touch c`'),
+      fails('record limit of 64 MiB'),
+    ],
   ],
-  ['feeds one where nothing changed', resume(`${READ('b.txt')}; ${WRITE('b.txt', '1')}; oops`), fails('oops')],
-  [
-    "and after the script's own Write",
-    resume(`${READ('b.txt')}; ${WRITE('b.txt', '1')}; ${WRITE('b.txt', '2')}`),
-    (_, run) => assert.equal(run.read('b.txt'), 'b2'),
-  ],
-  [
-    'a record can grow too large',
-    'for (const n of [1, 2, 3]) await tools.Read({ file_path: "big.txt" }); await $`touch c`; oops',
-    fails('oops'),
-  ],
-  ['and then nothing runs', resume('1'), fails('record limit of 64 MiB')],
-])
+)
 
-test("a subagent cannot resume another agent's run, and no record outlives the conversation", async () => {
+const recordsOf = space => join(space.home, '.claude/plugins/data/codemode-inline/records')
+const recordFiles = space =>
+  readdirSync(recordsOf(space), { recursive: true })
+    .filter(name => name.endsWith('.jsonl'))
+    .map(name => join(recordsOf(space), name))
+const later = (space, prompt, ...steps) => session({ space, settings, prompt, args: ['--continue'], steps })
+
+test("a record is private, is its agent's alone, and outlives Claude Code", async () => {
   const code = 'await $`echo x >> log`'
-  const first = await session({
+  const { space, resultsFor } = await session({
     settings,
-    steps: [script(`${code}; oops`), subagent('other')],
+    steps: [script('await $`touch fine`'), script(`${code}; oops`), subagent('other')],
     agents: { other: [resume(code)] },
   })
-  check(first.resultsFor('other')[0], fails('no failed run'))
-  const second = await session({
-    space: first.space,
-    settings,
-    prompt: 'later',
-    args: ['--continue'],
-    steps: [resume(code)],
-  })
-  check(second.results.at(-1), fails('no failed run'))
-  assert.equal(second.read('log'), 'x\n')
+  check(resultsFor('other')[0], fails('no failed run'))
+  assert.deepEqual(
+    recordFiles(space).map(file => statSync(file).mode & 0o777),
+    [0o600],
+  )
+  const gone = () => (rmSync(recordsOf(space), { recursive: true }), resume(code))
+  const { results } = await later(space, 'later', resume(`${code}; again`), gone)
+  check(results.at(-2), fails('1 call replayed'))
+  check(results.at(-1), fails('no failed run', 'may already have run'))
+  assert.ok(space.read('log') === 'x\n' && !existsSync(recordsOf(space)))
+})
+
+test('after a crash of Claude Code, done calls are replayed and the one in flight is in doubt', async () => {
+  const space = workspace()
+  const code =
+    'await $`echo one >> log`; await $`echo two >> log; echo $$ > pid; exec sleep 600`; await $`echo three >> log`'
+  const onStart = async host => {
+    const pid = await until(() => space.has('pid') && Number(space.read('pid')))
+    host.kill('SIGKILL')
+    await until(() => !isRunning(host.pid))
+    if (isRunning(pid)) process.kill(pid)
+  }
+  await session({ space, settings, onStart, steps: [bash('true'), script(code)] })
+  const { results } = await later(space, 'later', resume(code), asOffered(code, 'done'))
+  check(results.at(-2), fails('stopped before #2', 'Check whether it did'))
+  leaves(/2 calls replayed/, 'log', 'one', 'two', 'three')(results.at(-1), space)
 })
 
 test('a thousand reads cost one line', async () => {

@@ -204,7 +204,7 @@ test('resume repeats no side effect, chains, and ends with success', async t => 
   assert.equal(space.read('tickets.txt'), 'a\nb\nc\nd\n')
 })
 
-test('a cancelled script cancels its call, which a first resume refuses and a second makes', async t => {
+test('a cancelled script cancels its call, which a resume makes only when redo names it', async t => {
   const { run, space } = await gateway(t, ['lab'])
   const code = 'await lab.create_ticket({ title: "a" }); await lab.hang()'
   const cancel = new AbortController()
@@ -215,11 +215,11 @@ test('a cancelled script cancels its call, which a first resume refuses and a se
   await until(() => space.read('hang.txt').includes('cancelled'))
   const warning = await until(async () => {
     const { text } = await run(code, { resume: true })
-    return !text.includes('no failed run') && text
+    return !text.includes('is still going') && text
   })
   assert.match(warning, /check/i)
   assert.equal(space.read('hang.txt'), 'started\ncancelled\n')
-  await run(code, { resume: true, timeout_ms: 1500 })
+  await run(code, { resume: true, redo: [2], timeout_ms: 1500 })
   await until(() => space.read('hang.txt') === 'started\ncancelled\n'.repeat(2))
   assert.equal(space.read('tickets.txt'), 'a\n')
 })

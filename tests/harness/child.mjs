@@ -28,7 +28,7 @@ export const post = (socketPath, token, body) =>
 /** `tools` maps a name to a function from input to text, or to a whole answer. Resolves once the process has gone. */
 export function runChild(
   code,
-  { tools = {}, limits, catalog, record = null, env = {}, argv = [BINARY, 'serve'], onListening } = {},
+  { tools = {}, limits, catalog, request: more, env = {}, argv = [BINARY, 'serve'], onListening, onNote } = {},
 ) {
   const child = spawn(argv[0], argv.slice(1), { env, stdio: ['pipe', 'pipe', 'inherit'] })
   const token = randomUUID()
@@ -36,7 +36,7 @@ export function runChild(
   const common = { host: HOST, unlisted: [], servers: [], spillPath: '/spill' }
   child.stdin
     .on('error', () => {})
-    .end(JSON.stringify({ token, code, limits: { ...LIMITS, ...limits }, tools: names, record, ...common }))
+    .end(JSON.stringify({ token, code, limits: { ...LIMITS, ...limits }, tools: names, ...common, ...more }))
 
   const run = { child, token, calls: [] }
   let waiting = ''
@@ -57,6 +57,7 @@ export function runChild(
       run.listening = event.listening
       onListening?.(run)
     } else if (event.done) run.report = event.done
+    else if (event.note) onNote?.(event.note)
     else if (event.ask)
       run.send({ reply: JSON.stringify(event.ask === 'store' ? {} : { tools: catalog ?? [], shapes: '' }) })
     else if (event.call) {

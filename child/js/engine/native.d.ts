@@ -24,7 +24,8 @@ export const native: {
   load(name: string): any
   web(): any
 
-  call(tool: string, input: string, wantsData: boolean, callback: (answer: Answer) => void): void
+  /** `stack` says where the script makes the call, by which resume knows the calls of one loop. */
+  call(tool: string, input: string, wantsData: boolean, stack: string, callback: (answer: Answer) => void): void
   exit(): never
 
   print(text: string): void
@@ -32,6 +33,12 @@ export const native: {
   reserve(): number
   fill(place: number, text: string): void
   image(base64: string): void
+
+  /** Milliseconds since 1970. This and the random values are recorded for resume. */
+  now(isPrecise: boolean): number
+  random(): number
+  randomBytes(length: number): Uint8Array
+  randomUuid(): string
 
   setTimer(id: number, ms: number, callback: () => void): void
   clearTimer(id: number): void

@@ -49,9 +49,12 @@ export function errorFrom(tool, { text, denied, details, exitCode, truncated }) 
 /** Only the gateway's servers get a long integer whole: Claude Code would round it. @param {string} tool */
 const takesBigInts = tool => native.globalServers.some(([, server]) => tool.startsWith(`mcp__${server}__`))
 
+/** Where the script last asked for a call. */
+let lastStack = ''
+
 /** Resolves whatever became of the call. @param {string} tool @param {object} input @returns {Promise<Answer>} */
 export const attempt = (tool, input, wantsData = false) =>
-  new NativePromise(resolve => native.call(tool, toJson(input, takesBigInts(tool)), wantsData, resolve))
+  new NativePromise(resolve => native.call(tool, toJson(input, takesBigInts(tool)), wantsData, lastStack, resolve))
 
 /** @param {string} tool @param {object} input */
 export async function call(tool, input, wantsData = false) {
@@ -72,6 +75,7 @@ export const dataOf = ({ data, content, text }) => data ?? (content ? { content 
  */
 export async function onBehalf(label, work) {
   const site = new Error()
+  lastStack = String(site.stack)
   try {
     const value = await work()
     noteShape(label, value)

@@ -1,11 +1,11 @@
-import { web } from './native.js'
+import { native } from '../engine/native.js'
 import { bytesOf } from './values.js'
 
 /** Set by the Web Crypto standard. */
 const MAX_RANDOM_BYTES = 65_536
 
 export const crypto = {
-  randomUUID: () => web.randomUuid(),
+  randomUUID: () => native.randomUuid(),
 
   /** @param {ArrayBufferView} array */
   getRandomValues(array) {
@@ -15,7 +15,7 @@ export const crypto = {
     if (array.byteLength > MAX_RANDOM_BYTES) {
       throw new DOMException(`getRandomValues fills at most ${MAX_RANDOM_BYTES} bytes`, 'QuotaExceededError')
     }
-    bytesOf(array).set(web.randomBytes(array.byteLength))
+    bytesOf(array).set(native.randomBytes(array.byteLength))
     return array
   },
 }

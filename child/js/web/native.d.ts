@@ -21,8 +21,6 @@ export const web: {
   findBytes(haystack: Uint8Array, needle: Uint8Array, last: boolean): number | undefined
   compareBytes(left: Uint8Array, right: Uint8Array): number
   comparer(locale: string, options: object): Comparer | undefined
-  randomBytes(length: number): Uint8Array
-  randomUuid(): string
   parseUrl(input: string, base: string | undefined): UrlParts | undefined
   urlWithPart(href: string, part: UrlPart, value: string): UrlParts | undefined
   parseQuery(query: string): [string, string][]

@@ -2,6 +2,7 @@
 
 pub mod plan;
 mod probe;
+pub mod record;
 mod run;
 pub mod serve;
 
@@ -43,6 +44,9 @@ enum Command {
     /// Apply the exposure settings on stdin
     #[command(hide = true)]
     Plan,
+    /// Keep the record of the run on stdin, for resume
+    #[command(hide = true)]
+    Record,
     /// Save stdin as a private file
     #[command(hide = true)]
     Keep { path: PathBuf },
@@ -66,6 +70,7 @@ pub fn main() -> ExitCode {
         Command::Run { file, limits } => run::main(&file, limits),
         Command::Serve => return serve::main(),
         Command::Plan => read_json().and_then(|request| print_json(&plan::plan(request))),
+        Command::Record => record::main(),
         Command::Keep { path } => read_stdin().and_then(|content| done(files::write_private(&path, &content))),
         Command::Learn { path } => read_json().and_then(|shapes| done(shape_cache::learn(&path, shapes))),
         Command::Probe { bait } => probe::main(&bait),

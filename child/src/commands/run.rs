@@ -22,6 +22,7 @@ pub fn main(file: &Path, limits: Limits) -> Outcome {
         limits,
         host: Host::command_line(),
         timeout_ms: None,
+        record_id: String::new(),
         record: None,
         token,
         tools,

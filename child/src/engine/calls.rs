@@ -8,13 +8,15 @@ use std::time::Duration;
 use rquickjs::{Ctx, Exception, Function, Object, Result, Value};
 use serde_json::value::RawValue;
 
+use super::chance::Chance;
 use super::heap::Heap;
+use super::replayed::Replayed;
 use super::value::{Native, OrThrow, Text, to_js};
 use super::{Event, Link};
 use crate::failure::Kind;
 use crate::json;
 use crate::limits::{CALLS_AT_ONCE, MIB, RESULT_BYTES};
-use crate::protocol::{Answer, CallState};
+use crate::protocol::{Answer, Call, CallState, Trace};
 use crate::text::excerpt;
 
 #[derive(Debug, thiserror::Error)]
@@ -25,7 +27,7 @@ enum BadInput {
     Size,
 }
 
-struct Waiter<'js> {
+pub struct Waiter<'js> {
     tool: String,
     wants_data: bool,
     callback: Function<'js>,
@@ -34,22 +36,33 @@ struct Waiter<'js> {
 pub struct Calls<'js> {
     link: Rc<Link>,
     heap: Rc<Heap>,
+    chance: Rc<Chance>,
+    /// Present in a resumed run.
+    replayed: Option<Replayed<'js, Waiter<'js>>>,
     made: Cell<u32>,
+    last_id: Cell<Option<u32>>,
     limit: u32,
     /// Calls that have no answer, sent or not.
     waiters: RefCell<HashMap<u32, Waiter<'js>>>,
-    unsent: RefCell<VecDeque<(u32, Box<RawValue>)>>,
+    unsent: RefCell<VecDeque<Call>>,
 }
 
 impl<'js> Calls<'js> {
-    pub fn install(native: &Native<'js>, link: &Rc<Link>, heap: Rc<Heap>, limit: u32) -> Result<Rc<Self>> {
-        let (waiters, unsent) = Default::default();
-        let calls = Rc::new(Self { link: link.clone(), heap, made: Cell::new(0), limit, waiters, unsent });
+    pub fn install(
+        native: &Native<'js>,
+        link: &Rc<Link>,
+        heap: Rc<Heap>,
+        limit: u32,
+        chance: Rc<Chance>,
+        replayed: Option<Replayed<'js, Waiter<'js>>>,
+    ) -> Result<Rc<Self>> {
+        let (made, last_id, waiters, unsent) = Default::default();
+        let calls = Rc::new(Self { link: link.clone(), heap, chance, replayed, made, last_id, limit, waiters, unsent });
         let (adding, exiting) = (calls.clone(), calls.clone());
         native.define(
             "call",
-            move |ctx: Ctx<'js>, Text(tool), Text(input), wants_data: bool, callback: Function<'js>| {
-                adding.add(checked(input).or_throw(&ctx)?, Waiter { tool, wants_data, callback });
+            move |ctx: Ctx<'js>, Text(tool), Text(input), wants_data: bool, Text(stack), callback: Function<'js>| {
+                adding.add(checked(input).or_throw(&ctx)?, &stack, Waiter { tool, wants_data, callback });
                 Result::Ok(())
             },
         )?;
@@ -57,28 +70,45 @@ impl<'js> Calls<'js> {
         Ok(calls)
     }
 
+    /// How many calls the script is waiting for.
     pub fn pending(&self) -> usize {
-        self.waiters.borrow().len()
+        self.waiters.borrow().len() + self.replayed.as_ref().map_or(0, Replayed::len)
     }
 
-    fn add(&self, input: Box<RawValue>, waiter: Waiter<'js>) {
+    /// Call it before any of the script runs.
+    pub fn begin(&self) {
+        self.replayed.iter().for_each(Replayed::begin);
+    }
+
+    fn add(&self, input: Box<RawValue>, stack: &str, waiter: Waiter<'js>) {
         if self.made.get() == self.limit {
             self.link.end(Err(Kind::Calls(self.limit).into()));
         }
         self.made.set(self.made.get() + 1);
-        self.heap.charge(input.get().len());
-        self.waiters.borrow_mut().insert(self.made.get(), waiter);
-        self.unsent.borrow_mut().push_back((self.made.get(), input));
+        let trace = Some(Trace { site: site(stack), after: self.last_id.get(), ..self.chance.take_trace() });
+        let mut call = Call { id: self.made.get(), tool: waiter.tool.clone(), input, trace, guard: None };
+        let live = match &self.replayed {
+            Some(replayed) => replayed.take_over(&mut call, waiter),
+            None => Some(waiter),
+        };
+        self.last_id.set(Some(call.id));
+        let Some(waiter) = live else { return };
+        self.heap.charge(call.input.get().len());
+        self.waiters.borrow_mut().insert(call.id, waiter);
+        self.unsent.borrow_mut().push_back(call);
         self.send_next();
     }
 
+    fn in_flight(&self) -> usize {
+        self.waiters.borrow().len() - self.unsent.borrow().len()
+    }
+
     fn send_next(&self) {
-        let mut unsent = self.unsent.borrow_mut();
-        if self.pending() - unsent.len() < CALLS_AT_ONCE
-            && let Some((id, input)) = unsent.pop_front()
+        if self.in_flight() < CALLS_AT_ONCE
+            && let Some(call) = self.unsent.borrow_mut().pop_front()
         {
-            self.heap.release(input.get().len());
-            self.link.send(Event::Call { id, tool: self.waiters.borrow()[&id].tool.clone(), input });
+            self.heap.release(call.input.get().len());
+            self.link.send(Event::Call(call));
         }
     }
 
@@ -88,8 +118,21 @@ impl<'js> Calls<'js> {
         Some(waiter)
     }
 
-    pub fn deliver(&self, ctx: &Ctx<'js>, id: u32, answer: &Answer) -> Result<()> {
-        let Some(waiter) = self.take(id) else { return Ok(()) };
+    /// Gives the script its next answer. Returns false if the next `timer` is due first.
+    pub fn deliver_next(&self, ctx: &Ctx<'js>, timer: Option<Duration>) -> Result<bool> {
+        let next = match self.replayed.as_ref().filter(|replayed| replayed.len() > 0) {
+            Some(replayed) => replayed.next(timer, self.in_flight()),
+            None => {
+                let answered = self.link.next_answer(timer.unwrap_or(Duration::MAX));
+                answered.and_then(|(id, answer)| Some((id, answer, self.take(id)?)))
+            }
+        };
+        let Some((id, answer, waiter)) = next else { return Ok(false) };
+        self.replayed.iter().for_each(|replayed| replayed.answered(id, &answer));
+        Self::deliver(ctx, &waiter, &answer).map(|()| true)
+    }
+
+    fn deliver(ctx: &Ctx<'js>, waiter: &Waiter<'js>, answer: &Answer) -> Result<()> {
         let object = Object::new(ctx.clone())?;
         object.set_prototype(None)?;
         object.set("ok", answer.state == CallState::Done)?;
@@ -118,7 +161,7 @@ impl<'js> Calls<'js> {
 
     /// Calls already made still finish, but nothing more of the script runs.
     fn exit(&self) -> ! {
-        while self.pending() > 0 {
+        while self.in_flight() > 0 {
             if let Some((id, answer)) = self.link.next_answer(Duration::MAX)
                 && let Some(Waiter { tool, .. }) = self.take(id)
                 && answer.state != CallState::Done
@@ -128,6 +171,16 @@ impl<'js> Calls<'js> {
         }
         self.link.end(Ok(()))
     }
+}
+
+/// The line and column of each of a stack's frames that is in the script.
+fn site(stack: &str) -> Vec<(u32, u32)> {
+    let position = |frame: &str| {
+        let mut fields = frame.trim_end_matches(')').rsplit([':', '(', ' ']);
+        let (column, line) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
+        (!super::modules::is_built_in(fields.next()?)).then_some((line, column))
+    };
+    stack.lines().filter_map(position).collect()
 }
 
 /// The JSON comes from script land, and goes into a protocol line as it is.

@@ -2,15 +2,16 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
-use std::time::Duration;
 
 use rquickjs::context::EvalOptions;
 use rquickjs::{Context, Ctx, Error, Function, Object, Promise, Result, Runtime, Value};
 
 use super::calls::Calls;
+use super::chance::Chance;
 use super::heap::{Heap, Metered};
 use super::modules::Modules;
 use super::rejections::Rejections;
+use super::replayed::Replayed;
 use super::timers::Timers;
 use super::value::{Native, Text};
 use super::{Job, Link, dialects, discovery, output, store};
@@ -54,7 +55,6 @@ impl From<Error> for Stop<'_> {
 
 struct Run<'js> {
     ctx: Ctx<'js>,
-    link: Rc<Link>,
     /// The exports of `js/main.js`.
     main: Object<'js>,
     calls: Rc<Calls<'js>>,
@@ -71,12 +71,13 @@ impl<'js> Run<'js> {
         discovery::install(&native, link, job.tools, job.unlisted, job.servers)?;
         dialects::install(&native, link)?;
         store::install(&native, link)?;
+        let (timers, chance) = (Timers::install(&native, link)?, Chance::install(&native, job.replay.clone())?);
+        let replayed = job.replay.map(|replay| Replayed::new(replay, link.clone(), timers.clone()));
         Ok(Self {
-            calls: Calls::install(&native, link, heap, job.limits.max_calls)?,
-            timers: Timers::install(&native, link)?,
+            calls: Calls::install(&native, link, heap, job.limits.max_calls, chance, replayed)?,
+            timers,
             unfilled_output: output::install(&native, link)?,
             main: modules.exports(&ctx, "main.js")?,
-            link: link.clone(),
             ctx,
         })
     }
@@ -86,6 +87,7 @@ impl<'js> Run<'js> {
         options.strict = false;
         options.filename = Some(SCRIPT.to_owned());
         let script: Function = self.ctx.eval_with_options(prepared.code.as_str(), options)?;
+        self.calls.begin();
         let body: Promise = self.main.get::<_, Function>("start")?.call((script,))?;
         let mut finish = Some(self.main.get::<_, Function>("finish")?);
         loop {
@@ -94,9 +96,9 @@ impl<'js> Run<'js> {
             // A `return` drops the timers, unless a promise in the output may be waiting for one.
             let timer = self.timers.until_next().filter(|_| returned != Some(true) || self.unfilled_output.get() > 0);
             if self.calls.pending() > 0 || timer.is_some() {
-                if let Some((id, answer)) = self.link.next_answer(timer.unwrap_or(Duration::MAX)) {
-                    self.calls.deliver(&self.ctx, id, &answer)?;
-                } else if let Some(callback) = self.timers.take_due() {
+                if !self.calls.deliver_next(&self.ctx, timer)?
+                    && let Some(callback) = self.timers.take_due()
+                {
                     callback.call::<_, ()>(())?;
                 }
             } else if let Some(finish) = finish.take_if(|_| returned.is_some()) {

@@ -4,6 +4,7 @@
 //! process instead, and so the runtime is never torn down.
 
 mod calls;
+mod chance;
 mod dialects;
 mod discovery;
 mod event_loop;
@@ -12,6 +13,7 @@ mod module_name;
 mod modules;
 mod output;
 mod rejections;
+mod replayed;
 mod store;
 mod timers;
 mod value;
@@ -23,11 +25,10 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{io, thread};
 
-use serde_json::value::RawValue;
-
 use crate::failure::Failure;
 use crate::limits::Limits;
-use crate::protocol::{Answer, Image, Question};
+use crate::protocol::{Answer, Call, Image, Note, Question};
+use crate::replay::SharedReplay;
 use crate::source::Script;
 
 /// A print flood waits for the supervisor, and does not pile up.
@@ -41,11 +42,8 @@ pub enum Command {
 }
 
 pub enum Event {
-    Call {
-        id: u32,
-        tool: String,
-        input: Box<RawValue>,
-    },
+    Call(Call),
+    Note(Note),
     Ask(Question),
     Output(String),
     /// Keeps a place in the output for a value that holds promises. Places count from 0.
@@ -62,6 +60,7 @@ pub struct Job {
     pub tools: Vec<String>,
     pub unlisted: Vec<String>,
     pub servers: Vec<String>,
+    pub replay: Option<SharedReplay>,
 }
 
 /// The supervisor's end.
@@ -115,6 +114,13 @@ impl Link {
             Err(mpsc::RecvTimeoutError::Disconnected) => rest(),
             _ => None,
         })
+    }
+
+    /// Blocks for one more answer, and keeps it for later.
+    fn hold_answer(&self) {
+        if let Command::Answer(id, answer) = self.inbox.recv().unwrap_or_else(|_| rest()) {
+            self.held.borrow_mut().push_back((id, answer));
+        }
     }
 
     /// Blocks, because `load` and `ALL_TOOLS` are not async.

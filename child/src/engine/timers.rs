@@ -1,6 +1,6 @@
 //! The timers behind `js/timers/`.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -16,6 +16,8 @@ use crate::limits::TIMERS;
 pub struct Timers<'js> {
     queue: RefCell<BTreeMap<(Instant, u32), Function<'js>>>,
     due: RefCell<HashMap<u32, Instant>>,
+    /// The time that replayed calls took when they were made, and that a resumed script does not wait for.
+    skipped: Cell<Duration>,
 }
 
 impl<'js> Timers<'js> {
@@ -23,7 +25,7 @@ impl<'js> Timers<'js> {
         let timers = Rc::new(Self::default());
         let (setting, clearing, link) = (timers.clone(), timers.clone(), link.clone());
         native.define("setTimer", move |id: u32, ms: u32, callback: Function<'js>| {
-            let due = Instant::now() + Duration::from_millis(ms.into());
+            let due = setting.now() + Duration::from_millis(ms.into());
             setting.due.borrow_mut().insert(id, due);
             setting.queue.borrow_mut().insert((due, id), callback);
             if setting.queue.borrow().len() > TIMERS {
@@ -34,17 +36,25 @@ impl<'js> Timers<'js> {
         Ok(timers)
     }
 
+    pub fn now(&self) -> Instant {
+        Instant::now() + self.skipped.get()
+    }
+
+    pub fn skip(&self, time: Duration) {
+        self.skipped.update(|skipped| skipped + time);
+    }
+
     fn remove(&self, id: u32) -> Option<Function<'js>> {
         let due = self.due.borrow_mut().remove(&id)?;
         self.queue.borrow_mut().remove(&(due, id))
     }
 
     pub fn until_next(&self) -> Option<Duration> {
-        self.queue.borrow().keys().next().map(|(due, _)| due.saturating_duration_since(Instant::now()))
+        self.queue.borrow().keys().next().map(|(due, _)| due.saturating_duration_since(self.now()))
     }
 
     pub fn take_due(&self) -> Option<Function<'js>> {
-        let (_, id) = *self.queue.borrow().keys().next().filter(|(due, _)| *due <= Instant::now())?;
+        let (_, id) = *self.queue.borrow().keys().next().filter(|(due, _)| *due <= self.now())?;
         self.remove(id)
     }
 }

@@ -5,8 +5,6 @@ use crate::failure::{Failure, Kind};
 use crate::host::Host;
 use crate::limits::{MAX_TIMEOUT_MS, MIB, STACK_BYTES};
 
-pub const RESUME: &str = "To go on without repeating the done calls, send the corrected script with resume: true.";
-
 const NO_MODULES: &str = "There are no modules. For files use await tools.Read({ file_path }) and \
     tools.Write({ file_path, content }); for commands, await tools.Bash({ command }).";
 const NO_NETWORK: &str =
@@ -59,7 +57,7 @@ fn advice(failure: &Failure, code: &str, host: &Host) -> String {
         Kind::Output => "Print less: filter or count in the script, or save the data in a file.".to_owned(),
         Kind::Timers => "Await each timer before starting the next.".to_owned(),
         Kind::SourceSize | Kind::Nesting(_) => "Keep data in a file, and read it from the script.".to_owned(),
-        Kind::Stopped(_) | Kind::Internal(_) => String::new(),
+        Kind::Stopped(_) | Kind::Resume(_) | Kind::Internal(_) => String::new(),
     }
 }
 

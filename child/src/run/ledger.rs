@@ -41,18 +41,10 @@ impl Entry {
 pub struct Ledger(BTreeMap<u32, Entry>);
 
 impl Ledger {
-    pub fn open(&mut self, id: u32, tool: &str, input: &str) {
+    /// `is_read_only` is what is known before the answer comes.
+    pub fn open(&mut self, id: u32, tool: &str, input: &str, is_read_only: bool) {
         let arguments = excerpt(input, ARGUMENT_CHARS);
-        self.0.insert(
-            id,
-            Entry {
-                tool: tool.to_owned(),
-                arguments,
-                state: None,
-                detail: String::new(),
-                is_read_only: tool == "Read",
-            },
-        );
+        self.0.insert(id, Entry { tool: tool.to_owned(), arguments, state: None, detail: String::new(), is_read_only });
     }
 
     /// Gives the call's tool, unless no such call is open.
@@ -136,7 +128,7 @@ mod tests {
     fn ledger() -> Ledger {
         let mut ledger = Ledger::default();
         for id in 1..=1004 {
-            ledger.open(id, if id <= 1000 { "Read" } else { "Bash" }, &format!("{{\"n\":{id}}}"));
+            ledger.open(id, if id <= 1000 { "Read" } else { "Bash" }, &format!("{{\"n\":{id}}}"), id <= 1000);
         }
         for id in 2..=1001 {
             ledger.close(id, &Answer::new(CallState::Done, "two\nlines"));

@@ -6,7 +6,6 @@ mod hints;
 pub mod ledger;
 mod output;
 mod parent;
-pub mod replay;
 mod report;
 pub(crate) mod socket;
 
@@ -19,13 +18,13 @@ use self::clock::Clock;
 use self::ledger::Ledger;
 use self::output::Output;
 use self::parent::Parent;
-use self::replay::Replay;
-pub(crate) use self::report::Outcome;
+pub(crate) use self::report::{Outcome, report_for_dead_child};
 use crate::catalog::{Shape, names};
 use crate::engine::{self, Command, Engine, Job};
 use crate::failure::{Failure, Kind};
 use crate::limits::{CHARS_PER_TOKEN, MAX_TIMEOUT_MS, MIB, SETTLE_GRACE_MS};
 use crate::protocol::{Answer, Answered, Call, CallState, Event, Message, Request};
+use crate::replay::{Replay, SharedReplay};
 use crate::source::{Options, Script};
 use crate::{confine, json};
 
@@ -49,10 +48,13 @@ impl Run {
         let script = Script::new(&request.code);
         let options = script.as_ref().map_or(Options::default(), |script| script.options.clone());
         let landlock = confine::deny_files(run_folder);
+        let replay =
+            request.record.take().map(|record| Replay::new(request.host.clone(), request.record_id.clone(), record));
+        let replay = replay.map(SharedReplay::new);
         let engine = script.and_then(|script| {
             let [tools, unlisted, servers] =
                 [&mut request.tools, &mut request.unlisted, &mut request.servers].map(std::mem::take);
-            let job = Job { script, limits: request.limits.clone(), tools, unlisted, servers };
+            let job = Job { script, limits: request.limits.clone(), tools, unlisted, servers, replay: replay.clone() };
             Engine::spawn(job).map_err(|error| Kind::Internal(error.to_string()).into())
         });
         let seccomp = confine::deny_system_calls();
@@ -67,7 +69,7 @@ impl Run {
         let outcome = Outcome {
             output: Output::new(budget),
             ledger: Ledger::default(),
-            replay: request.record.take().map(Replay::new),
+            replay,
             images: Vec::new(),
             stored: BTreeMap::new(),
             shapes: BTreeMap::new(),
@@ -78,7 +80,7 @@ impl Run {
     }
 
     /// `send` takes the events for the host, as many at a time as are ready.
-    pub async fn supervise(self, inbox: Inbox, send: impl FnMut(&[Event])) -> Outcome {
+    pub async fn supervise(self, inbox: Inbox, mut send: impl FnMut(&[Event])) -> Outcome {
         let engine = match self.engine {
             Ok(engine) => engine,
             Err(failure) => return Outcome { failure: Some(failure), ..self.outcome },
@@ -93,13 +95,15 @@ impl Run {
             outbox: Vec::new(),
             samples: HashMap::new(),
         };
-        let failure = supervisor.relay(send).await.err();
+        let failure = supervisor.relay(&mut send).await.err();
         match failure.as_ref().map(|failure| &failure.kind) {
             None | Some(Kind::Timeout(_) | Kind::Stopped(_) | Kind::Internal(_)) => {}
-            Some(Kind::Thrown(_) | Kind::Unhandled(_)) => supervisor.settle(self.timeout_ms).await,
+            Some(Kind::Thrown(_) | Kind::Unhandled(_) | Kind::Resume(_)) => supervisor.settle(self.timeout_ms).await,
             Some(_) => supervisor.settle(SETTLE_GRACE_MS).await,
         }
-        Outcome { failure, ..supervisor.outcome }
+        let outcome = Outcome { failure, ..supervisor.outcome };
+        send(outcome.last_note().map(Event::Note).as_slice());
+        outcome
     }
 }
 
@@ -169,7 +173,8 @@ impl Supervisor {
     fn on_event(&mut self, event: engine::Event) -> End {
         let outcome = &mut self.outcome;
         match event {
-            engine::Event::Call { id, tool, input } => self.on_call(Call { id, tool, input }),
+            engine::Event::Call(call) => self.on_call(call),
+            engine::Event::Note(note) => self.outbox.push(Event::Note(note)),
             engine::Event::Ask(question) => self.outbox.push(Event::Ask(question)),
             engine::Event::Output(text) => outcome.output.push(&text),
             engine::Event::Reserve => outcome.output.reserve(),
@@ -182,16 +187,9 @@ impl Supervisor {
     }
 
     fn on_call(&mut self, call: Call) {
-        match self.outcome.replay.as_mut().and_then(|replay| replay.recall(&call.tool, &call.input)) {
-            Some((index, answer)) => {
-                self.outbox.push(Event::Recalled(index));
-                self.engine.send(Command::Answer(call.id, answer));
-            }
-            None => {
-                self.outcome.ledger.open(call.id, &call.tool, call.input.get());
-                self.outbox.push(Event::Call(call));
-            }
-        }
+        let Outcome { ledger, request, .. } = &mut self.outcome;
+        ledger.open(call.id, &call.tool, call.input.get(), request.host.only_reads(&call.tool));
+        self.outbox.push(Event::Call(call));
     }
 
     fn on_message(&mut self, message: Result<Message, String>) -> End {

@@ -6,10 +6,10 @@ use super::cut::head_and_tail;
 use super::hints;
 use super::ledger::Ledger;
 use super::output::Output;
-use super::replay::Replay;
 use crate::catalog::Shape;
-use crate::failure::{Failure, Position};
-use crate::protocol::{Image, Report, Request};
+use crate::failure::{Failure, Kind, Position};
+use crate::protocol::{Image, Note, Report, Request};
+use crate::replay::SharedReplay;
 use crate::text::{counted, excerpt, utf16_len};
 
 /// Claude Code cuts the middle out of a longer error result, which is where the error would be.
@@ -23,7 +23,7 @@ pub struct Outcome {
     pub(super) request: Request,
     pub(super) output: Output,
     pub(super) ledger: Ledger,
-    pub(super) replay: Option<Replay>,
+    pub(super) replay: Option<SharedReplay>,
     pub(super) images: Vec<Image>,
     pub(super) stored: BTreeMap<String, Option<String>>,
     pub(super) shapes: BTreeMap<String, Shape>,
@@ -52,20 +52,34 @@ impl Outcome {
     fn ending(&self, is_whole: bool) -> String {
         let path = &self.request.spill_path;
         let within = |budget| if is_whole { usize::MAX } else { budget };
-        let resumed =
-            self.replay.as_ref().map(|replay| replay.summary(within(UNREACHED_NAMED), path)).unwrap_or_default();
+        let replay = self.replay.as_ref().map(SharedReplay::lock);
+        let resumed = replay.as_ref().map(|replay| replay.summary(within(UNREACHED_NAMED), path)).unwrap_or_default();
         let Some(failure) = &self.failure else { return resumed };
 
         let can_resume =
-            self.ledger.has_side_effects() || self.replay.as_ref().is_some_and(|replay| replay.had_side_effects);
+            self.ledger.has_side_effects() || replay.as_ref().is_some_and(|replay| replay.had_side_effects());
+        let way_on = match failure.kind {
+            Kind::Resume(_) => None,
+            _ => replay
+                .and_then(|replay| replay.says_nothing_changed(&gist(failure)))
+                .or_else(|| can_resume.then(|| how_to_resume(&self.request.record_id))),
+        };
         let dropped = format!("[{} dropped, since an error is text only.]", counted(self.images.len(), "image"));
         let notes: [&str; _] = [
             &self.ledger.describe_within(within(LEDGER_BYTES), path),
             &resumed,
             if self.images.is_empty() { "" } else { &dropped },
-            if can_resume { hints::RESUME } else { "" },
+            &way_on.unwrap_or_default(),
         ];
         joined(&[&self.error(failure, within(ERROR_CHARS)), &joined(&notes, "\n")], "\n\n")
+    }
+
+    /// What the record must know of how the run ended.
+    pub(super) fn last_note(&self) -> Option<Note> {
+        match &self.failure {
+            Some(failure) => Some(Note::Failed(gist(failure))),
+            None => self.replay.as_ref().filter(|replay| replay.lock().is_finished()).map(|_| Note::Finished),
+        }
     }
 
     pub fn into_report(self) -> Report {
@@ -79,6 +93,35 @@ impl Outcome {
         let (images, stored) = if ok { (self.images, self.stored) } else { Default::default() };
         Report { ok, text, images, spill, stored, shapes: self.shapes }
     }
+}
+
+/// Enough of an error to tell whether the next run fails the same way.
+fn gist(failure: &Failure) -> String {
+    excerpt(&failure.to_string(), ERROR_CHARS)
+}
+
+fn how_to_resume(record_id: &str) -> String {
+    format!(
+        "To go on without repeating the done calls, send the corrected script with resume: true, \
+         or with this run's id, resume: \"{record_id}\"."
+    )
+}
+
+/// The report that a host gives in place of a child that gave none. `record_id` is absent if nothing was changed.
+pub(crate) fn report_for_dead_child(
+    cause: &str,
+    output: &str,
+    ledger: &Ledger,
+    record_id: Option<&str>,
+    spill_path: &str,
+) -> Report {
+    let way_on = record_id.map(how_to_resume).unwrap_or_default();
+    let ending = |calls: String| joined(&[cause, &joined(&[&calls, &way_on], "\n")], "\n\n");
+    let shown = ending(ledger.describe_within(LEDGER_BYTES, spill_path));
+    let room = FAILURE_CHARS.saturating_sub(utf16_len(&shown));
+    let text = joined(&[&head_and_tail(output.trim_end(), room, spill_path), &shown], "\n\n");
+    let whole = joined(&[output.trim_end(), &ending(ledger.describe())], "\n\n");
+    Report { spill: (whole != text).then_some(whole), text, ..Report::default() }
 }
 
 fn joined(parts: &[&str], gap: &str) -> String {

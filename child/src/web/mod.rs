@@ -4,7 +4,6 @@
 
 mod bytes;
 mod collator;
-mod crypto;
 mod url;
 
 use rquickjs::function::Func;
@@ -18,8 +17,6 @@ pub fn functions<'js>(ctx: Ctx<'js>) -> Result<Object<'js>> {
     web.set("findBytes", Func::from(bytes::find))?;
     web.set("compareBytes", Func::from(bytes::compare))?;
     web.set("comparer", Func::from(collator::comparer))?;
-    web.set("randomBytes", Func::from(crypto::random_bytes))?;
-    web.set("randomUuid", Func::from(crypto::random_uuid))?;
     web.set("parseUrl", Func::from(url::parse))?;
     web.set("urlWithPart", Func::from(url::with_part))?;
     web.set("parseQuery", Func::from(url::parse_query))?;

@@ -11,8 +11,8 @@ use crate::client::Caller;
 use crate::toolbox::{Route, Toolbox};
 
 pub enum Finished {
-    /// The call at this place in the journal.
-    Call(usize, Answer),
+    /// The call with this id.
+    Call(u32, Answer),
     /// The tool that a name turned out to mean, if any.
     Lookup(Option<(String, Route)>),
 }
@@ -24,7 +24,7 @@ pub struct Calls<'a> {
     routes: HashMap<String, Route>,
     tasks: JoinSet<Finished>,
     /// For each call in flight, whether its server may have it.
-    were_sent: HashMap<usize, Arc<AtomicBool>>,
+    were_sent: HashMap<u32, Arc<AtomicBool>>,
 }
 
 impl<'a> Calls<'a> {
@@ -41,12 +41,13 @@ impl<'a> Calls<'a> {
     }
 
     /// Gives whether the call only reads, or `None` if there is no such tool.
-    pub fn start(&mut self, at: usize, call: &Call) -> Option<bool> {
+    pub fn start(&mut self, call: &Call) -> Option<bool> {
         let Route { upstream, operation } = self.routes.get(&call.tool)?.clone();
         let (input, caller, read_only) = (call.input.clone(), self.caller.clone(), upstream.only_reads(&operation));
-        let was_sent = Arc::clone(self.were_sent.entry(at).or_default());
+        let id = call.id;
+        let was_sent = Arc::clone(self.were_sent.entry(id).or_default());
         self.tasks
-            .spawn(async move { Finished::Call(at, upstream.call(&operation, input.get(), &caller, &was_sent).await) });
+            .spawn(async move { Finished::Call(id, upstream.call(&operation, input.get(), &caller, &was_sent).await) });
         Some(read_only)
     }
 
@@ -59,16 +60,16 @@ impl<'a> Calls<'a> {
     pub async fn next(&mut self) -> Option<Result<Finished, JoinError>> {
         let finished = self.tasks.join_next().await?;
         match &finished {
-            Ok(Finished::Call(at, _)) => _ = self.were_sent.remove(at),
+            Ok(Finished::Call(id, _)) => _ = self.were_sent.remove(id),
             Ok(Finished::Lookup(found)) => self.routes.extend(found.clone()),
             Err(_) => {}
         }
         Some(finished)
     }
 
-    /// Cancels all, and gives the places of the calls that no server got.
-    pub fn cancel(&mut self) -> Vec<usize> {
+    /// Cancels all, and gives the ids of the calls that no server got.
+    pub fn cancel(&mut self) -> Vec<u32> {
         self.tasks = JoinSet::new();
-        self.were_sent.drain().filter(|(_, was_sent)| !was_sent.load(Ordering::Relaxed)).map(|(at, _)| at).collect()
+        self.were_sent.drain().filter(|(_, was_sent)| !was_sent.load(Ordering::Relaxed)).map(|(id, _)| id).collect()
     }
 }

@@ -3,7 +3,6 @@
 mod calls;
 mod child;
 mod deadline;
-mod record;
 mod relay;
 mod spill;
 mod store;
@@ -13,44 +12,50 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
 use codemode::catalog::shape_cache;
-use codemode::host::Host;
+use codemode::host::{Effect, Host, ToolTraits};
 use codemode::limits::Limits;
 use codemode::protocol::{Message, Question, Report, Request};
-use codemode::run::cut::head_and_tail;
-use codemode::run::ledger::Ledger;
+use codemode::record::{Crash, Ending, Journal, Opening, ResumeArguments};
 use serde::Deserialize;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use self::calls::Calls;
 use self::child::{Child, Fault};
-use self::record::Records;
-use self::relay::{Entry, Journal};
+use self::relay::Log;
 use self::store::Store;
 use crate::client::Caller;
 use crate::toolbox::Toolbox;
-use crate::wording;
 
 const SHAPES_FILE: &str = "shapes.json";
+const RECORDS_FOLDER: &str = "records";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Script {
     pub code: String,
     pub timeout_ms: Option<u32>,
-    pub resume: Option<bool>,
+    #[serde(default)]
+    pub resume: Value,
+    #[serde(default)]
+    pub redo: Value,
+    #[serde(default)]
+    pub done: Value,
 }
 
 #[derive(Default)]
 struct State {
     store: Store,
-    record: Records,
     spare: Option<Child>,
 }
 
 pub struct Runner {
     pub limits: Limits,
     cache_folder: PathBuf,
+    /// Whose records these are. Gateways that start in one folder share them, so a record outlasts a restart.
+    owner: String,
     /// Made only when some output is too long to show.
     spill_folder: PathBuf,
     state: Mutex<State>,
@@ -65,27 +70,21 @@ fn failure(text: String) -> Report {
     Report { text, ..Report::default() }
 }
 
-/// The report for a child that gave none.
-fn report_for_dead_child(fault: &Fault, journal: &Journal, request: &Request) -> Report {
-    let mut ledger = Ledger::default();
-    for Entry { call, answer, .. } in &journal.calls {
-        ledger.open(call.id, &call.tool, call.input.get());
-        ledger.close(call.id, answer);
-    }
-    let text = |output: &str, calls: String| {
-        let resume = if ledger.has_side_effects() { wording::RESUME } else { "" };
-        let parts = [output.trim_end(), &format!("The run failed: {fault}."), &calls, resume];
-        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
-    };
-    let (half, path) = (request.limits.max_output_chars as usize / 2, &request.spill_path);
-    let shown = text(&head_and_tail(&journal.output, half, path), ledger.describe_within(half, path));
-    Report { spill: Some(text(&journal.output, ledger.describe())).filter(|whole| *whole != shown), ..failure(shown) }
+/// The gateway's limits are flags, and of its tools it knows only which change nothing.
+fn host(toolbox: &Toolbox, is_resumed: bool) -> Host {
+    // Only a resume needs that ahead of the call.
+    let routes = is_resumed.then(|| toolbox.routes()).into_iter().flatten();
+    let readers = routes.filter(|(_, route)| route.upstream.only_reads(&route.operation));
+    let reads = ToolTraits { effect: Some(Effect::Reads), ..ToolTraits::default() };
+    Host { tools: readers.map(|(name, _)| (name, reads.clone())).collect(), ..Host::command_line() }
 }
 
 impl Runner {
     pub fn new(limits: Limits, cache_folder: &Path) -> Self {
         let spill_folder = std::env::temp_dir().join(format!("{}-{}", crate::NAME, Uuid::new_v4().simple()));
-        Self { limits, cache_folder: cache_folder.to_owned(), spill_folder, state: Mutex::default() }
+        let cwd = std::env::current_dir().unwrap_or_default();
+        let owner = format!("{:x}", Sha256::digest(cwd.as_os_str().as_encoded_bytes()));
+        Self { limits, owner, cache_folder: cache_folder.to_owned(), spill_folder, state: Mutex::default() }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -117,27 +116,43 @@ impl Runner {
         caller: &Caller,
         cancelled: &CancellationToken,
     ) -> Report {
-        let record = match (script.resume == Some(true)).then(|| self.state().record.lend()).transpose() {
-            Ok(record) => record,
-            Err(missing) => return failure(missing.to_string()),
+        let Script { code, timeout_ms, resume, redo, done } = script;
+        let opening = Opening {
+            records: self.cache_folder.join(RECORDS_FOLDER).to_string_lossy().into_owned(),
+            owner: self.owner.clone(),
+            id: format!("r{:08x}", Uuid::new_v4().as_fields().0),
+            code: code.clone(),
+            folder: None,
+            arguments: ResumeArguments { resume, redo, done },
+        };
+        let (journal, record) = match Journal::open(opening) {
+            Ok(opened) => opened,
+            Err(refusal) => return failure(refusal.to_string()),
         };
         let spill_name = format!("output-{:08x}.txt", Uuid::new_v4().as_fields().0);
         let request = Request {
             token: Uuid::new_v4().to_string(),
-            code: script.code,
+            code,
             limits: self.limits.clone(),
-            host: Host::command_line(),
-            timeout_ms: script.timeout_ms,
+            host: host(toolbox, record.is_some()),
+            timeout_ms,
             tools: toolbox.callable(),
             unlisted: toolbox.withheld().into_iter().chain(toolbox.pseudo_tools().map(|(name, _)| name)).collect(),
             servers: toolbox.servers(),
             spill_path: self.spill_folder.join(spill_name).to_string_lossy().into_owned(),
+            record_id: journal.id(),
             record,
         };
-        let mut journal = Journal::default();
-        let outcome = self.run_child(&request, toolbox, caller, cancelled, &mut journal).await;
-        let mut report = outcome.unwrap_or_else(|fault| report_for_dead_child(&fault, &journal, &request));
-        self.state().record.note_run(request.record, journal.into_trace(), report.ok);
+        let mut log = Log::new(journal);
+        let outcome = self.run_child(&request, toolbox, caller, cancelled, &mut log).await;
+        let crash = outcome.as_ref().err().map(|fault| Crash {
+            cause: format!("The run failed: {fault}."),
+            output: log.output,
+            spill_path: request.spill_path.clone(),
+        });
+        let closed = log.journal.close(Ending { ok: outcome.as_ref().is_ok_and(|report| report.ok), crash });
+        let mut report = outcome.ok().or(closed.report).unwrap_or_default();
+        report.text.extend(closed.warning.map(|warning| format!("\n{warning}")));
         self.keep_effects(&mut report, Path::new(&request.spill_path));
         report
     }
@@ -148,7 +163,7 @@ impl Runner {
         toolbox: &Toolbox,
         caller: &Caller,
         cancelled: &CancellationToken,
-        journal: &mut Journal,
+        log: &mut Log,
     ) -> Result<Report, Fault> {
         let spare = self.state().spare.take_if(Child::is_alive);
         let mut child = spare.map_or_else(Child::spawn, Ok)?;
@@ -159,11 +174,11 @@ impl Runner {
             Question::Tool(_) => Message::NoReply("the relay looks tools up".to_owned()),
             Question::Readable(_) => Message::NoReply("scripts have no file tools here".to_owned()),
         };
-        let outcome = relay::run(&mut child, request, Calls::new(toolbox, caller), reply, cancelled, journal).await;
+        let outcome = relay::run(&mut child, request, Calls::new(toolbox, caller), reply, cancelled, log).await;
         if outcome.is_err() {
             child.kill().await;
         }
-        if let Some(folder) = &journal.folder {
+        if let Some(folder) = &log.folder {
             let _ = fs::remove_dir_all(folder);
         }
         outcome

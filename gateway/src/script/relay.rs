@@ -1,13 +1,13 @@
 //! The host's side of one run: decides on each call, relays it, and remembers what it saw.
 
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
-use codemode::limits::{CALLS_AT_ONCE, MAX_TIMEOUT_MS, OUTPUT_BYTES, RECORD_BYTES, SETTLE_GRACE_MS};
+use codemode::limits::{CALLS_AT_ONCE, MAX_TIMEOUT_MS, OUTPUT_BYTES, SETTLE_GRACE_MS};
 use codemode::protocol::{
-    self, Answer, Answered, Call, CallState, Event, Listening, Message, Question, Recorded, Report, Request,
+    self, Answer, Answered, Call, CallState, Event, Listening, Message, Question, Report, Request,
 };
-use codemode::text::excerpt;
-use serde_json::value::to_raw_value;
+use codemode::record::{Journal, Line};
 use tokio::sync::mpsc::{self, UnboundedSender};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout};
@@ -16,65 +16,34 @@ use tokio_util::sync::CancellationToken;
 use super::calls::{Calls, Finished};
 use super::child::{self, Child, Fault};
 use super::deadline::Deadline;
-use super::record::{Trace, answer_bytes};
 use crate::wording;
 
 /// How long a child has to start and prepare its script.
 const STARTUP: Duration = Duration::from_secs(30);
 /// How long a child has to report, once it should have stopped.
 const REPORT_GRACE: Duration = Duration::from_secs(2);
-/// What is kept of each input and result once the record is full: enough for the list of calls.
-const DETAIL_CHARS: usize = 200;
-
-pub struct Entry {
-    pub call: Call,
-    /// Unknown for as long as the call is open.
-    pub answer: Answer,
-    pub is_open: bool,
-}
 
 /// All that is known of a run even if its child never reports.
-#[derive(Default)]
-pub struct Journal {
+pub struct Log {
+    pub journal: Journal,
     pub output: String,
-    pub calls: Vec<Entry>,
+    /// The folder of the child's socket.
     pub folder: Option<String>,
-    trace: Trace,
-    bytes: usize,
 }
 
-impl Journal {
-    fn open(&mut self, mut call: Call, answer: Answer) {
-        self.bytes += call.input.get().len();
-        self.trace.is_partial = self.bytes > RECORD_BYTES;
-        if self.trace.is_partial {
-            call.input = to_raw_value(&excerpt(call.input.get(), DETAIL_CHARS)).expect("a string is JSON");
-        }
-        self.calls.push(Entry { call, answer, is_open: true });
-    }
-
-    fn settle(&mut self, at: usize, answer: &Answer) {
-        self.bytes += answer_bytes(answer);
-        self.trace.is_partial = self.bytes > RECORD_BYTES;
-        let entry = &mut self.calls[at];
-        entry.is_open = false;
-        entry.answer = if self.trace.is_partial {
-            let detail = excerpt(&answer.text, DETAIL_CHARS);
-            Answer { read_only: answer.read_only, ..Answer::new(answer.state, detail) }
-        } else {
-            answer.clone()
-        };
-    }
-
-    pub fn into_trace(self) -> Trace {
-        let recorded = |Entry { call, answer, .. }| Recorded { tool: call.tool, input: call.input, answer };
-        Trace { calls: self.calls.into_iter().map(recorded).collect(), ..self.trace }
+impl Log {
+    pub fn new(journal: Journal) -> Self {
+        Self { journal, output: String::new(), folder: None }
     }
 }
 
 struct Relay<'a> {
     request: &'a Request,
-    journal: &'a mut Journal,
+    log: &'a mut Log,
+    /// The ids of the calls so far.
+    made: HashSet<u32>,
+    /// Whether each call that has no answer only reads.
+    open: BTreeMap<u32, bool>,
     outbox: UnboundedSender<Message>,
     calls: Calls<'a>,
     deadline: Deadline,
@@ -92,25 +61,28 @@ impl Relay<'_> {
     }
 
     fn call(&mut self, call: Call) -> Result<(), Fault> {
-        let at = self.journal.calls.len();
+        let id = call.id;
         // An honest child keeps to these itself.
-        let within_limits = at < self.request.limits.max_calls as usize && self.calls.in_flight() < CALLS_AT_ONCE;
-        if !within_limits {
+        let within_limits =
+            self.made.len() < self.request.limits.max_calls as usize && self.calls.in_flight() < CALLS_AT_ONCE;
+        if !within_limits || !self.made.insert(id) {
             return Err(Fault::Nonsense);
         }
-        let Some(read_only) = self.calls.start(at, &call) else {
+        // The call's task cannot start before this function returns, so the record has the call first.
+        let reads = self.calls.start(&call);
+        self.open.insert(id, reads == Some(true));
+        self.log.journal.write(&Line::Call { call, reads: reads == Some(true) });
+        if reads.is_none() {
             // As when a script uses `$`, which calls Bash.
-            self.journal.open(call, Answer::default());
-            self.answer(at, Answer::new(CallState::Denied, wording::MCP_ONLY));
-            return Ok(());
-        };
-        self.journal.open(call, Answer { read_only: Some(read_only), ..Answer::new(CallState::Unknown, "") });
+            self.answer(id, Answer::new(CallState::Denied, wording::MCP_ONLY));
+        }
         Ok(())
     }
 
-    fn answer(&mut self, at: usize, answer: Answer) {
-        self.journal.settle(at, &answer);
-        let answered = Answered { id: self.journal.calls[at].call.id, answer };
+    fn answer(&mut self, id: u32, answer: Answer) {
+        self.open.remove(&id);
+        self.log.journal.write(&Line::answer(id, answer.clone()));
+        let answered = Answered { id, answer };
         if self.is_stopping || self.calls.caller.declined().is_some() {
             self.last_answers.push(answered);
         } else {
@@ -120,7 +92,7 @@ impl Relay<'_> {
 
     fn on_finished(&mut self, finished: Finished) {
         match finished {
-            Finished::Call(at, answer) => self.answer(at, answer),
+            Finished::Call(id, answer) => self.answer(id, answer),
             Finished::Lookup(found) => {
                 self.send(Message::Reply(serde_json::json!(found.map(|(name, _)| name)).to_string()))
             }
@@ -136,32 +108,34 @@ impl Relay<'_> {
     fn stop(&mut self) {
         self.is_stopping = true;
         self.deadline.at_most(REPORT_GRACE);
-        for at in self.calls.cancel() {
-            self.answer(at, Answer::new(CallState::Denied, wording::NOT_MADE));
+        for id in self.calls.cancel() {
+            self.answer(id, Answer::new(CallState::Denied, wording::NOT_MADE));
         }
-        let open = self.journal.calls.iter().filter(|entry| entry.is_open);
+        let unknown = |reads| Answer { read_only: Some(reads), ..Answer::new(CallState::Unknown, "") };
         let mut answers = std::mem::take(&mut self.last_answers);
-        answers.extend(open.map(|entry| Answered { id: entry.call.id, answer: entry.answer.clone() }));
+        answers.extend(self.open.iter().map(|(&id, &reads)| Answered { id, answer: unknown(reads) }));
         let reason = self.calls.caller.declined().unwrap_or(wording::CANCELLED).to_owned();
         self.send(Message::Stop { reason, answers });
     }
 }
 
-/// Runs `request` to its report. `journal` holds what happened either way.
+/// Runs `request` to its report. `log` holds what happened either way.
 pub async fn run(
     child: &mut Child,
     request: &Request,
     calls: Calls<'_>,
     reply: impl Fn(Question) -> Message,
     cancelled: &CancellationToken,
-    journal: &mut Journal,
+    log: &mut Log,
 ) -> Result<Report, Fault> {
     let (outbox, queue) = mpsc::unbounded_channel();
     let mut queue = Some(queue);
     let (mut waits, deadline) = (calls.caller.waits(), Deadline::after(STARTUP));
     let mut relay = Relay {
         request,
-        journal,
+        log,
+        made: HashSet::new(),
+        open: BTreeMap::new(),
         outbox,
         calls,
         deadline,
@@ -205,19 +179,16 @@ pub async fn run(
             Event::Listening(Listening { version, socket, folder, timeout, .. }) => {
                 let queue = queue.take().filter(|_| version == protocol::VERSION).ok_or(Fault::Nonsense)?;
                 delivery.spawn(child::deliver(socket, request.token.clone(), queue));
-                relay.journal.folder = folder;
+                relay.log.folder = folder;
                 relay.deadline.restart(Duration::from_millis(timeout.min(MAX_TIMEOUT_MS).into()) + REPORT_GRACE);
             }
             Event::Call(_) if relay.is_stopping || relay.calls.caller.declined().is_some() => {}
             Event::Call(call) => relay.call(call)?,
-            Event::Recalled(at) if at < request.record.as_ref().map_or(0, Vec::len) => {
-                relay.journal.trace.recalled.insert(at);
-            }
-            Event::Recalled(_) => return Err(Fault::Nonsense),
+            Event::Note(note) => relay.log.journal.write(&Line::Note(note)),
             Event::Ask(_) if relay.calls.is_looking_up() => return Err(Fault::Nonsense),
             Event::Ask(Question::Tool(spelt)) => relay.calls.look_up(spelt),
             Event::Ask(question) => relay.send(reply(question)),
-            Event::Output(text) if relay.journal.output.len() < OUTPUT_BYTES => relay.journal.output += &text,
+            Event::Output(text) if relay.log.output.len() < OUTPUT_BYTES => relay.log.output += &text,
             Event::Output(_) => {}
             Event::Done(report) => return Ok(report),
         }

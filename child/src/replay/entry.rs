@@ -1,0 +1,41 @@
+//! One recorded call, as a resumed run sees it.
+
+use super::facts::Facts;
+use crate::protocol::{CallState, Recorded};
+
+/// What the model has said of a recorded call.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Named {
+    Redo,
+    Done,
+}
+
+pub struct Entry {
+    pub call: Recorded,
+    pub facts: Facts,
+    pub named: Option<Named>,
+    /// The place of the changed version that was made instead.
+    pub replaced_by: Option<usize>,
+    /// Whether this run has come to it, or to a changed version of it.
+    pub is_reached: bool,
+}
+
+impl Entry {
+    pub fn only_reads(&self) -> bool {
+        self.facts.only_reads() || self.call.answer.is_read_only()
+    }
+
+    /// Failed, denied or undone, so that making it again repeats nothing.
+    pub fn did_not_happen(&self) -> bool {
+        matches!(self.call.answer.state, CallState::Failed | CallState::Denied)
+    }
+
+    pub fn is_side_effect(&self) -> bool {
+        !self.only_reads() && !self.did_not_happen()
+    }
+
+    /// Whether the script may still come to it.
+    pub fn is_waiting(&self) -> bool {
+        !self.is_reached && self.replaced_by.is_none()
+    }
+}

@@ -1,0 +1,73 @@
+//! A call that is in the record.
+
+use serde_json::value::RawValue;
+
+use super::entry::{Entry, Named};
+use super::facts::Facts;
+use super::loops::is_same_site;
+use super::{Decision, Replay};
+use crate::protocol::{CallState, Trace};
+
+impl Replay {
+    /// The place of the recorded call that stands for this one: the nth for the nth.
+    pub(super) fn take_match(&mut self, facts: &Facts) -> Option<usize> {
+        let is_usable = |entry: &Entry| match entry.replaced_by {
+            // Until the script has made the changed version too, it has simply gone back to the old one.
+            Some(newer) => self.entries[newer].is_reached,
+            None => !(entry.is_reached && entry.did_not_happen()),
+        };
+        let mut usable = self.unused.get(&facts.identity)?.iter().copied().filter(|&at| is_usable(&self.entries[at]));
+        let first = usable.next()?;
+        // Where the script retried a call itself, making the attempt that failed would repeat the one that did not.
+        let taken = match self.entries[first].did_not_happen() && !self.was_overtaken(first) {
+            true => usable.find(|&at| !self.entries[at].did_not_happen()).unwrap_or(first),
+            false => first,
+        };
+        let unused = self.unused.get_mut(&facts.identity)?;
+        unused.remove(unused.iter().position(|&at| at == taken)?);
+        Some(taken)
+    }
+
+    /// Whether a call failed as it should have, since the script went on to mend the cause: it wrote the file that it
+    /// could not read, or ran the tests again elsewhere. Made anew, the call would see that mended already.
+    fn was_overtaken(&self, at: usize) -> bool {
+        let failed = &self.entries[at];
+        let mends = |later: &Entry| {
+            let is_same_call_elsewhere = later.facts.identity == failed.facts.identity
+                && !is_same_site(&later.call.trace.site, &failed.call.trace.site);
+            let makes_its_file = failed.only_reads()
+                && later.is_side_effect()
+                && later.facts.file.is_some()
+                && failed.facts.has_subject_of(&later.facts);
+            later.call.answer.state == CallState::Done && (is_same_call_elsewhere || makes_its_file)
+        };
+        failed.call.answer.state == CallState::Failed && self.entries[at + 1..].iter().any(mends)
+    }
+
+    pub(super) fn decide_matched(&mut self, at: usize, facts: Facts, input: &RawValue, trace: &mut Trace) -> Decision {
+        let entry = &self.entries[at];
+        let (id, named, only_reads) = (entry.call.id, entry.named, entry.only_reads());
+        let is_in_doubt = entry.call.answer.state == CallState::Unknown;
+        let is_retry = entry.did_not_happen() && !self.was_overtaken(at);
+        let outdated_by = if named.is_some() || is_retry { None } else { self.outdated_by(at) };
+        if named.is_none() && entry.is_side_effect() {
+            if is_in_doubt {
+                return Decision::Stop(self.says_in_doubt(at));
+            }
+            if let Some(step) = outdated_by {
+                return Decision::Stop(self.says_outdated(at, step));
+            }
+        }
+        let is_made = named == Some(Named::Redo) || is_retry || is_in_doubt || outdated_by.is_some();
+        let retry_of = (is_retry || !only_reads).then_some(at);
+        if let Some(&replaced) = entry.call.trace.replaces.and_then(|id| self.place_of.get(&id)) {
+            self.entries[replaced].is_reached = true;
+        }
+        self.reach(at);
+        match named {
+            Some(Named::Done) => self.accept(at, facts, input, trace),
+            _ if is_made => self.make(id, facts, retry_of, trace),
+            _ => self.replay(at, facts, trace),
+        }
+    }
+}
