@@ -42,6 +42,11 @@ impl Environment {
         self.filled(variable).map_or_else(|| self.home.join(usual), |folder| self.path(folder))
     }
 
+    /// Not under the cache, which is safe to delete.
+    pub fn sign_in_folder(&self) -> PathBuf {
+        self.folder("XDG_DATA_HOME", ".local/share").join("codemode-mcp/sign-in")
+    }
+
     pub fn cache_folder(&self) -> PathBuf {
         self.folder("XDG_CACHE_HOME", ".cache").join("codemode-mcp")
     }

@@ -19,6 +19,7 @@ mod script;
 mod secrets;
 mod server;
 mod servers;
+mod sign_in;
 mod slots;
 mod toolbox;
 mod upstream;

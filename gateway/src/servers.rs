@@ -11,7 +11,7 @@ use crate::client::Client;
 use crate::config::{Server, Unusable};
 use crate::environment::Environment;
 use crate::policy::Policy;
-use crate::secrets::Secrets;
+use crate::sign_in::Accounts;
 use crate::toolbox::Toolbox;
 use crate::upstream::{Shared, Upstream};
 use crate::wording;
@@ -38,6 +38,7 @@ pub struct Servers {
     pub members: Vec<Member>,
     upstreams: Vec<Arc<Upstream>>,
     shared: Arc<Shared>,
+    accounts: Arc<Accounts>,
     started: Instant,
 }
 
@@ -46,27 +47,30 @@ impl Servers {
     pub fn start(
         configs: Vec<Server>,
         policy: Policy,
-        secrets: Secrets,
+        accounts: Arc<Accounts>,
         connect_timeout: Duration,
         client: Client,
         environment: &Environment,
     ) -> Self {
         let shared = Arc::new(Shared {
             policy,
-            secrets: Arc::new(secrets),
+            secrets: Arc::clone(&accounts.secrets),
             client: Arc::new(client),
             cache_folder: environment.cache_folder(),
             connect_timeout,
             shutdown: Default::default(),
             connections: Default::default(),
         });
-        let member = |Server { name, origin, transport, filter, .. }| {
-            let start = |transport| Upstream::start(name.clone(), &origin, transport, filter, Arc::clone(&shared));
+        let member = |Server { name, origin, transport, filter, oauth }| {
+            let start = |transport| {
+                let account = accounts.of(&name, &transport, &oauth);
+                Upstream::start(name.clone(), &origin, transport, account, filter, Arc::clone(&shared))
+            };
             Member { upstream: transport.map(start), name, origin }
         };
         let members: Vec<_> = configs.into_iter().map(member).collect();
         let upstreams = members.iter().flat_map(|member| &member.upstream).cloned().collect();
-        Self { members, upstreams, shared, started: Instant::now() }
+        Self { members, upstreams, shared, accounts, started: Instant::now() }
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -113,5 +117,6 @@ impl Servers {
         self.shared.shutdown.cancel();
         self.shared.connections.close();
         self.shared.connections.wait().await;
+        self.accounts.finish_renewals().await;
     }
 }

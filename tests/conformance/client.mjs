@@ -2,6 +2,7 @@
 import { readFileSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { gateway } from '../gateway/harness.mjs'
+import { login } from '../gateway/login.mjs'
 
 const url = process.argv.at(-1)
 const scenario = process.env.MCP_CONFORMANCE_SCENARIO
@@ -29,14 +30,33 @@ const SCRIPTS = {
     calling([{ name: 'json_schema_echo', arguments: { schema: heldSchema(space) } }]),
 }
 
+const oauth = {
+  clientId: context.client_id,
+  clientSecret: context.client_secret,
+  issuer: context.issuer,
+  ...(scenario === 'auth/basic-cimd' && { clientMetadataUrl: 'https://conformance-test.local/client-metadata.json' }),
+}
 const { client, call, run, space } = await gateway(
   { after() {} },
-  { s: { url } },
+  { s: { url, oauth } },
   { onElicit: () => ({ action: 'accept' }) },
 )
-await call('search', { query: '' })
-const { isError, text } = await run(SCRIPTS[scenario]?.(space) ?? EACH_TOOL)
-const { text: found } = await call('search', { query: '' })
+
+async function attempt() {
+  await call('search', { query: '' })
+  const ran = await run(SCRIPTS[scenario]?.(space) ?? EACH_TOOL)
+  return { ...ran, found: (await call('search', { query: '' })).text }
+}
+
+// The gateway never signs in unasked. This stands for a person who does as it says, twice at most.
+let outcome = await attempt()
+for (let logins = 0; logins < 2 && /codemode-mcp login s/.test(outcome.text + outcome.found); logins++) {
+  const { exitCode, stderr } = await login(space, ['s'])
+  console.log(stderr)
+  if (exitCode !== 0 && !stderr.includes('signed in, but')) break
+  outcome = await attempt()
+}
+const { isError, text, found } = outcome
 console.log(text, found)
 await client.close()
 process.exitCode = isError || found.includes('is not available') ? 1 : 0

@@ -9,7 +9,7 @@ import { ROOT, environment, workspace } from '../harness/workspace.mjs'
 /** Scenarios that do not apply, and why. */
 const LEFT_OUT = [
   [/^sep-2640-/, 'the gateway does not offer the skills extension'],
-  [/^auth\//, 'the gateway has no sign-in'],
+  [/^auth\/(client-credentials|enterprise|dpop|wif)/, 'the gateway does not offer this extension of sign-in'],
 ]
 /** These time the client to a fraction of a second, which a busy machine can miss. */
 const TIMED = ['sse-retry']

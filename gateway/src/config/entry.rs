@@ -162,14 +162,16 @@ impl Entry {
 
     pub fn tool_rules(&self) -> [Rules; 2] {
         // Gemini CLI lets a name be followed by arguments in brackets.
-        let exact = |name: &String| Pattern::Exact(name.split('(').next().unwrap_or(name).trim().to_owned());
+        let exact = |name: &str| Pattern::Exact(name.split('(').next().unwrap_or(name).trim().to_owned());
         let mut named = Vec::new();
         if let Some(only) = &self.enabled_tools {
             // Unlike `*`, this leaves a server with no tools running, for its resources and prompts.
             named.push((Pattern::wild("?*"), false));
             named.extend(only.iter().map(|name| (exact(name), true)));
         }
-        named.extend(self.disabled_tools.iter().flatten().map(|name| (exact(name), false)));
+        // `gemini mcp add --exclude-tools a,b` writes both names as one.
+        let never = self.disabled_tools.iter().flatten().flat_map(|names| names.split(','));
+        named.extend(never.map(|name| (exact(name), false)));
         // In Pi an exact name beats the patterns, and an earlier pattern beats a later one.
         let overrides = self.tool_exposure.iter().flatten().rev();
         let mut exposed: Vec<_> = overrides.map(|(name, how)| (Pattern::wild(name), how != "hidden")).collect();
@@ -352,7 +354,7 @@ mod tests {
     fn an_entry_turns_tools_off_as_its_client_does() {
         for (entry, kept) in [
             (json!({ "enabled_tools": ["a", "bb"], "disabled_tools": ["bb "] }), [true, false, false]),
-            (json!({ "includeTools": ["a(x)", "bb"], "excludeTools": ["bb"] }), [true, false, false]),
+            (json!({ "includeTools": ["a(x)", "bb"], "excludeTools": ["x,bb"] }), [true, false, false]),
             (json!({ "includeTools": [] }), [false, false, false]),
             (json!({ "exposure": "hidden", "toolExposure": { "b*": "direct", "bc": "hidden" } }), [false, true, false]),
             (

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::locations::Client;
 use super::variables::{Place, Unfilled, Variables};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,8 +17,8 @@ pub struct OAuth {
     pub scopes: Vec<String>,
     pub callback_port: Option<u16>,
     pub callback_url: Option<String>,
-    /// The client signs in by its secret alone, with no person.
-    pub is_machine: bool,
+    /// The only provider that may be given the client's secret.
+    pub issuer: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -51,7 +52,7 @@ pub struct Settings {
     callback_port: Option<u16>,
     #[serde(alias = "callback_url", alias = "redirectUri", alias = "redirect_uri")]
     callback_url: Option<String>,
-    grant_type: Option<String>,
+    issuer: Option<String>,
     provider: Option<IgnoredAny>,
 }
 
@@ -73,6 +74,16 @@ impl OAuthEntry {
             let filled = text.as_deref().map(|text| variables.fill(text.trim(), Place::Value)).transpose();
             filled.map(|text| text.filter(|text| !text.is_empty()))
         };
+        // A client that was registered for use with the entry's own client has that one's address on file.
+        let registered = settings.client_id.as_ref().and_then(|_| match variables.client {
+            Some(Client::Codex | Client::Pi) => None,
+            Some(Client::Opencode) if settings.callback_port.is_none() => {
+                Some("http://127.0.0.1:19876/mcp/oauth/callback")
+            }
+            Some(Client::Opencode) => Some("http://127.0.0.1/mcp/oauth/callback"),
+            Some(Client::Gemini) => Some("http://localhost/oauth/callback"),
+            _ => Some("http://localhost/callback"),
+        });
         Ok(OAuth {
             is_off: false,
             client_id: fill(&settings.client_id)?,
@@ -85,8 +96,8 @@ impl OAuthEntry {
                 None => Vec::new(),
             },
             callback_port: settings.callback_port,
-            callback_url: fill(&settings.callback_url)?,
-            is_machine: settings.grant_type.as_deref() == Some("client_credentials"),
+            callback_url: fill(&settings.callback_url)?.or(registered.map(str::to_owned)),
+            issuer: fill(&settings.issuer)?,
         })
     }
 }

@@ -87,7 +87,7 @@ fn editor_variable(name: &str, environment: &Environment) -> Option<String> {
 /// Fills in one entry.
 pub struct Variables<'a> {
     pub environment: &'a Environment,
-    client: Option<Client>,
+    pub client: Option<Client>,
     /// `{file:…}` is relative to this.
     config_folder: &'a Path,
     unset: RefCell<BTreeSet<String>>,

@@ -24,6 +24,7 @@ use super::listener::Listener;
 use super::process::Process;
 use super::session::Session;
 use crate::config::Transport;
+use crate::sign_in::{Account, Authorized};
 
 /// How long an HTTP server has to hear that its session is over.
 const FAREWELL: Duration = Duration::from_millis(500);
@@ -116,7 +117,12 @@ async fn open_remote(
 }
 
 impl Connection {
-    pub async fn open(&mut self, transport: &Transport, listener: Listener) -> Result<Session, ConnectError> {
+    pub async fn open(
+        &mut self,
+        transport: &Transport,
+        account: Option<Arc<Account>>,
+        listener: Listener,
+    ) -> Result<Session, ConnectError> {
         let retired = self.retired.clone();
         let service = match transport {
             Transport::Stdio { cwd: Some(cwd), .. } if !cwd.is_dir() => return Err(ConnectError::Folder(cwd.clone())),
@@ -128,7 +134,7 @@ impl Connection {
                 open_local(&listener, Duplex::stdio(output, input, retired)).await?
             }
             Transport::Http { url, headers } => {
-                let client = HttpClient::new(url).map_err(ConnectError::HttpClient)?;
+                let client = Authorized { client: HttpClient::new(url).map_err(ConnectError::HttpClient)?, account };
                 listener.ready().await;
                 open_remote(&listener, client, url, parse_headers(headers)?, retired).await?
             }

@@ -24,7 +24,7 @@ pub enum ConnectError {
     Header(String),
     #[error("cannot set up HTTP")]
     HttpClient(#[source] reqwest::Error),
-    #[error("it wants a credential, or refused the one in its headers; OAuth sign-in is not supported")]
+    #[error("it wants a credential, or refused the one in its headers")]
     Unauthorized,
     #[error("it did not answer within {0} s (--connect-timeout-seconds)")]
     Timeout(u64),

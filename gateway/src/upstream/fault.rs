@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::exact::MARK;
+use crate::sign_in::AccountError;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum Fault {
@@ -76,6 +77,12 @@ impl Fault {
     /// `None` for an error that the server itself sent.
     pub fn in_error(error: &ErrorData) -> Option<Self> {
         Self::deserialize(error.data.as_ref()?.get(&*MARK)?).ok()
+    }
+}
+
+impl From<AccountError> for Fault {
+    fn from(error: AccountError) -> Self {
+        Self::Unreachable(error.to_string())
     }
 }
 

@@ -22,6 +22,7 @@ use crate::client::{self, Client};
 use crate::config::Transport;
 use crate::policy::Policy;
 use crate::secrets::Secrets;
+use crate::sign_in::Account;
 use crate::wording;
 
 /// A server that failed is tried again after this, even if nothing calls it.
@@ -68,6 +69,7 @@ struct State {
 
 pub struct Link {
     transport: Transport,
+    pub account: Option<Arc<Account>>,
     cache: ToolCache,
     hearing: Arc<Hearing>,
     shared: Arc<Shared>,
@@ -97,7 +99,13 @@ async fn subscribe(Session { peer, listener }: &Session) {
 
 impl Link {
     /// Begins to connect, and returns at once.
-    pub fn start(name: &str, origin: &Path, transport: Transport, shared: Arc<Shared>) -> Arc<Self> {
+    pub fn start(
+        name: &str,
+        origin: &Path,
+        transport: Transport,
+        account: Option<Arc<Account>>,
+        shared: Arc<Shared>,
+    ) -> Arc<Self> {
         let cache = ToolCache::new(&shared.cache_folder, origin, &transport);
         let listing = cache.read().map(Arc::new);
         let state = watch::Sender::new(State { status: Status::Connecting, listing, changes: Changes::default() });
@@ -112,7 +120,7 @@ impl Link {
             },
             on_tools_changed: Box::new(move || notified.send_modify(|state| state.changes.announced += 1)),
         });
-        let link = Arc::new(Self { transport, cache, hearing, shared, state });
+        let link = Arc::new(Self { transport, account, cache, hearing, shared, state });
         link.shared.connections.spawn(Arc::clone(&link).attend());
         link
     }
@@ -145,7 +153,10 @@ impl Link {
     }
 
     pub fn retry_if_due(self: &Arc<Self>) {
-        self.reconnect_if(|status| matches!(status, Status::Down { since, .. } if since.elapsed() > RETRY_AFTER));
+        let has_signed_in = || self.account.as_ref().is_some_and(|account| account.has_news());
+        self.reconnect_if(
+            |status| matches!(status, Status::Down { since, .. } if has_signed_in() || since.elapsed() > RETRY_AFTER),
+        );
     }
 
     fn reconnect_if(self: &Arc<Self>, is_needed: impl FnOnce(&Status) -> bool) {
@@ -175,7 +186,10 @@ impl Link {
             (ConnectError::Handshake(_), Some(status)) if !status.success() => ConnectError::Exited(status),
             (error, _) => error,
         };
-        let why = self.account_of(&error, &stderr).into();
+        let why = match (&error, &self.account) {
+            (ConnectError::Unauthorized, Some(account)) => account.advice().into(),
+            _ => self.account_of(&error, &stderr).into(),
+        };
         self.state.send_modify(|state| state.status = Status::Down { why, since: Instant::now() });
     }
 
@@ -191,7 +205,8 @@ impl Link {
     }
 
     async fn open(&self, connection: &mut Connection) -> Result<Session, ConnectError> {
-        let session = connection.open(&self.transport, Listener::new(Arc::clone(&self.hearing))).await?;
+        let session =
+            connection.open(&self.transport, self.account.clone(), Listener::new(Arc::clone(&self.hearing))).await?;
         self.list_tools(&session).await?;
         session.listener.settled().await;
         Ok(session)

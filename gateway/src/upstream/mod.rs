@@ -30,12 +30,14 @@ use tokio::time::timeout;
 
 use self::changes::Need;
 use self::error::{CallError, ConnectError};
+pub use self::fault::explain;
 pub use self::link::Shared;
 use self::link::{Link, Live};
 pub use self::operation::{Operation, PSEUDO_TOOLS};
 pub use self::tool_cache::Tool;
 use crate::client::Caller;
 use crate::config::{ToolFilter, Transport};
+use crate::sign_in::Account;
 use crate::{exact, wording};
 
 /// How long a request waits for a list that a server says has changed, before it goes on with the old one.
@@ -56,10 +58,11 @@ impl Upstream {
         name: String,
         origin: &Path,
         transport: Transport,
+        account: Option<Arc<Account>>,
         filter: ToolFilter,
         shared: Arc<Shared>,
     ) -> Arc<Self> {
-        let link = Link::start(&name, origin, transport, Arc::clone(&shared));
+        let link = Link::start(&name, origin, transport, account, Arc::clone(&shared));
         Arc::new(Self { name, filter, shared, link })
     }
 
@@ -198,7 +201,12 @@ impl Upstream {
             return Err(CallError::HoldsMarker);
         }
         let input = exact::parse(input).and_then(serde_json::from_value).map_err(CallError::Input)?;
-        let mut result = self.perform(operation, &input, caller, was_sent).await?;
+        let mut result = self.perform(operation, &input, caller, was_sent).await.map_err(|error| {
+            match (error, &self.link.account) {
+                (CallError::Unauthorized, Some(account)) => CallError::Undelivered(account.advice()),
+                (error, _) => error,
+            }
+        })?;
         self.shared.secrets.hide_in_data(&mut result);
         if matches!(operation, Operation::CallTool(_)) {
             answer::of_tool_result(result)

@@ -1,6 +1,10 @@
 //! The command line.
 
-use std::io::{self, Write};
+mod error;
+mod login;
+mod process;
+
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -9,17 +13,21 @@ use std::time::Duration;
 use codemode::limits::Limits;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
+pub use self::error::CommandError;
+use self::login::{Login, Logout};
+pub use self::process::warn;
+use self::process::{interruption, print, status};
 use crate::client::{self, Client};
-use crate::config::{ConfigError, Sources};
+use crate::config::Sources;
 use crate::environment::Environment;
 use crate::policy::Policy;
 use crate::script::{Runner, Script};
 use crate::secrets::{SecretNames, Secrets};
 use crate::server::Gateway;
 use crate::servers::Servers;
+use crate::sign_in::Accounts;
 use crate::upstream::process::NESTING_MARK;
 use crate::{declarations, listing};
 
@@ -53,6 +61,10 @@ pub enum Command {
         #[command(flatten)]
         limits: Limits,
     },
+    /// Sign in to a remote server, with a browser
+    Login(Login),
+    /// Remove a server's sign-in from this machine
+    Logout(Logout),
 }
 
 #[derive(clap::Args)]
@@ -68,53 +80,10 @@ pub struct Choice {
     connect_timeout_seconds: u64,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum CommandError {
-    #[error(transparent)]
-    Config(#[from] ConfigError),
-    #[error("cannot read the script {}: {}", .0.display(), .1)]
-    Script(PathBuf, io::Error),
-    #[error("a gateway does not run behind another, since each would start the next")]
-    Nested,
-    #[error("the client's handshake failed: {0}")]
-    Handshake(Box<ServerInitializeError>),
-    #[error(transparent)]
-    Io(#[from] io::Error),
-}
-
-pub fn warn(text: impl std::fmt::Display) {
-    // A client may have closed stderr.
-    let _ = writeln!(io::stderr(), "{}: {text}", crate::NAME);
-}
-
-fn print(text: &str) -> io::Result<()> {
-    match writeln!(io::stdout(), "{}", text.strip_suffix('\n').unwrap_or(text)) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written,
-    }
-}
-
-fn status(is_success: bool) -> ExitCode {
-    if is_success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
-
 fn read_script(file: &Path) -> Result<Script, CommandError> {
     let text = if file == "-" { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(file) };
     let text = text.map_err(|error| CommandError::Script(file.to_owned(), error))?;
     Ok(Script { code: text.trim_start_matches('\u{feff}').to_owned(), ..Script::default() })
-}
-
-/// Cancelled by the signals that ask a program to end.
-fn interruption() -> io::Result<CancellationToken> {
-    let interrupted = CancellationToken::new();
-    for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
-        let (mut signals, interrupted) = (signal(kind)?, interrupted.clone());
-        tokio::spawn(async move {
-            signals.recv().await;
-            interrupted.cancel();
-        });
-    }
-    Ok(interrupted)
 }
 
 impl Choice {
@@ -130,9 +99,10 @@ impl Choice {
         let interrupted = interruption()?;
         let connect_timeout = Duration::from_secs(self.connect_timeout_seconds);
         let transports = config.servers.iter().flat_map(|server| &server.transport);
-        let secrets = Secrets::new(transports, self.secret_names, environment);
+        let accounts =
+            Accounts::new(&self.sources, Secrets::new(transports, self.secret_names, environment), environment);
         let servers =
-            Arc::new(Servers::start(config.servers, self.policy, secrets, connect_timeout, client, environment));
+            Arc::new(Servers::start(config.servers, self.policy, accounts, connect_timeout, client, environment));
         let outcome = work(&servers, &interrupted).await;
         servers.stop().await;
         outcome
@@ -208,6 +178,8 @@ impl Command {
                     })
                     .await
             }
+            Self::Login(login) => login.run(environment).await,
+            Self::Logout(logout) => logout.run(environment).await,
             Self::List { choice } => choice.with_servers(environment, client, list).await,
             Self::Types { choice } => {
                 let shapes = crate::script::shapes(&cache);

@@ -1,0 +1,181 @@
+//! One server's sign-in, as a running gateway uses it. Nothing here opens a browser.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime};
+
+use rmcp::transport::auth::AuthError;
+use tokio::time::timeout;
+use tokio_util::task::TaskTracker;
+
+use super::provider;
+use super::store::{Grant, Refusal, Start, Store, StoreError};
+use crate::config::{OAuth, Sources, Transport};
+use crate::environment::Environment;
+use crate::secrets::Secrets;
+
+/// How long a provider has to renew a token.
+const RENEWAL_PATIENCE: Duration = Duration::from_secs(20);
+/// How long an ending gateway waits for a renewal, whose refresh token would otherwise be spent and lost.
+const LAST_RENEWALS: Duration = Duration::from_secs(5);
+
+#[derive(Debug, thiserror::Error)]
+pub enum AccountError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("its sign-in could not be renewed ({why}). If that lasts, run: {} login {server}", crate::NAME)]
+    Renewal { server: String, why: String },
+}
+
+/// What all accounts share.
+pub struct Accounts {
+    folder: PathBuf,
+    start: Start,
+    pub secrets: Arc<Secrets>,
+    renewals: TaskTracker,
+}
+
+impl Accounts {
+    pub fn new(sources: &Sources, secrets: Secrets, environment: &Environment) -> Arc<Self> {
+        Arc::new(Self {
+            folder: environment.sign_in_folder(),
+            start: Start { flags: sources.flags(environment), folder: environment.cwd.clone() },
+            secrets: Arc::new(secrets),
+            renewals: TaskTracker::new(),
+        })
+    }
+
+    /// `None` for a server that takes no sign-in: a local one, or one whose entry has a credential of its own.
+    pub fn of(self: &Arc<Self>, server: &str, transport: &Transport, oauth: &OAuth) -> Option<Arc<Account>> {
+        let Transport::Http { url, headers } = transport else { return None };
+        if oauth.is_off || headers.keys().any(|name| name.eq_ignore_ascii_case("authorization")) {
+            return None;
+        }
+        oauth.client_secret.iter().for_each(|secret| self.secrets.learn("clientSecret", secret));
+        let store = Store::new(&self.folder, server, url);
+        let account = Account {
+            server: server.to_owned(),
+            url: url.clone(),
+            seen: Mutex::new(Seen { granted_at: store.granted_at(), ..Seen::default() }),
+            store,
+            shared: Arc::clone(self),
+            turn: Default::default(),
+        };
+        // Another server may come upon the tokens, as a file server can, before this one is first called.
+        let _ = account.grant();
+        Some(Arc::new(account))
+    }
+
+    pub async fn finish_renewals(&self) {
+        self.renewals.close();
+        let _ = timeout(LAST_RENEWALS, self.renewals.wait()).await;
+    }
+}
+
+#[derive(Default)]
+struct Seen {
+    granted_at: Option<SystemTime>,
+    /// The last token that [`Secrets`] was told of.
+    token: Option<String>,
+    wants_more_scope: bool,
+}
+
+pub struct Account {
+    pub server: String,
+    pub url: String,
+    pub store: Store,
+    shared: Arc<Accounts>,
+    seen: Mutex<Seen>,
+    /// Keeps this gateway's many calls to one wait for the store's lock.
+    turn: tokio::sync::Mutex<()>,
+}
+
+impl Account {
+    fn seen(&self) -> std::sync::MutexGuard<'_, Seen> {
+        self.seen.lock().expect("no holder panics")
+    }
+
+    fn grant(&self) -> Result<Option<Grant>, StoreError> {
+        let grant = self.store.grant()?;
+        grant.iter().for_each(|grant| self.hide(grant));
+        Ok(grant)
+    }
+
+    pub(super) fn hide(&self, grant: &Grant) {
+        let mut seen = self.seen();
+        if seen.token.as_deref() != grant.access_token() {
+            seen.token = grant.access_token().map(str::to_owned);
+            let all = [grant.access_token(), grant.refresh_token(), grant.client_secret.as_deref()];
+            let name = format!("sign-in to {}", self.server);
+            all.into_iter().flatten().for_each(|secret| self.shared.secrets.learn(&name, secret));
+        }
+    }
+
+    /// Whether the tokens have changed since this was last asked.
+    pub fn has_news(&self) -> bool {
+        let granted_at = self.store.granted_at();
+        std::mem::replace(&mut self.seen().granted_at, granted_at) != granted_at
+    }
+
+    /// The token to send, if the user has signed in.
+    pub(super) async fn token(self: &Arc<Self>) -> Result<Option<String>, AccountError> {
+        let Some(grant) = self.grant()? else { return Ok(None) };
+        let Some(token) = grant.access_token().map(str::to_owned) else { return Ok(None) };
+        if !grant.is_due() {
+            return Ok(Some(token));
+        }
+        match self.replace(token.clone()).await {
+            Err(_) if !grant.has_ended() => Ok(Some(token)),
+            outcome => outcome,
+        }
+    }
+
+    /// A token in the place of `stale`, or `None` if only a new sign-in can give one.
+    pub(super) async fn replace(self: &Arc<Self>, stale: String) -> Result<Option<String>, AccountError> {
+        // A task of its own saves the new tokens even if the call that wanted them is cancelled.
+        let account = Arc::clone(self);
+        let renewal = self.shared.renewals.spawn(async move { account.renew(&stale).await });
+        let late = || Err(self.not_renewed("the provider did not answer in time"));
+        timeout(RENEWAL_PATIENCE, renewal).await.ok().and_then(Result::ok).unwrap_or_else(late)
+    }
+
+    fn not_renewed(&self, why: impl ToString) -> AccountError {
+        AccountError::Renewal { server: self.server.clone(), why: why.to_string() }
+    }
+
+    async fn renew(&self, stale: &str) -> Result<Option<String>, AccountError> {
+        let Ok(_turn) = timeout(RENEWAL_PATIENCE, self.turn.lock()).await else {
+            return Err(self.not_renewed("the provider did not answer in time"));
+        };
+        let locked = self.store.lock().await?;
+        let Some(mut grant) = self.grant()? else { return Ok(None) };
+        // Another call, or another gateway, may have renewed it meanwhile.
+        if grant.access_token() == Some(stale) {
+            grant = match provider::refresh(&self.url, &grant).await {
+                Ok(renewed) => renewed,
+                Err(AuthError::AuthorizationRequired) => return Ok(None),
+                Err(AuthError::TokenRefreshRejected(_)) => return Ok(locked.remove().map(|_| None)?),
+                Err(error) => return Err(self.not_renewed(error)),
+            };
+            self.hide(&grant);
+            locked.save(&grant)?;
+        }
+        Ok(grant.access_token().map(str::to_owned))
+    }
+
+    pub(super) fn note_refusal(&self, challenge: &str, wants_more_scope: bool) {
+        self.seen().wants_more_scope = wants_more_scope;
+        // Without the note, `login` needs its flags and asks the server itself.
+        let _ = self.store.note(&Refusal { challenge: Some(challenge.to_owned()), start: self.shared.start.clone() });
+    }
+
+    pub(super) fn note_signed_in(&self) {
+        let _ = self.store.note(&Refusal { challenge: None, start: self.shared.start.clone() });
+    }
+
+    /// What to tell the user once the server has refused.
+    pub fn advice(&self) -> String {
+        let need = if self.seen().wants_more_scope { "more access than its sign-in gave" } else { "sign-in" };
+        format!("it needs {need}. The user must run this in a terminal: {} login {}", crate::NAME, self.server)
+    }
+}

@@ -1,0 +1,14 @@
+//! OAuth for remote servers. rmcp does the protocol.
+//!
+//! [`flow`] signs a person in and leaves the tokens in the [`store`]. Every gateway's [`Account`] reads them from there
+//! for each request and keeps them fresh, so a sign-in or a sign-out needs no restart.
+
+mod account;
+mod authorized;
+mod callback;
+pub mod flow;
+mod provider;
+pub mod store;
+
+pub use self::account::{Account, AccountError, Accounts};
+pub use self::authorized::Authorized;
