@@ -37,3 +37,71 @@ declare function searchTools(
 declare function describeTool(name: string): string
 declare function describeNamespace(server: string): string
 declare function api(...namesOrQueries: string[]): string
+
+/** Tables as text. A bad row throws with its line. */
+declare const CSV: {
+  /** Rows as objects of strings. Finds the delimiter, and skips a BOM, empty rows and a title above the header. */
+  parse(
+    text: string,
+    options?: {
+      delimiter?: string
+      /** `false` gives each row as an array. */
+      header?: boolean
+      /** Names for a file that has no header. */
+      columns?: string[]
+      /** How many lines stand above the header. */
+      skipLines?: number
+      comment?: string
+      trim?: boolean
+      /** Allows rows with too few or too many cells. */
+      ragged?: boolean
+      /** Gives numbers, booleans and null where nothing is lost. */
+      dynamicTyping?: boolean
+    },
+  ): any[] & { columns?: string[] }
+  /** Rows are objects or arrays. Text that a spreadsheet would run gets a leading `'`, unless `formulas` is set. */
+  stringify(
+    rows: object[],
+    options?: {
+      delimiter?: string
+      columns?: string[]
+      header?: boolean
+      newline?: string
+      bom?: boolean
+      formulas?: boolean
+    },
+  ): string
+}
+/** YAML 1.2 with merge keys. `!Ref x` reads as `{ '!Ref': 'x' }`. Comments are not kept. */
+declare const YAML: {
+  parse(text: string): any
+  /** Each document of a text that has several. */
+  parseAll(text: string): any[]
+  stringify(value: unknown, options?: { indent?: number; sortKeys?: boolean }): string
+}
+/** Dates are `Date`s. Comments are not kept. */
+declare const TOML: { parse(text: string): any; stringify(value: object): string }
+/** Parses a page as a browser does, to be read as the DOM is. */
+declare const HTML: { parse(text: string): HtmlNode }
+/** Also has the DOM's other ways to read, such as `closest`, `children`, `dataset` and `outerHTML`. */
+interface HtmlNode {
+  querySelector(selector: string): HtmlNode | null
+  querySelectorAll(selector: string): HtmlNode[]
+  getAttribute(name: string): string | null
+  remove(): void
+  readonly tagName: string
+  readonly textContent: string
+  /** A line for each block, without scripts and styles. */
+  readonly innerText: string
+}
+/**
+ * Reads JSON, also with NaN or comments, or a Python literal, alone or inside Markdown. JSON lines give an array; with
+ * `lines`, so does a single line.
+ */
+declare function parseData(text: string, options?: { lines?: boolean }): any
+/** A unified diff, or '' for no change. Objects are compared as indented JSON. */
+declare function diff(
+  before: string | object,
+  after: string | object,
+  options?: { path?: string; context?: number },
+): string

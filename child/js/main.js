@@ -22,6 +22,12 @@ lazyGlobals('timers/timers.js', [
   'clearInterval',
   'clearImmediate',
 ])
+lazyGlobals('data/csv.js', ['CSV'])
+lazyGlobals('data/yaml.js', ['YAML'])
+lazyGlobals('data/toml.js', ['TOML'])
+lazyGlobals('data/html.js', ['HTML'])
+lazyGlobals('data/parse-data.js', ['parseData'])
+lazyGlobals('data/diff.js', ['diff'])
 lazyGlobal('ALL_TOOLS', native.allTools)
 for (const [name, server] of native.globalServers) {
   if (!(name in globalThis)) lazyGlobal(name, () => native.load('tools/tools.js').mcp[server])

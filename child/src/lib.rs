@@ -17,6 +17,7 @@
 pub mod catalog;
 pub mod commands;
 mod confine;
+mod data;
 mod engine;
 pub mod exposure;
 mod failure;

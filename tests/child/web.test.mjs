@@ -273,7 +273,7 @@ likeNode('crypto gives random values', [
 for (const [expression, message] of [
   [`new TextDecoder('shift_jis')`, /RangeError: .*"shift_jis"/],
   [`new URL('example.com/a')`, /TypeError: Invalid URL: "example.com\/a"/],
-  [`crypto.subtle.digest()`, /TypeError: .*crypto\.subtle.*sha256sum/],
+  [`crypto.subtle.sign()`, /TypeError: .*crypto\.subtle\.sign.*createHmac/],
   [`structuredClone({ callback() {} })`, /DataCloneError: .*callback/],
   [`structuredClone(new URL('a:b'))`, /DataCloneError: .*URL/],
   [`(b => (b.buffer.transfer(), b.toString()))(Buffer.alloc(1))`, /TypeError: .*detached/],

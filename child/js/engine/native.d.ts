@@ -23,6 +23,7 @@ export const native: {
   /** The exports of a module in this folder, which is loaded on first use. */
   load(name: string): any
   web(): any
+  data(): any
 
   /** `stack` says where the script makes the call, by which resume knows the calls of one loop. */
   call(tool: string, input: string, wantsData: boolean, stack: string, callback: (answer: Answer) => void): void

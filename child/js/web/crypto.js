@@ -1,11 +1,25 @@
 import { native } from '../engine/native.js'
+import { createHash, createHmac, digest, hash } from './hash.js'
+import { Buffer } from './buffer.js'
 import { bytesOf } from './values.js'
 
 /** Set by the Web Crypto standard. */
 const MAX_RANDOM_BYTES = 65_536
 
+/** @param {Uint8Array} bytes */
+function fill(bytes) {
+  bytes.set(native.randomBytes(bytes.length))
+  return bytes
+}
+
 export const crypto = {
+  createHash,
+  createHmac,
+  hash,
+  subtle: { digest },
   randomUUID: () => native.randomUuid(),
+  /** @param {number} size */
+  randomBytes: size => Buffer.from(fill(new Uint8Array(size)).buffer),
 
   /** @param {ArrayBufferView} array */
   getRandomValues(array) {
@@ -15,17 +29,15 @@ export const crypto = {
     if (array.byteLength > MAX_RANDOM_BYTES) {
       throw new DOMException(`getRandomValues fills at most ${MAX_RANDOM_BYTES} bytes`, 'QuotaExceededError')
     }
-    bytesOf(array).set(native.randomBytes(array.byteLength))
+    fill(bytesOf(array))
     return array
   },
 }
 
-for (const name of ['subtle', 'createHash', 'createHmac', 'randomBytes']) {
-  Object.defineProperty(crypto, name, {
-    get() {
-      throw new TypeError(
-        `There is no crypto.${name}, only randomUUID and getRandomValues. To hash, run sha256sum or openssl in Bash.`,
-      )
+for (const name of 'importKey exportKey generateKey deriveKey deriveBits sign verify encrypt decrypt'.split(' ')) {
+  Object.defineProperty(crypto.subtle, name, {
+    value() {
+      throw new TypeError(`There is no crypto.subtle.${name}, only digest. For an HMAC use crypto.createHmac.`)
     },
   })
 }

@@ -68,6 +68,12 @@ impl<'js> Run<'js> {
         let loading = modules.clone();
         native.define("exportsOf", move |ctx: Ctx<'js>, Text(name)| loading.exports(&ctx, &name))?;
         native.define("web", crate::web::functions)?;
+        let metered = heap.clone();
+        let meter: crate::data::Meter = Rc::new(move |before, after| {
+            metered.release(before);
+            metered.charge(after);
+        });
+        native.define("data", move |ctx: Ctx<'js>| crate::data::functions(ctx, &meter))?;
         discovery::install(&native, link, job.tools, job.unlisted, job.servers)?;
         dialects::install(&native, link)?;
         store::install(&native, link)?;
