@@ -27,7 +27,7 @@ const STAMPS = [
 /** A statement is a function from a word, which a correction may change, to a line of code. */
 function statement({ below, pick }, name) {
   const [file, other, stamp] = [pick(FILES), pick(FILES), pick(STAMPS)]
-  const people = JSON.stringify(Array.from({ length: 2 + below(3) }, (_, n) => `${name}p${n}`))
+  const people = JSON.stringify(Array.from({ length: 2 + below(4) }, (_, n) => `${name}p${n}`))
   const send = (to, word) => `tools.Send({ to: ${to}, body: '${word} ' + seen + '~' + ${stamp} })`
   const thank = `await tools.Thank({ to: 'thanks' + to, body: '~' + ++count })`
   return pick([
@@ -37,6 +37,10 @@ function statement({ below, pick }, name) {
     word =>
       `for (const to of ${people}) try { const id = await ${send('to', word)}; ` +
       `await tools.Thank({ to: 'thanks' + to, body: '~' + id }) } catch { failed++ }\nif (failed) throw new Error('some failed')`,
+    word =>
+      `{ const queue = ${people}; await Promise.all([1, 2].map(async () => { for (let to; to = queue.shift(); ) try { ` +
+      `const id = await ${send('to', word)}; await tools.Thank({ to: 'thanks' + to, body: '~' + id }) } catch { failed++ } })) }` +
+      "\nif (failed) throw new Error('some failed')",
     word => `await tools.Write({ file_path: '${file}', content: '${word}' })`,
     word =>
       `await tools.Write({ file_path: '${file}', content: await tools.Read({ file_path: '${other}' }) + '+${word}' })`,
@@ -133,7 +137,6 @@ async function trial(seed, records) {
 test('no effect happens twice unnamed, and no success differs from a clean run', async () => {
   const { root } = workspace()
   const outcomes = new Set()
-  for (let seed = Number(process.env.FROM ?? 0); seed < SEEDS; seed++)
-    outcomes.add(await trial(seed, `${root}/${seed}`))
+  for (let seed = 0; seed < SEEDS; seed++) outcomes.add(await trial(seed, `${root}/${seed}`))
   assert.deepEqual([...outcomes].sort(), ['change', 'insert', 'named', 'none'])
 })

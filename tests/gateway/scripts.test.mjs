@@ -204,6 +204,17 @@ test('resume repeats no side effect, chains, and ends with success', async t => 
   assert.equal(space.read('tickets.txt'), 'a\nb\nc\nd\n')
 })
 
+test('a record outlasts the gateway, and a changed call needs redo or done', async t => {
+  const tickets = word => `for (const n of [1, 2]) await lab.create_ticket({ title: "${word}" + n });`
+  const { run: first, client, space } = await gateway(t, ['lab'])
+  assert.ok((await first(`${tickets('old')} typo`)).isError)
+  await client.close()
+  const { run, output } = await gateway(t, ['lab'], { space })
+  assert.match((await run(tickets('new'), { resume: true })).text, /title was "old1" and is now "new1"/)
+  await output(tickets('new'), { resume: true, done: [1], redo: [2] })
+  assert.equal(space.read('tickets.txt'), 'old1\nold2\nnew2\n')
+})
+
 test('a cancelled script cancels its call, which a resume makes only when redo names it', async t => {
   const { run, space } = await gateway(t, ['lab'])
   const code = 'await lab.create_ticket({ title: "a" }); await lab.hang()'

@@ -20,10 +20,11 @@ const TIMES_KEPT: usize = 64;
 const REPEATS: u32 = 1000;
 
 /// Milliseconds since 1970.
-pub fn wall_clock() -> f64 {
+fn wall_clock() -> f64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64() * 1000.0
 }
 
+/// One script's clock and random values.
 pub struct Chance {
     replay: Option<SharedReplay>,
     clock: RefCell<Clock>,
@@ -47,6 +48,7 @@ struct Random {
 }
 
 impl Chance {
+    /// Defines the native functions.
     pub fn install<'js>(native: &Native<'js>, replay: Option<SharedReplay>) -> Result<Rc<Self>> {
         let chance = Rc::new(Self { replay, clock: RefCell::default(), random: RefCell::default() });
         let [time, number, bytes, uuid] = std::array::from_fn(|_| chance.clone());

@@ -33,14 +33,17 @@ pub struct Replayed<'js, W> {
 }
 
 impl<'js, W> Replayed<'js, W> {
+    /// Nothing is waiting yet.
     pub fn new(replay: SharedReplay, link: Rc<Link>, timers: Rc<Timers<'js>>) -> Self {
         Self { replay, link, timers, waiting: RefCell::default(), count: Cell::new(0) }
     }
 
+    /// How many are waiting.
     pub fn len(&self) -> usize {
         self.waiting.borrow().len()
     }
 
+    /// Takes the shell to where the recorded script started.
     pub fn begin(&self) {
         let folder = self.replay.lock().first_folder();
         folder.iter().for_each(|folder| self.enter(folder, 0));
@@ -84,6 +87,7 @@ impl<'js, W> Replayed<'js, W> {
         Some((recorded.id, recorded.answer, waiter))
     }
 
+    /// The script is about to get this answer, made or replayed.
     pub fn answered(&self, id: u32, answer: &Answer) {
         self.replay.lock().answered(id, answer);
     }

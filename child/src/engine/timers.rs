@@ -36,10 +36,12 @@ impl<'js> Timers<'js> {
         Ok(timers)
     }
 
+    /// The time by which timers are due.
     pub fn now(&self) -> Instant {
         Instant::now() + self.skipped.get()
     }
 
+    /// Moves that time forward.
     pub fn skip(&self, time: Duration) {
         self.skipped.update(|skipped| skipped + time);
     }

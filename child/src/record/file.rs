@@ -77,6 +77,7 @@ fn parse(bytes: &[u8]) -> io::Result<Vec<Line>> {
 pub(super) struct Locked(File);
 
 impl Locked {
+    /// Fails if the file exists.
     pub fn create(path: &Path) -> io::Result<Self> {
         let owner = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
         DirBuilder::new().recursive(true).mode(0o700).create(owner)?;
@@ -102,10 +103,12 @@ impl Locked {
         Ok((locked, lines, whole.len()))
     }
 
+    /// Takes whole lines.
     pub fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.0.write_all(bytes)
     }
 
+    /// Drops all lines, and keeps the lock.
     pub fn empty(&mut self) -> io::Result<()> {
         self.0.set_len(0)
     }

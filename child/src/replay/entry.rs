@@ -6,13 +6,19 @@ use crate::protocol::{CallState, Recorded};
 /// What the model has said of a recorded call.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Named {
+    /// Make it anew.
     Redo,
+    /// Take it as done.
     Done,
 }
 
+/// A recorded call, and where this run stands with it.
 pub struct Entry {
+    /// As the record has it.
     pub call: Recorded,
+    /// What its arguments tell.
     pub facts: Facts,
+    /// Absent unless it is in `redo` or `done`.
     pub named: Option<Named>,
     /// The place of the changed version that was made instead.
     pub replaced_by: Option<usize>,
@@ -21,6 +27,7 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Whether it changed nothing, going by its arguments or by what the host said.
     pub fn only_reads(&self) -> bool {
         self.facts.only_reads() || self.call.answer.is_read_only()
     }
@@ -30,8 +37,14 @@ impl Entry {
         matches!(self.call.answer.state, CallState::Failed | CallState::Denied)
     }
 
+    /// Whether it changed something, or may have.
     pub fn is_side_effect(&self) -> bool {
         !self.only_reads() && !self.did_not_happen()
+    }
+
+    /// Whether some other call began or ended while this one ran.
+    pub fn had_company(&self) -> bool {
+        self.call.answered_line > self.call.made_line + 1
     }
 
     /// Whether the script may still come to it.

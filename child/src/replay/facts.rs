@@ -16,20 +16,25 @@ const VERSION_LIKENESS: f64 = 0.5;
 /// How much of a call's arguments is compared for likeness.
 const COMPARED_BYTES: usize = 4096;
 
+/// One call, read by the traits of its tool.
 pub struct Facts {
+    /// The tool's name.
     pub tool: String,
     /// Those that change what the call does, with their keys sorted.
     pub arguments: Map<String, Value>,
     /// Equal for two calls that do the same.
     pub identity: String,
+    /// Absent for a call that may change anything.
     pub effect: Option<Effect>,
     /// The one file that the call reads or changes, without `.`, `..` or `~`.
     pub file: Option<PathBuf>,
+    /// The shell command, if it is one.
     pub command: Option<String>,
     words: OnceCell<HashSet<String>>,
 }
 
 impl Facts {
+    /// Reads a call.
     pub fn of(host: &Host, tool: &str, input: &RawValue) -> Self {
         let traits = host.tools.get(tool).cloned().unwrap_or_default();
         // Arguments that nest too deep to parse are compared as text.
@@ -52,6 +57,7 @@ impl Facts {
         }
     }
 
+    /// Whether the call is known to change nothing.
     pub fn only_reads(&self) -> bool {
         matches!(self.effect, Some(Effect::Reads | Effect::Computes))
     }
@@ -78,11 +84,13 @@ impl Facts {
         self.file.is_none() || other.file.is_none() || self.has_file_of(other)
     }
 
+    /// Whether the name of the other call's file stands in these arguments.
     pub fn mentions_file_of(&self, other: &Self) -> bool {
         let name = other.file.as_deref().and_then(Path::file_name).and_then(|name| name.to_str());
         name.is_some_and(|name| self.identity.contains(name))
     }
 
+    /// Whether both have the same tool and, if they are commands, the same first word.
     pub fn has_program_of(&self, other: &Self) -> bool {
         let program = |facts: &Self| facts.command.as_deref().map(commands::program).map(str::to_owned);
         self.tool == other.tool && program(self) == program(other)

@@ -27,6 +27,7 @@ pub struct Loop {
 }
 
 impl Loop {
+    /// The loop that the call at `at` is an item of, which may have no other.
     pub fn around(entries: &[Entry], at: usize) -> Self {
         let own = &entries[at];
         let is_item = |entry: &Entry| {
@@ -55,10 +56,12 @@ impl Loop {
         }
     }
 
+    /// In order.
     pub fn items(&self) -> &[usize] {
         &self.items
     }
 
+    /// Whether the call at `at` is one of the items.
     pub fn has_item(&self, at: usize) -> bool {
         self.items.binary_search(&at).is_ok()
     }

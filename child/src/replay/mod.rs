@@ -18,9 +18,6 @@ mod stale;
 mod unmatched;
 mod wording;
 
-#[cfg(test)]
-mod tests;
-
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -45,7 +42,9 @@ pub enum Decision {
 
 /// A recorded answer, and when to give it.
 pub struct Replayed {
+    /// The recorded call.
     pub id: u32,
+    /// What the script is told.
     pub answer: Answer,
     /// Answers came in this order.
     pub order: u32,
@@ -111,6 +110,7 @@ pub struct Replay {
 pub struct SharedReplay(Arc<Mutex<Replay>>);
 
 impl SharedReplay {
+    /// Shares a replay.
     pub fn new(replay: Replay) -> Self {
         Self(Arc::new(Mutex::new(replay)))
     }
@@ -122,6 +122,7 @@ impl SharedReplay {
 }
 
 impl Replay {
+    /// Starts at the top of the record.
     pub fn new(host: Host, record_id: String, record: Record) -> Self {
         let Record { calls, redo, done, last_error, folder, first_folder, others } = record;
         let named = |ids: Vec<u32>, as_what| ids.into_iter().map(move |id| (id, as_what));

@@ -17,7 +17,15 @@ impl Replay {
             !step.facts.has_file_of(&entry.facts)
                 && step.retry_of.is_some_and(|item| self.loop_around(item).is_for_another_item(&self.entries, at, item))
         };
-        let newer = self.steps.iter().rev().filter(|step| step.made_line > entry.call.true_at_line);
+        // Calls that run side by side, as in a pool of workers, may change places without the script having changed.
+        let has_drifted = |step: &Step| {
+            step.replayed.map(|at| &self.entries[at]).is_some_and(|other| {
+                other.call.run == entry.call.run
+                    && (!self.retry_sites.is_empty() || other.had_company() || entry.had_company())
+            })
+        };
+        let newer =
+            self.steps.iter().rev().filter(|step| step.made_line > entry.call.true_at_line && !has_drifted(step));
         newer
             .filter(|step| step.facts.may_meet(&entry.facts))
             .find(|step| bears_on(step, entry) && !is_for_another_item(step))

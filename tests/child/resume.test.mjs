@@ -1,0 +1,202 @@
+// The rules of resume, one row each: a script that fails, its correction, and the calls that the correction makes.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { runRecorded } from '../harness/record.mjs'
+import { has } from '../harness/table.mjs'
+import { workspace } from '../harness/workspace.mjs'
+
+/** A call fails if its arguments hold "bad", or "flaky" in the first run. */
+function tools(isFirst) {
+  const answer = async input => {
+    const text = JSON.stringify(input)
+    await sleep(input.wait ?? 0)
+    const fails = text.includes('bad') || (isFirst && text.includes('flaky'))
+    return { state: fails ? 'failed' : 'done', text: isFirst ? 'old' : 'new', exitCode: Number(fails) }
+  }
+  return Object.fromEntries(['Send', 'Post', 'Read', 'Write', 'Bash', 'Judge'].map(name => [name, answer]))
+}
+
+const send = (to, more = '') => `await tools.Send({ to: ${to}, ${more} });`
+const write = (file, content) => `await tools.Write({ file_path: ${file}, content: ${content} });`
+const read = file => `await tools.Read({ file_path: ${file} })`
+const sh = command => `await $\`${command}\`;`
+const each = (items, body) => `for (const item of '${items}'.split(' ')) try { ${body} } catch {};`
+const RACE = `let n = 0; await Promise.all([
+  tools.Send({ to: 'slow', wait: 600 }).then(() => tools.Post({ after: 'call', n: ++n })),
+  new Promise(wake => setTimeout(wake, 10)).then(() => tools.Post({ after: 'timer', n: ++n }))]);`
+const SAME = undefined
+
+/** `expected` is the first argument of each call that is made, or what a stop says. */
+const ROWS = [
+  [
+    'key order and timeouts do not count',
+    `${send("'a'", 'n: 1')} await tools.Bash({ command: 'make', timeout: 1 });`,
+    `await tools.Send({ n: 1, to: 'a' }); ${sh('make')}`,
+    [],
+  ],
+  [
+    "an MCP tool's own timeout does",
+    send("'a'", 'timeout: 1'),
+    send("'a'", 'timeout: 2'),
+    /timeout was 1 and is now 2/,
+  ],
+  ['the same call once more is new', send("'a'"), send("'a'") + send("'a'"), ['a']],
+  [
+    'a corrected item of a loop is made alone',
+    each('ann bad cyd', send('item')),
+    each('ann bod cyd', send('item')),
+    ['bod'],
+  ],
+  [
+    'a done item is not taken for the failed one',
+    each('bad cyd', send('item', "body: item === 'bad' ? 'Hello' : 'Hi'")),
+    each('cyd', send('item', "body: 'Hello'")),
+    /changed #2/,
+  ],
+  [
+    'a count that a retry shifts is a change',
+    `let n = 0; ${each('ann flaky cyd', `${send('item', 'n')} n++`)}`,
+    SAME,
+    /n was 1 and is now 2/,
+  ],
+  [
+    'a retry outdates a later step',
+    `try { ${sh('npm run flaky')} } catch {}; ${sh('npm run deploy')}`,
+    SAME,
+    /before #2 .* out of date/,
+  ],
+  [
+    'also through a helper',
+    `const run = command => tools.Bash({ command }).catch(() => {}); await run('git flaky'); await run('git push');`,
+    SAME,
+    /out of date/,
+  ],
+  [
+    'but not one that ran beside it',
+    `await Promise.allSettled([$\`npm run flaky\`, $\`npm run lint\`]);`,
+    SAME,
+    ['npm run flaky'],
+  ],
+  [
+    'a retry does not have other files read and changed again',
+    each('one flaky two', write('item', "await $`cat ${item}`.text() + '!'")),
+    SAME,
+    ['cat flaky', 'flaky'],
+  ],
+  [
+    'a changed Write leaves other files replayed',
+    write("'a'", "'1'") + write("'b'", "'1'") + read("'b'") + ';',
+    write("'a'", "'2'") + write("'b'", "'1'") + read("'b'"),
+    ['a'],
+  ],
+  [
+    'a Write is not built on itself',
+    write("'a'", "await $`cat a`.text() + '!'"),
+    write("'a'", "await $`head a`.text() + '!'"),
+    /changed #2 Write/,
+  ],
+  [
+    'a file that was absent stays absent until its Write',
+    `const text = ${read("'flaky/../a'")}.catch(() => ''); ${write("'a'", "text + '!'")}`,
+    SAME,
+    [],
+  ],
+  [
+    'a changed read is made',
+    sh('git log -1') + sh('git push'),
+    sh('git log -9 | head') + sh('git push'),
+    ['git log -9 | head'],
+  ],
+  ['the same effect by another tool is in the way', send("'annika'"), sh('mail annika'), /could repeat or alter #1/],
+  [
+    'a done call may be left out',
+    sh('mkdir out') + sh('make flaky'),
+    sh('make flaky') + sh('tar c dist'),
+    ['make flaky', 'tar c dist'],
+  ],
+  [
+    'steps that change places are outdated',
+    sh('cp src dist') + write("'src'", "'2'"),
+    write("'src'", "'2'") + sh('cp src dist'),
+    /before #1 .* out of date/,
+  ],
+  [
+    'a paid answer is replayed after any change',
+    write("'a'", "'1'") + 'await tools.Judge({ text: 1 });',
+    write("'a'", "'2'") + 'await tools.Judge({ text: 1 })',
+    ['a'],
+  ],
+  ['timers keep their place among the answers', RACE, SAME, []],
+  [
+    'a new reading of the clock shifts no other',
+    `${send('Date.now()', 'wait: 5')} ${send('Date.now()')}`,
+    `Date.now(); ${send('Date.now()', 'wait: 5')} ${send('Date.now()')}`,
+    [],
+  ],
+  [
+    'a loop that waits for the clock ends',
+    `Date.now(); ${send("'a'")}`,
+    `for (const end = Date.now() + 5; Date.now() < end; ); ${send("'a'")}`,
+    [],
+  ],
+  ['random bytes replay', send('crypto.getRandomValues(new Uint8Array(8)).join()'), SAME, []],
+]
+
+for (const [name, first, second = first, expected] of ROWS) {
+  test(name, async () => {
+    const { root } = workspace()
+    await runRecorded(root, `${first} throw 1`, tools(true))
+    const { text, isError, calls } = await runRecorded(root, second, tools(false), { resume: true })
+    if (expected instanceof RegExp) return has(text, 'The resume stopped', expected, '"redo"', '"done"')
+    assert.deepEqual([isError, calls.map(({ input }) => Object.values(input)[0])], [false, expected], text)
+  })
+}
+
+test("a script's own retry is not retried", async () => {
+  const [{ root }, code] = [workspace(), `for (;;) try { ${send("'a'")} break } catch {}`]
+  const states = ['failed', 'done']
+  const once = { Send: () => ({ state: states.shift(), text: '' }) }
+  await runRecorded(root, `${code} throw 1`, once)
+  const { isError, calls } = await runRecorded(root, code, once, { resume: true })
+  assert.deepEqual([isError, calls], [false, []])
+})
+
+test('an undone call is made again', async () => {
+  const [{ root }, code] = [workspace(), write("'a'", "'1'") + write("'b'", "'1'")]
+  await runRecorded(root, `${code} throw 1`, tools(true), { undone: [2] })
+  const { calls } = await runRecorded(root, code, tools(false), { resume: true })
+  assert.deepEqual(
+    calls.map(({ input }) => input.file_path),
+    ['b'],
+  )
+})
+
+test('a call that a like script made in another failed run is not made unasked', async () => {
+  const [{ root }, start] = [workspace(), send("'a'")]
+  const { id } = await runRecorded(root, `${start} ${send("'b'")} throw new Error('and so it ends')`, tools(true))
+  await runRecorded(root, `${start} throw 1; ${send("'b'")}`, tools(true))
+  const { text, calls } = await runRecorded(root, start + send("'b'"), tools(false), { resume: true })
+  has(text, `{"resume":"${id}"}`)
+  assert.deepEqual(calls, [])
+})
+
+test('Date is still Date', async () => {
+  const code = `class Day extends Date {}
+    return [new Date(0).toJSON(), Date.UTC(1970), Date.parse('1970'), new Day() instanceof Date, new Day().constructor === Day,
+      new Date().constructor === Date, typeof Date(), Date.name, Date.length, Number.isInteger(Date.now()), performance.now() >= 0]`
+  const { text } = await runRecorded(workspace().root, code, {})
+  assert.deepEqual(JSON.parse(text), [
+    '1970-01-01T00:00:00.000Z',
+    0,
+    0,
+    true,
+    true,
+    true,
+    'string',
+    'Date',
+    7,
+    true,
+    true,
+  ])
+})
