@@ -17,8 +17,10 @@ wire! {
         pub site: Vec<(u32, u32)>,
         /// The call that the script made just before.
         pub after: Option<u32>,
-        /// The call that failed in an earlier run, where this is that call again or the rest of its step.
+        /// A call of an earlier run, where this is that call again or the rest of its step.
         pub retry_of: Option<u32>,
+        /// Whether the call that it retries had been done, so that the rest of its step is in the record too.
+        pub repeats: bool,
         /// The recorded call that this is a changed version of.
         pub replaces: Option<u32>,
         /// What the clock showed since the call before: each time, and how often in a row.

@@ -60,6 +60,7 @@ impl Replay {
         }
         let is_made = named == Some(Named::Redo) || is_retry || is_in_doubt || outdated_by.is_some();
         let retry_of = (is_retry || !only_reads).then_some(at);
+        trace.repeats = entry.call.answer.state == CallState::Done;
         if let Some(&replaced) = entry.call.trace.replaces.and_then(|id| self.place_of.get(&id)) {
             self.entries[replaced].is_reached = true;
         }

@@ -62,8 +62,10 @@ struct Step {
     replayed: Option<usize>,
     /// As [`crate::protocol::Recorded::made_line`], and later than all of those if this run made it.
     made_line: u32,
-    /// The place of the failed call that it retries or follows from.
+    /// The place of the call that it makes anew or follows from.
     retry_of: Option<usize>,
+    /// As [`Trace::repeats`].
+    repeats: bool,
     only_reads: bool,
     /// Whether it is a recorded read that is made anew.
     is_read_again: bool,
@@ -191,15 +193,17 @@ impl Replay {
         step.state = Some(answer.state);
         step.only_reads |= answer.is_read_only();
         if step.retry_of.is_some() || !step.only_reads {
-            self.retrying = step.retry_of;
+            self.retrying = step.retry_of.filter(|_| !step.repeats);
         }
     }
 
     /// The recorded call for which the script is now reading the clock or drawing random values, if any.
     pub fn upcoming(&self, has_values: impl Fn(&Trace) -> bool) -> Option<(u32, Trace)> {
-        let mut ahead = self.entries[self.position..].iter().filter(|entry| entry.is_waiting());
-        let next = ahead.find(|entry| self.is_used_up || has_values(&entry.call.trace) || entry.is_side_effect())?;
-        (!self.is_used_up && has_values(&next.call.trace)).then(|| (next.call.id, next.call.trace.clone()))
+        let places = (0..self.entries.len()).take_while(|_| !self.is_used_up);
+        let mut ahead = places.filter(|&at| self.is_ahead(at)).map(|at| &self.entries[at]);
+        let next =
+            ahead.find(|entry| has_values(&entry.call.trace) || (entry.is_side_effect() && !entry.had_company()))?;
+        has_values(&next.call.trace).then(|| (next.call.id, next.call.trace.clone()))
     }
 
     /// The folder that the recorded script started in.
@@ -242,6 +246,11 @@ impl Replay {
         })
     }
 
+    /// Whether the script has yet to pass a recorded call. Calls that ran side by side may come in another order now.
+    fn is_ahead(&self, at: usize) -> bool {
+        self.entries[at].is_waiting() && (at >= self.position || self.entries[at].had_company())
+    }
+
     fn reach(&mut self, at: usize) {
         self.entries[at].is_reached = true;
         self.position = at + 1;
@@ -254,6 +263,7 @@ impl Replay {
         let step = Step {
             only_reads: facts.only_reads() || self.readers.contains(&facts.tool),
             is_read_again: earlier.is_some_and(|entry| entry.only_reads() && !entry.did_not_happen()),
+            repeats: trace.repeats,
             made_line: u32::MAX,
             replayed: None,
             state: None,
@@ -281,6 +291,7 @@ impl Replay {
             facts,
             replayed: Some(at),
             made_line: call.made_line,
+            repeats: call.trace.repeats,
             retry_of: call.trace.retry_of.and_then(|id| self.place_of.get(&id).copied()),
             only_reads: entry.only_reads(),
             is_read_again: false,

@@ -7,7 +7,7 @@ use super::facts::Facts;
 use super::loops::is_same_site;
 use super::{Decision, Replay};
 use crate::host::Effect;
-use crate::protocol::Trace;
+use crate::protocol::{CallState, Trace};
 
 /// A changed call is compared with this many recorded ones, and with those of them whose own words it has.
 const COMPARED: usize = 32;
@@ -39,6 +39,7 @@ impl Replay {
         if self.entries[at].named.take() == Some(Named::Done) {
             return self.accept(at, facts, input, trace);
         }
+        trace.repeats = self.entries[at].call.answer.state == CallState::Done;
         trace.replaces = Some(self.entries[at].call.id);
         self.last_id += 1;
         self.make(self.last_id, facts, Some(at), trace)
@@ -50,8 +51,8 @@ impl Replay {
             self.reach(at);
             return self.make(self.entries[at].call.id, facts, failed, trace);
         }
-        let is_ahead = |entry: &Entry| entry.is_waiting() && entry.is_side_effect();
-        self.is_used_up = self.is_used_up || !self.entries[self.position..].iter().any(is_ahead);
+        let is_left = |(at, entry): (usize, &Entry)| self.is_ahead(at) && entry.is_side_effect();
+        self.is_used_up = self.is_used_up || !self.entries.iter().enumerate().any(is_left);
         self.last_id += 1;
         self.make(self.last_id, facts, self.retrying, trace)
     }
@@ -74,7 +75,7 @@ impl Replay {
     fn is_in_the_way(&self, at: usize, facts: &Facts, failed: Option<usize>, trace: &Trace) -> bool {
         let recorded = &self.entries[at].facts;
         // A script that has gone past a command has left it out, so other programs are not taken for it.
-        let is_alike = if at < self.position { facts.has_program_of(recorded) } else { facts.tool == recorded.tool };
+        let is_alike = if self.is_ahead(at) { facts.tool == recorded.tool } else { facts.has_program_of(recorded) };
         if !self.entries[at].is_side_effect() || !((is_alike && facts.file.is_none()) || facts.has_subject_of(recorded))
         {
             return false;
@@ -95,6 +96,8 @@ impl Replay {
     fn is_another_item(&self, at: usize, item: usize, facts: &Facts) -> bool {
         let items = self.loop_around(item);
         let is_done = |other: usize| self.entries[other].is_waiting() && !self.entries[other].did_not_happen();
-        items.is_for_another_item(&self.entries, at, item) && !items.items_named_by(facts).any(is_done)
+        let own = self.loop_around(at);
+        let is_named = own.items().len() > 1 && own.items_named_by(facts).any(|named| named == at);
+        !is_named && items.is_for_another_item(&self.entries, at, item) && !items.items_named_by(facts).any(is_done)
     }
 }
