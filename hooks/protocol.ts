@@ -270,6 +270,10 @@ content?: Record<string, unknown>[],
  */
 structured?: string,
 /**
+ * How many MCP content blocks were joined to make `text`.
+ */
+textBlocks?: number,
+/**
  * Of a command that ran to its end; `text` is then its output.
  */
 exitCode?: number, truncated?: boolean,
@@ -290,7 +294,7 @@ guard?: Guard, };
 
 export type Answered = { id: number, answer: Answer, };
 
-export type Question = { "catalog": { schemas: boolean, } } | "store" | { "readable": Array<string> } | { "tool": string };
+export type Question = { "catalog": { schemas: boolean, } } | { "schema": { tool: string, fresh: boolean, } } | "store" | { "readable": Array<string> } | { "tool": string };
 
 export type Listening = { version: number, pid: number, socket: string,
 /**

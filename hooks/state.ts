@@ -37,7 +37,12 @@ export type Schemas = {
   learned: Map<string, { description: string; input: unknown }>
   /** A tool is asked about once, since Claude Code caches its counts and would send nothing new. */
   asked: Set<string>
-  counting?: Promise<unknown>
+  /** By server. */
+  instructions: Record<string, string>
+  /** Each settles when the count ends, or has taken too long. */
+  counting?: { briefly: Promise<unknown>; patiently: Promise<unknown> }
+  /** Each is called when schemas arrive. */
+  waiting: Set<() => void>
 }
 
 export type Dialogs = {
@@ -143,7 +148,7 @@ export const newPlugin = (settings: Settings): Plugin => ({
   binary: {},
   pool: new Pool(),
   offers: new Offers(),
-  schemas: { learned: new Map(), asked: new Set() },
+  schemas: { learned: new Map(), asked: new Set(), instructions: {}, waiting: new Set() },
   deniedByName: [],
   deferredByHost: new Map(),
   shownProblems: new Set(),

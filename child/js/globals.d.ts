@@ -26,16 +26,49 @@ declare function image(picture: ImageBlock | string): void
 declare function exit(): never
 /** Keeps JSON for later scripts, if this one succeeds. `undefined` removes the key. */
 declare function store(key: string, value: unknown): void
+/** What `store` has kept, or `undefined`. */
 declare function load(key: string): any
 
+/**
+ * All the items of a list that is paged by cursor, token, page number or offset, from the page that `args` names.
+ * It waits out rate limits, and throws rather than give a part. `how` is needed only when its error asks for it.
+ */
+declare function paginate<Args, Item = any>(
+  tool: (args: Args) => unknown,
+  args?: Partial<Args>,
+  how?: {
+    /** Where a result has its items, and what leads to the next page: a path with dots, or a function. */
+    items?: string | ((result: any) => Item[])
+    next?: string | ((result: any) => unknown)
+    /** The name of the argument that pages. Give one of these. */
+    cursor?: string
+    page?: string
+    offset?: string
+  },
+): Promise<Item[]>
+/**
+ * Runs `work` until it succeeds: 5 attempts, with pauses that double from 500 ms or last as long as the server asks,
+ * up to `maxWaitMs` (60000). It throws at once if a call in `work` was denied, or may have had an effect.
+ */
+declare function retry<T>(
+  work: (attempt: number) => T,
+  options?: number | { attempts?: number; delayMs?: number; maxWaitMs?: number },
+): Promise<Awaited<T>>
+/** Prints each value's shape, with sizes, and a small sample. Of a tool's function, it prints the signature. */
+declare function peek(...values: unknown[]): void
+
+/** Every tool that a script can call. */
 declare const ALL_TOOLS: { name: string; description: string }[]
+/** The best matches, 8 by default. Printed, each takes one line, in which `…` stands for types that `api` shows. */
 declare function searchTools(
   query: string,
   options?: { limit?: number; namespace?: string },
 ): { name: string; description: string; signature: string }[]
-/** These three give TypeScript declarations. */
-declare function describeTool(name: string): string
+/** The TypeScript declaration of a tool, or one block for several. */
+declare function describeTool(name: string | string[]): string
+/** The TypeScript declarations of a server's tools. */
 declare function describeNamespace(server: string): string
+/** TypeScript declarations for tools, servers and globals, or for the best matches of other words. */
 declare function api(...namesOrQueries: string[]): string
 
 /** Tables as text. A bad row throws with its line. */

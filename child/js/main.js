@@ -28,9 +28,16 @@ lazyGlobals('data/toml.js', ['TOML'])
 lazyGlobals('data/html.js', ['HTML'])
 lazyGlobals('data/parse-data.js', ['parseData'])
 lazyGlobals('data/diff.js', ['diff'])
+lazyGlobals('paginate/paginate.js', ['paginate'])
+lazyGlobals('retry/retry.js', ['retry'])
+lazyGlobals('output/peek.js', ['peek'])
 lazyGlobal('ALL_TOOLS', native.allTools)
+
+/** Scripts could call a server by one of these names before it was a global, so the server keeps it. */
+const YIELD_TO_SERVERS = ['CSV', 'YAML', 'TOML', 'HTML', 'parseData', 'diff', 'lines', 'paginate', 'retry', 'peek']
 for (const [name, server] of native.globalServers) {
-  if (!(name in globalThis)) lazyGlobal(name, () => native.load('tools/tools.js').mcp[server])
+  if (!(name in globalThis) || YIELD_TO_SERVERS.includes(name))
+    lazyGlobal(name, () => native.load('tools/tools.js').mcp[server])
 }
 
 let hasReturned = true
@@ -45,9 +52,10 @@ function end(lastExpression) {
   return lastExpression
 }
 
-/** A function that takes a parameter, as in `({ tools }) => …`, gets the globals. @param {Function} entry */
+/** A function that takes a parameter, as in `({ tools }) => …`, gets the globals. @param {unknown} entry */
 async function enter(entry) {
-  const value = await (entry.length > 0 ? entry(native.load('tools/tools.js').globalsOrTools) : entry())
+  const run = typeof entry === 'function' ? entry : () => entry
+  const value = await (run.length > 0 ? run(native.load('tools/tools.js').globalsOrTools) : run())
   hasReturned = value !== undefined
   return value
 }
@@ -69,9 +77,7 @@ export function finish() {
   if (result !== undefined && (hasReturned || !printed.anything)) show(result)
 }
 
-/** @param {unknown} error @param {number} callsInFlight */
-export function explain(error, callsInFlight) {
-  return native
-    .load('errors/explain.js')
-    .explain(error, lastThrow?.value === error ? lastThrow?.site : error, callsInFlight)
+/** @param {unknown} error */
+export function explain(error) {
+  return native.load('errors/explain.js').explain(error, lastThrow?.value === error ? lastThrow?.site : error)
 }

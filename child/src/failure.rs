@@ -10,6 +10,9 @@ pub enum Kind {
     Import(String),
     #[error("Bad `// @options` line: {0}")]
     Options(String),
+    /// The functions that may be meant as the entry point.
+    #[error("Nothing ran: the script never calls {}, and it is unclear what should run.", .0.join(" or "))]
+    Entry(Vec<String>),
     /// An exception, as `Name: message`.
     #[error("{0}")]
     Thrown(String),

@@ -30,6 +30,25 @@ pub fn quote_big_integers(json: &str) -> Cow<'_, str> {
     if copied == 0 { Cow::Borrowed(json) } else { Cow::Owned(quoted + &json[copied..]) }
 }
 
+/// Puts `nan` and `infinity` in place of the `NaN` and `Infinity` that Python writes into JSON.
+pub fn replace_non_finite<'a>(json: &'a str, nan: &str, infinity: &str) -> Cow<'a, str> {
+    let bytes = json.as_bytes();
+    let mut replaced = String::new();
+    let (mut copied, mut at) = (0, 0);
+    while let Some(offset) = memchr::memchr3(b'"', b'N', b'I', &bytes[at.min(bytes.len())..]) {
+        let start = at + offset;
+        at = if bytes[start] == b'"' { string_end(bytes, start + 1) } else { start + 1 };
+        for (word, with) in [("NaN", nan), ("Infinity", infinity)] {
+            if json[start..].starts_with(word) && !json[start + word.len()..].trim_start().starts_with(':') {
+                replaced.extend([&json[copied..start], with]);
+                at = start + word.len();
+                copied = at;
+            }
+        }
+    }
+    if copied == 0 { Cow::Borrowed(json) } else { Cow::Owned(replaced + &json[copied..]) }
+}
+
 fn string_end(bytes: &[u8], mut at: usize) -> usize {
     while let Some(offset) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
         at += offset + 1;

@@ -29,6 +29,7 @@ pub mod limits;
 pub mod protocol;
 pub mod record;
 mod replay;
+mod results;
 pub mod run;
 pub mod shell;
 pub mod source;

@@ -68,6 +68,8 @@ wire! {
         pub content: Option<Vec<Value>>,
         /// `structuredContent` as JSON, when it is not the text. Of a failure, its `ToolError.data`.
         pub structured: Option<String>,
+        /// How many MCP content blocks were joined to make `text`.
+        pub text_blocks: Option<u32>,
         /// Of a command that ran to its end; `text` is then its output.
         pub exit_code: Option<i32>,
         pub truncated: Option<bool>,
@@ -97,6 +99,8 @@ wire! {
     pub enum Question {
         /// Replied to with a [`crate::catalog::Catalog`].
         Catalog { schemas: bool },
+        /// Replied to with a [`crate::catalog::Catalog`] of this tool alone. `fresh` doubts a schema that the host kept.
+        Schema { tool: String, fresh: bool },
         /// Replied to with a map from key to JSON text.
         Store,
         /// Replied to with those of the paths that no rule keeps from being read.

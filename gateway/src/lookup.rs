@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 
 use codemode::catalog::names::{self, Names};
-use codemode::catalog::{Library, NotFound};
+use codemode::catalog::{Library, NotFound, globals};
 use codemode::text::excerpt;
 
 use crate::toolbox::Toolbox;
 use crate::wording;
 
-/// Enough of a description to choose by; `describe` has the rest.
-const SUMMARY_CHARS: usize = 200;
 /// About 5,000 tokens. Past this, a search costs less than reading on.
 const DESCRIBE_BYTES: usize = 20_000;
 /// Of a server's instructions, beside anything but all its tools.
@@ -29,10 +27,6 @@ pub struct Lookup {
     names: Names,
     withheld: Vec<String>,
     instructions: BTreeMap<String, String>,
-}
-
-fn summary(description: &str) -> String {
-    if description.trim().is_empty() { String::new() } else { format!("// {}\n", excerpt(description, SUMMARY_CHARS)) }
 }
 
 /// The start of `text`, to the end of a line if one is near.
@@ -63,8 +57,7 @@ impl Lookup {
         let server = server.map(str::trim).filter(|server| !server.is_empty());
         let hits = self.library.search(query, server, limit)?;
         let instructions: BTreeMap<_, _> = hits.iter().filter_map(|hit| self.instructions_for(&hit.name)).collect();
-        let mut lines: Vec<_> =
-            hits.into_iter().map(|hit| summary(&hit.description) + &hit.signature.unwrap_or(hit.name)).collect();
+        let mut lines: Vec<_> = hits.into_iter().map(|hit| hit.line.unwrap_or(hit.name)).collect();
         let shown = lines.concat();
         let relevant = instructions.into_iter().filter(|(_, text)| server.is_some() || explains(text, query, &shown));
         lines.extend(relevant.map(|(server, text)| wording::instructions(server, &excerpt(text, INSTRUCTIONS_CHARS))));
@@ -77,13 +70,24 @@ impl Lookup {
         Ok(lines.join("\n"))
     }
 
-    pub fn describe(&self, target: &str) -> Result<String, LookupError> {
-        let target = target.trim();
+    /// `targets` has commas between its servers, tools and globals. Several share one block, if that is not too long.
+    pub fn describe(&self, targets: &str) -> Result<String, LookupError> {
+        let targets: Vec<_> = targets.split(',').map(|target| target.trim().to_owned()).collect();
+        let describe = |target: &String| match self.describe_one(target) {
+            Err(LookupError::NotFound(_)) if globals::has(target) => Ok(globals::declare(&[target])),
+            described => described,
+        };
+        let each = targets.iter().map(describe).collect::<Result<Vec<_>, _>>()?;
+        let block = (each.len() > 1).then(|| self.library.api(&targets)).filter(|block| block.len() <= DESCRIBE_BYTES);
+        Ok(block.unwrap_or_else(|| each.join("\n")))
+    }
+
+    fn describe_one(&self, target: &str) -> Result<String, LookupError> {
         let Some((server, tool)) = names::split_typed(target) else {
             return self.describe_server(names::without_any_prefix(target));
         };
         let name = names::join(server, tool);
-        let declaration = self.library.describe_tool(&name).map_err(|not_found| {
+        let declaration = self.library.describe_tools(&[&name]).map_err(|not_found| {
             match Names::new(self.withheld.clone()).tool(&name).and_then(names::split) {
                 Some((server, tool)) => LookupError::Withheld(format!("{server}.{tool}")),
                 None => not_found.into(),

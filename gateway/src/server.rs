@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use codemode::catalog::names;
+use codemode::catalog::{names, used};
 use codemode::limits::MAX_TIMEOUT_MS;
 use codemode::protocol::Image;
 use rmcp::model::{
@@ -37,6 +37,8 @@ pub struct Gateway {
     requests: TaskTracker,
     slots: Arc<Semaphore>,
     rounds: Rounds,
+    /// The tools that scripts have used. It is fixed, so that a client's prompt cache holds.
+    instructions: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -86,7 +88,16 @@ async fn show_progress(context: &RequestContext<RoleServer>) -> std::convert::In
 impl Gateway {
     pub fn new(servers: Arc<Servers>, runner: Runner) -> Self {
         let slots = Arc::new(slots::for_scripts(servers.names().len()));
-        Self { servers, runner: Arc::new(runner), requests: TaskTracker::new(), slots, rounds: Rounds::default() }
+        let known = servers.toolbox_so_far().catalog(true, runner.shapes());
+        let instructions = wording::used_before(&used::listing(known, wording::USED_BEFORE_BYTES));
+        Self {
+            servers,
+            runner: Arc::new(runner),
+            requests: TaskTracker::new(),
+            slots,
+            rounds: Rounds::default(),
+            instructions,
+        }
     }
 
     /// Call it once the client has gone.
@@ -213,8 +224,10 @@ impl Gateway {
 
 impl ServerHandler for Gateway {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new(crate::NAME, env!("CARGO_PKG_VERSION")))
+        let mut config = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(crate::NAME, env!("CARGO_PKG_VERSION")));
+        config.instructions = self.instructions.clone();
+        config
     }
 
     async fn list_tools(

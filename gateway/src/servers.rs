@@ -108,6 +108,11 @@ impl Servers {
         Toolbox::new(&self.upstreams)
     }
 
+    /// The tools that are known without waiting, which at the start are the cached ones.
+    pub fn toolbox_so_far(&self) -> Toolbox {
+        Toolbox::new(&self.upstreams)
+    }
+
     /// One line for each server that should work and does not.
     pub fn problems(&self) -> Vec<String> {
         self.members.iter().filter_map(|member| Some(wording::unavailable(&member.name, &member.problem()?))).collect()

@@ -79,15 +79,21 @@ impl Toolbox {
     }
 
     pub fn catalog(&self, with_schemas: bool, shapes: String) -> Catalog {
-        let raw = |schema: Option<&serde_json::Value>| to_raw_value(schema.filter(|_| with_schemas)?).ok();
-        let entry = |(name, tool): (String, &Tool)| catalog::Tool {
-            name,
-            description: tool.description.clone(),
-            input: raw(Some(&tool.input)),
-            output: raw(tool.output.as_ref()),
-        };
+        let entry = |(name, tool)| entry(name, tool, with_schemas);
         let instructions =
             self.servers.iter().filter_map(|(upstream, _)| Some((upstream.name.clone(), upstream.instructions()?)));
         Catalog { tools: self.named(true).map(entry).collect(), shapes, instructions: Some(instructions.collect()) }
     }
+
+    /// A catalog of one tool, or of none if scripts cannot call it.
+    pub fn catalog_of(&self, wanted: &str) -> Catalog {
+        let found = self.named(true).find(|(name, _)| name == wanted);
+        Catalog { tools: Vec::from_iter(found.map(|(name, tool)| entry(name, tool, true))), ..Catalog::default() }
+    }
+}
+
+fn entry(name: String, tool: &Tool, with_schemas: bool) -> catalog::Tool {
+    let raw = |schema: Option<&serde_json::Value>| to_raw_value(schema.filter(|_| with_schemas)?).ok();
+    let description = tool.description.clone();
+    catalog::Tool { name, description, input: raw(Some(&tool.input)), output: raw(tool.output.as_ref()) }
 }

@@ -16,6 +16,8 @@ pub const MCP_ONLY: &str = "There is no such tool here: scripts have MCP tools o
 pub const NO_HITS: &str = "No tool matches. Try other words, or an empty query to list tools.";
 pub const DEFAULT_HITS: usize = 8;
 pub const MOST_HITS: usize = 50;
+/// Claude Code cuts a server's instructions at 2,048 characters.
+pub const USED_BEFORE_BYTES: usize = 1_950;
 /// Keeps the three tools under 3 KB however many servers there are.
 const SERVER_LIST_BYTES: usize = 500;
 
@@ -55,6 +57,12 @@ pub fn whole_is_in(path: &str) -> String {
 
 pub fn some_withheld(count: usize) -> String {
     format!("Tools left out by --read-only: {count}.")
+}
+
+/// Gives nothing for no signatures.
+pub fn used_before(signatures: &str) -> Option<String> {
+    (!signatures.is_empty())
+        .then(|| format!("Tools that scripts have used before; call them with execute:\n{signatures}"))
 }
 
 pub fn unavailable(server: &str, why: &str) -> String {
@@ -114,7 +122,7 @@ pub fn tools(servers: &[String], limits: &Limits, only_reads: bool) -> Vec<Tool>
             "description": "Show the full TypeScript declaration of one tool, or of all of a server's tools.",
             "inputSchema": {
                 "type": "object",
-                "properties": { "target": { "type": "string", "description": "server or server.tool" } },
+                "properties": { "target": { "type": "string", "description": "server, server.tool or a global; commas between several" } },
                 "required": ["target"],
             },
             "annotations": { "readOnlyHint": true },

@@ -86,7 +86,7 @@ function fromBlocks(all: Block[]): Answer {
   const text = blocks.flatMap(block => block.text ?? []).join('\n')
   if (/\[OUTPUT TRUNCATED - exceeded \d+ token limit\]/.test(blocks.at(-1)?.text?.slice(0, 100) ?? ''))
     return unknown(CUT)
-  if (blocks.every(block => block.type === 'text')) return done(text)
+  if (blocks.every(block => block.type === 'text')) return done(text, { textBlocks: blocks.length })
   return done(text, {
     content: blocks.map(({ source, ...block }) =>
       source ? { ...block, data: source.data, mimeType: source.media_type } : block,

@@ -41,3 +41,16 @@ export type Definition = { name: string; description?: string; input_schema?: un
 /** The mods API gives no schemas, but the requests with which Claude Code counts tokens carry them. */
 export const definitionsIn = (body: unknown): Definition[] =>
   typeof body === 'string' && body.includes('"input_schema":') ? (JSON.parse(body).tools ?? []) : []
+
+/** One such request has each server's instructions under `## name`, this plugin's among them. They may hold headings too. */
+export function instructionsIn(body: unknown, tools: () => string[]): Record<string, string> {
+  if (typeof body !== 'string' || !body.includes('## codemode\\nTools registered')) return {}
+  const servers = new Set(tools().map(serverOf))
+  const found: Record<string, string> = {}
+  let server = ''
+  for (const line of String(JSON.parse(body).messages[0].content).split('\n')) {
+    if (line.startsWith('## ') && servers.has(spelled(line.slice(3)))) server = spelled(line.slice(3))
+    else found[server] = `${found[server] ?? ''}${line}\n`
+  }
+  return found
+}

@@ -74,7 +74,9 @@ async function wholeOutput($: EngineInterface, result: BuiltinToolResults['Bash'
   if (persistedOutputPath === undefined) return undefined
   const bytes = await readBytes($, persistedOutputPath)
   if (bytes.length < (persistedOutputSize ?? 0))
-    throw new Error('Claude Code kept only part of the output. Send it to a file, and read that in parts.')
+    throw new Error(
+      'Claude Code kept only part of the output. Send it to a file, and go through that with lines(path).',
+    )
   return { ...rest, stdout: new TextDecoder().decode(bytes).trimEnd() }
 }
 

@@ -23,7 +23,10 @@ const CHECKS: Record<string, (body: unknown) => boolean> = {
   note: body => body === 'finished' || isRecord(body),
   ask: body =>
     body === 'store' ||
-    (isRecord(body) && (isRecord(body.catalog) || (Array.isArray(body.readable) && body.readable.every(isText)))),
+    (isRecord(body) &&
+      (isRecord(body.catalog) ||
+        isRecord(body.schema) ||
+        (Array.isArray(body.readable) && body.readable.every(isText)))),
   output: isText,
   done: body =>
     isRecord(body) &&

@@ -4,12 +4,13 @@ import { findBinary, helper } from '../binary.ts'
 import { checkedCall } from '../calls/checked.ts'
 import { HOST } from '../host/description.ts'
 import { tooOld } from '../host/version.ts'
-import { dataFolder, resultsFolder, shapesFile } from '../paths.ts'
+import { dataFolder, resultsFolder } from '../paths.ts'
 import { type Event, OUTPUT_BYTES, type Report, type Request } from '../protocol.ts'
 import { type Plugin, type Run, type Watcher, agentOf } from '../state.ts'
 import { counted, messageOf, toJson } from '../text.ts'
 import { accessOf } from '../tools/access.ts'
 import { retriedExposure } from '../tools/exposure.ts'
+import { noteUsed } from '../tools/used.ts'
 import { runChild } from './child.ts'
 import type { Outbox } from './outbox.ts'
 import { reply } from './questions.ts'
@@ -121,11 +122,12 @@ function onEvent($: EngineInterface, run: Run, event: Event, outbox: Outbox): vo
 /** Makes the writes that outlast the run, and gives a note for each that failed. */
 async function keep(
   $: EngineInterface,
-  { plugin }: Run,
+  run: Run,
   { spill, stored, shapes }: Report,
   succeeded: boolean,
   spillPath: string,
 ): Promise<string[]> {
+  const { plugin } = run
   const notes: string[] = []
   if (spill !== null) {
     await helper($, plugin.binary, ['keep', spillPath], spill.slice(0, 2 * OUTPUT_BYTES)).catch(error =>
@@ -135,19 +137,8 @@ async function keep(
   if (succeeded && Object.keys(stored).length > 0)
     await changeStore($, plugin, stored).catch(error => notes.push(`[Nothing was stored: ${messageOf(error)}]`))
   // It is only a cache, so a failure costs the run nothing.
-  await learnShapes($, plugin, shapes).catch(() => {})
+  await noteUsed($, run, shapes).catch(() => {})
   return notes
-}
-
-async function learnShapes(
-  $: EngineInterface,
-  { binary, savedShapes }: Plugin,
-  shapes: Report['shapes'],
-): Promise<void> {
-  const news = Object.entries(shapes).filter(([tool, shape]) => savedShapes.get(tool) !== JSON.stringify(shape))
-  if (news.length === 0) return
-  await helper($, binary, ['learn', await shapesFile($)], JSON.stringify(Object.fromEntries(news)))
-  for (const [tool, shape] of news) savedShapes.set(tool, JSON.stringify(shape))
 }
 
 function result({ feedback, halt }: Run, { images }: Report, succeeded: boolean, text: string): ToolCallResult {

@@ -1,41 +1,77 @@
 // What is known of each tool: its description, its input schema and the shape of its results.
 import type { EngineInterface } from 'claude-code'
-import { definitionsIn } from '../host/tools.ts'
+import { definitionsIn, instructionsIn } from '../host/tools.ts'
 import { shapesFile } from '../paths.ts'
 import { scriptNote } from '../prompt.ts'
-import type { Catalog } from '../protocol.ts'
-import type { Plugin } from '../state.ts'
+import type { Catalog, Tool } from '../protocol.ts'
+import type { Plugin, Schemas } from '../state.ts'
 
-/** The longest that a prompt or a script waits for schemas. */
+/** The longest that a prompt or a search waits for schemas. */
 const PATIENCE_MS = 1900
+/** A call that goes without its schema goes unchecked, so it waits longer. */
+const CALL_PATIENCE_MS = 20_000
 
-export function readCountRequest({ schemas }: Plugin, body: unknown): void {
+export function readCountRequest({ schemas, pool }: Plugin, body: unknown): void {
+  Object.assign(
+    schemas.instructions,
+    instructionsIn(body, () => pool.names()),
+  )
   for (const { name, description = '', input_schema: input } of definitionsIn(body))
     if (input !== undefined) schemas.learned.set(name, { description: description.replace(scriptNote(''), ''), input })
+  for (const wake of schemas.waiting) wake()
 }
 
-/** Has Claude Code count tokens, which shows the schemas. Resolves to whether anything was learned. */
+/** Has Claude Code count tokens, which shows the schemas. There is one count at a time. */
+function count($: EngineInterface, { schemas, settings }: Plugin, tools: string[]): Schemas['counting'] {
+  const fresh = tools.filter(tool => !schemas.asked.has(tool))
+  if (schemas.counting !== undefined || fresh.length === 0 || !settings.learnSchemas) return schemas.counting
+  const impatience = new AbortController()
+  const counted = $.session
+    .usage({ breakdown: 'full' })
+    .then(() => fresh.forEach(tool => schemas.asked.add(tool)))
+    .finally(() => {
+      schemas.counting = undefined
+      impatience.abort()
+    })
+  // One wait however many ask, so a slow provider holds a prompt only once.
+  const within = (ms: number): Promise<unknown> =>
+    Promise.race([counted, $.clock.sleep(ms, { signal: impatience.signal })]).catch(() => {})
+  return (schemas.counting = { briefly: within(PATIENCE_MS), patiently: within(CALL_PATIENCE_MS) })
+}
+
+/** Resolves to whether anything was learned. */
 export async function learnSchemas($: EngineInterface, plugin: Plugin, tools: string[]): Promise<boolean> {
-  const { schemas } = plugin
-  const missing = tools.filter(tool => !schemas.learned.has(tool))
-  if (!plugin.settings.learnSchemas || missing.length === 0) return false
-  const fresh = missing.filter(tool => !schemas.asked.has(tool))
-  // One count at a time, and one wait for it however many ask, so a slow provider holds a prompt only once.
-  if (schemas.counting === undefined && fresh.length > 0) {
-    const impatience = new AbortController()
-    const counted = $.session
-      .usage({ breakdown: 'full' })
-      .then(() => fresh.forEach(tool => schemas.asked.add(tool)))
-      .finally(() => {
-        schemas.counting = undefined
-        impatience.abort()
-      })
-    const patience = $.clock.sleep(PATIENCE_MS, { signal: impatience.signal })
-    schemas.counting = Promise.race([counted, patience]).catch(() => {})
-  }
-  const before = schemas.learned.size
-  await schemas.counting
-  return schemas.learned.size > before
+  const { learned } = plugin.schemas
+  const [missing, before] = [tools.filter(tool => !learned.has(tool)), learned.size]
+  if (missing.length > 0) await count($, plugin, missing)?.briefly
+  return learned.size > before
+}
+
+/** For a call. The schema is in a request, so the count's answer is not waited for. */
+export async function learnSchema($: EngineInterface, plugin: Plugin, tool: string, anew = false): Promise<void> {
+  const { learned, asked, waiting } = plugin.schemas
+  const known = learned.get(tool)
+  if (known && !anew) return
+  if (anew) asked.delete(tool)
+  const { promise: arrived, resolve } = Promise.withResolvers<void>()
+  const wake = (): void => (learned.get(tool) === known ? undefined : resolve())
+  waiting.add(wake)
+  await Promise.race([arrived, count($, plugin, [tool])?.patiently])
+  waiting.delete(wake)
+}
+
+/** Only the tools in `typed` come with a schema. */
+export function definitionsOf({ pool, schemas }: Plugin, names: string[], typed: string[]): Tool[] {
+  const wanted = new Set(typed)
+  return names.map(name => ({
+    name,
+    description: pool.description(name),
+    ...(wanted.has(name) && schemas.learned.get(name)),
+  }))
+}
+
+export async function savedShapes($: EngineInterface): Promise<string> {
+  return $.fs.read(await shapesFile($)).catch(() => '')
 }
 
 export async function catalogOf(
@@ -44,10 +80,8 @@ export async function catalogOf(
   names: string[],
   withTypes: boolean,
 ): Promise<Catalog> {
-  const tools = names.map(name => ({
-    name,
-    description: plugin.pool.description(name),
-    ...(withTypes && plugin.schemas.learned.get(name)),
-  }))
-  return { tools, shapes: withTypes ? await $.fs.read(await shapesFile($)).catch(() => '') : '' }
+  const tools = definitionsOf(plugin, names, withTypes ? names : [])
+  return withTypes
+    ? { tools, shapes: await savedShapes($), instructions: plugin.schemas.instructions }
+    : { tools, shapes: '' }
 }

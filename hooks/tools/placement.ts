@@ -3,11 +3,12 @@ import type { EngineInterface, ToolDescribeResult } from 'claude-code'
 import { findBinary } from '../binary.ts'
 import { CONVERSATION_TOOLS, LOADED_FIRST } from '../host/tools.ts'
 import { ROSTER_NOTE, TOOL, GUIDELINE, listing, scriptNote } from '../prompt.ts'
-import type { Plan } from '../protocol.ts'
+import { CHARS_PER_TOKEN, type Plan } from '../protocol.ts'
 import type { Agent, Plugin } from '../state.ts'
 import { accessOf } from './access.ts'
 import { catalogOf, learnSchemas } from './catalog.ts'
 import { exposure, planFor } from './exposure.ts'
+import { usedSignatures } from './used.ts'
 
 /** The tool's description gives their arguments. */
 const DESCRIBED = new Set(['Read', 'Write', 'Edit', 'Bash'])
@@ -67,9 +68,17 @@ export async function prepareSchemas($: EngineInterface, plugin: Plugin): Promis
   if (await learnSchemas($, plugin, needed)) $.ui.invalidate('tool.offer')
 }
 
-export async function signatures($: EngineInterface, plugin: Plugin, tools: string[]): Promise<string | undefined> {
-  const text = tools.length > 0 ? (await planFor($, plugin, await catalogOf($, plugin, tools, true), [])).listing : ''
-  return text === '' ? undefined : listing(text)
+/** `used` holds lines that come first, and take their part of the budget. */
+export async function signatures(
+  $: EngineInterface,
+  plugin: Plugin,
+  tools: string[],
+  used = '',
+): Promise<string | undefined> {
+  const inlineBudget = Math.max(plugin.settings.inlineBudget - Math.ceil(used.length / CHARS_PER_TOKEN), 0)
+  const within = { ...plugin, settings: { ...plugin.settings, inlineBudget } }
+  const rest = tools.length > 0 ? (await planFor($, within, await catalogOf($, plugin, tools, true), [])).listing : ''
+  return used + rest === '' ? undefined : listing(used + rest)
 }
 
 /** The signatures of the tools in codemode mode that the main conversation has not been told of. */
@@ -77,19 +86,24 @@ async function announce(
   $: EngineInterface,
   plugin: Plugin,
   among: (plan: Plan) => string[],
+  used?: string,
 ): Promise<string | undefined> {
   const plan = await exposure($, plugin)
   const tools = among(plan).filter(
     tool => plan.placements[tool]?.mode === 'codemode' && !plugin.conversation.announced.has(tool),
   )
   for (const tool of tools) plugin.conversation.announced.add(tool)
-  return signatures($, plugin, tools)
+  return signatures($, plugin, tools, used)
 }
 
 export async function promptSection($: EngineInterface, plugin: Plugin): Promise<string> {
   const { conversation } = plugin
   if (conversation.section === undefined) {
-    const listed = await announce($, plugin, plan => accessOf(plugin, conversation.main, plan).callable)
+    const { callable } = accessOf(plugin, conversation.main, await exposure($, plugin))
+    // It is only a cache, so a damaged one counts as empty.
+    const used = await usedSignatures($, plugin, callable).catch(() => new Map<string, string>())
+    for (const tool of used.keys()) conversation.announced.add(tool)
+    const listed = await announce($, plugin, () => callable, [...used.values()].join(''))
     conversation.section ??= [GUIDELINE, plugin.settings.roster === 'only' && ROSTER_NOTE, listed]
       .filter(Boolean)
       .join('\n')

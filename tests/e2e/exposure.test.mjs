@@ -19,13 +19,13 @@ const say = script('await mcp.lab.say({ text: "hi" })')
 const SIGNATURE = 'mcp.lab.say(args: { text: string })'
 
 describe('exposure', { concurrency: 2 }, () => {
-  test('with no lists, tools stay where the host puts them and no schema is fetched', async () => {
-    const [run, bare] = [await start({ steps: [say] }), await start({ plugins: [] })]
+  test('with no lists, tools stay where the host puts them and no schema is fetched before a call needs it', async () => {
+    const [run, bare] = [await start({ steps: [script('typeof mcp.lab.say')] }), await start({ plugins: [] })]
     assert.deepEqual(
       declared(run.requests[0]).filter(name => name !== TOOL),
       declared(bare.requests[0]),
     )
-    check(run.results[0], 'hi')
+    check(run.results[0], 'function')
     assert.equal(run.counts.length, 0)
   })
 

@@ -26,7 +26,7 @@ test('the three tools', async t => {
     const { text } = await call('search', { query: 'sum of two numbers', limit: 1 })
     assert.match(
       text,
-      /^\/\/ Returns the sum.*\nmcp\.everything\.get_sum\(args: \{ a: number; b: number \}\): Promise<unknown>$/,
+      /^mcp\.everything\.get_sum\(args: \{ a: number; b: number \}\): Promise<unknown> \/\/ Returns the sum.*$/,
     )
     assert.doesNotMatch((await call('search', { query: '', server: 'lab', limit: 50 })).text, /everything/)
     assert.match((await call('search', { query: 'zzzz' })).text, /No tool matches/)

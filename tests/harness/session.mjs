@@ -30,6 +30,11 @@ export const SERVERS = {
     args: [join(ROOT, 'tests/servers/lab.mjs')],
     env: { LAB_FOLDER: space.cwd },
   }),
+  desk: space => ({
+    command: process.execPath,
+    args: [join(ROOT, 'tests/servers/desk.mjs')],
+    env: { DESK_LOG: space.path('desk.log') },
+  }),
   lateLab: space => ({ ...SERVERS.lab(space), env: { LAB_FOLDER: space.cwd, LAB_WAIT_FOR: space.path('join') } }),
 }
 

@@ -3,6 +3,13 @@
 export interface Answer {
   ok: boolean
   denied: boolean
+  /** It was cut or never answered, so it may have taken effect. */
+  unknown?: boolean
+  /** Its arguments were surely wrong, so it was not made. */
+  unsent?: boolean
+  readOnly?: boolean
+  /** The call's input as JSON, with long values cut. */
+  input?: string
   truncated: boolean
   /** Absent when there is `data`. */
   text: string
@@ -17,6 +24,8 @@ export interface ToolEntry {
   name: string
   description: string
   signature?: string
+  /** Of a search's hit: its signature and summary, on one short line. */
+  line?: string
 }
 
 export const native: {
@@ -63,7 +72,13 @@ export const native: {
   allTools(): ToolEntry[]
   search(query: string, server: string | undefined, limit: number): ToolEntry[]
   signature(tool: string): string | undefined
-  describeTool(tool: string): string
+  /** An MCP tool's input schema, where the host knows it. */
+  inputSchema(tool: string): any
+  /** Why an MCP tool must not be called with this JSON. */
+  wrongArguments(tool: string, input: string): string | undefined
+  /** Whether this JSON departs from an MCP tool's schema in any plain way. */
+  misfits(tool: string, input: string): boolean
+  describeTools(tools: string[]): string
   describeServer(server: string): string
   api(targets: string[]): string
 

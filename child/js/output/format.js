@@ -1,8 +1,13 @@
 // Prints any value: as compact JSON where JSON can say it, and readably where it cannot.
+import { native } from '../engine/native.js'
+import { failedCall } from '../tools/failed-calls.js'
 
 /** @typedef {{ pending: Promise<unknown>[], settled?: Map<unknown, unknown> }} Promises */
 
 const { stringify } = JSON
+
+/** The line that stands for a value in a printed list of its kind. @type {WeakMap<object, string>} */
+export const asLine = new WeakMap()
 
 /** @param {any} value @param {Promises} promises @returns {string} */
 export function format(value, promises) {
@@ -10,6 +15,8 @@ export function format(value, promises) {
   if (typeof value === 'string') return value
   if (typeof value === 'bigint') return String(value)
   if (value instanceof Error) return `${value.name}: ${value.message}`
+  if (Array.isArray(value) && value.length > 0 && value.every(item => asLine.has(item)))
+    return value.map(item => asLine.get(item)).join('\n')
   return write(value, promises, new Set()) ?? 'undefined'
 }
 
@@ -37,6 +44,12 @@ function write(value, promises, ancestors) {
   return written
 }
 
+/** An MCP image block or resource. `in` comes first, since reading an unknown name from `mcp` throws. @param {any} value */
+const holdsPicture = value =>
+  'mimeType' in value &&
+  String(value.mimeType).startsWith('image/') &&
+  (value.type === 'image' ? typeof value.data === 'string' : typeof value.blob === 'string')
+
 /** @param {any} value @param {Promises} promises @param {(value: unknown) => string | undefined} inner */
 function writeObject(value, promises, inner) {
   /** @param {Iterable<unknown>} items */
@@ -63,10 +76,15 @@ function writeObject(value, promises, inner) {
         name: value.name,
         message: value.message,
         cause: value.cause,
+        call: failedCall(value),
         .../** @type {object} */ (value),
       }),
     )
   if (value instanceof Date && Number.isNaN(value.getTime())) return '"Invalid Date"'
+  if (holdsPicture(value)) {
+    const key = typeof value.data === 'string' ? 'data' : 'blob'
+    return record(Object.entries({ ...value, [key]: native.load('output/pictures.js').standIn(value[key]) }))
+  }
   if (typeof value.toJSON === 'function') return inner(value.toJSON())
   const prototype = Object.getPrototypeOf(value)
   if (prototype === null || prototype === Object.prototype) return record(Object.entries(value))

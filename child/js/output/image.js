@@ -1,5 +1,5 @@
 // Shows the model a picture.
-import { native } from '../engine/native.js'
+import { showPicture } from './pictures.js'
 import { printed } from './printed.js'
 
 /** Takes a data URL, an image block as MCP or the Messages API writes it, or an MCP result. @param {any} picture */
@@ -15,7 +15,7 @@ export function image(picture) {
         'image takes an image block or a base64 data URL. For a file: image(await tools.Read({ file_path })).',
       )
     }
-    native.image(data)
+    showPicture(data)
     printed.anything = true
   }
 }

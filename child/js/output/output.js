@@ -4,13 +4,19 @@ import { printed } from './printed.js'
 
 /** @typedef {(format: (value: unknown) => string) => string} Render */
 
+/** @param {string} item @returns {string} */
+const withoutPictures = item =>
+  printed.mayHoldPictures && item.includes('"image/') ? native.load('output/pictures.js').withoutPictures(item) : item
+
 /** Prints one item. If it holds promises, its place is kept until they settle. @param {Render} render */
 export function print(render) {
   printed.anything = true
   /** @type {import('./format.js').Promises} */
   const promises = { pending: [] }
   const attempt = () =>
-    render(value => (typeof value === 'string' ? value : native.load('output/format.js').format(value, promises)))
+    withoutPictures(
+      render(value => (typeof value === 'string' ? value : native.load('output/format.js').format(value, promises))),
+    )
   const item = attempt()
   if (promises.pending.length === 0) native.print(item)
   else void fillLater(native.reserve(), promises, attempt)
@@ -32,10 +38,10 @@ export function text(...values) {
   if (values.length !== 1 || typeof values[0] !== 'string')
     return print(format => values.map(value => format(value)).join(' '))
   printed.anything = true
-  native.print(values[0])
+  native.print(withoutPictures(values[0]))
 }
 
-/** The script's result. A picture is shown as one, since its base64 tells a model nothing. @param {any} value */
+/** The script's result. A lone picture needs no text to stand for it. @param {any} value */
 export function show(value) {
   const isPicture =
     typeof value === 'object' && value !== null && Object.hasOwn(value, 'mimeType') && value.type === 'image'

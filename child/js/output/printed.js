@@ -1,3 +1,8 @@
-// Whether the script has printed, which decides if its last expression is shown.
+// What the modules that print need to know of each other.
 
-export const printed = { anything: false }
+export const printed = {
+  /** A script that has printed does not show its last expression. */
+  anything: false,
+  /** A tool has given media, so a string may be the JSON of a picture. */
+  mayHoldPictures: false,
+}

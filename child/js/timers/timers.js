@@ -1,5 +1,6 @@
 // Timers, as on the web.
 import { native } from '../engine/native.js'
+import { tries } from '../engine/tries.js'
 
 const LONGEST_MS = 2 ** 31 - 1
 let lastId = 0
@@ -10,7 +11,9 @@ function schedule(callback, delay, values, repeats) {
     throw new TypeError('A timer takes a function. To wait: await new Promise(resolve => setTimeout(resolve, ms)).')
   const id = ++lastId
   const ms = Math.min(Math.max(Math.ceil(Number(delay)) || 0, repeats ? 1 : 0), LONGEST_MS)
+  const { current } = tries
   const fire = () => {
+    tries.current = current
     if (repeats) native.setTimer(id, ms, fire)
     callback(...values)
   }

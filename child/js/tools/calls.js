@@ -1,13 +1,16 @@
 // The one way from a script to a tool. Every dialect is built on `call`.
 import { toJson } from '../engine/json.js'
 import { native } from '../engine/native.js'
+import { tries } from '../engine/tries.js'
+import { printed } from '../output/printed.js'
+import { briefInput, failedCall, failedCalls } from './failed-calls.js'
 import { noteShape } from './shapes.js'
 
 /** @typedef {import('../engine/native.js').Answer} Answer */
 
 const NativePromise = Promise
-const ABOUT_ARGUMENTS =
-  /InputValidationError|-32602|validation (error|failed)|invalid[ _](argument|param|input)|(missing|unknown|unexpected) (required|argument|param|field|keyword)|is required|required (argument|param|field|property)/i
+/** How Claude Code and JSON-RPC begin an error of this kind. */
+const INVALID_ARGUMENTS = /^(InputValidationError|MCP error -32602)/
 
 export class ToolError extends Error {
   /** @param {string} message @param {{ tool?: string, denied?: boolean, data?: unknown, exitCode?: number, output?: string, truncated?: boolean }} [facts] */
@@ -17,7 +20,7 @@ export class ToolError extends Error {
   }
 
   toJSON() {
-    return { .../** @type {object} */ (this), name: this.name, message: this.message }
+    return { .../** @type {object} */ (this), name: this.name, message: this.message, call: failedCall(this) }
   }
 }
 ToolError.prototype.name = 'ToolError'
@@ -28,10 +31,22 @@ export function usage(tool) {
   return signature ? `\nCall it as: ${signature}` : ''
 }
 
+/** Whether a failed call had arguments that its tool does not take. @param {string} tool @param {Answer} answer */
+export const hadBadArguments = (tool, { text, denied, unknown, unsent, input }) =>
+  !denied && !unknown && (unsent || INVALID_ARGUMENTS.test(text) || native.misfits(tool, input ?? '{}'))
+
 /** @param {string} tool @param {Answer} answer */
-export function errorFrom(tool, { text, denied, details, exitCode, truncated }) {
+export function errorFrom(tool, answer) {
+  const error = describeFailure(tool, answer)
+  failedCalls.set(error, { tool, answer })
+  return error
+}
+
+/** @param {string} tool @param {Answer} answer */
+function describeFailure(tool, answer) {
+  const { text, denied, details, exitCode, truncated } = answer
   if (exitCode === undefined) {
-    const help = !denied && ABOUT_ARGUMENTS.test(text) ? usage(tool) : ''
+    const help = hadBadArguments(tool, answer) ? usage(tool) : ''
     return new ToolError(`${tool}${denied ? ' was denied' : ''}: ${text}${help}`, {
       tool,
       denied,
@@ -53,8 +68,33 @@ const takesBigInts = tool => native.globalServers.some(([, server]) => tool.star
 let lastStack = ''
 
 /** Resolves whatever became of the call. @param {string} tool @param {object} input @returns {Promise<Answer>} */
-export const attempt = (tool, input, wantsData = false) =>
-  new NativePromise(resolve => native.call(tool, toJson(input, takesBigInts(tool)), wantsData, lastStack, resolve))
+export function attempt(tool, input, wantsData = false) {
+  const { current } = tries
+  /** @type {Promise<Answer>} */
+  const answered = new NativePromise(resolve => {
+    const json = toJson(input, takesBigInts(tool))
+    const brief = briefInput(input, json)
+    const refusal = json === '{}' ? undefined : native.wrongArguments(tool, json)
+    if (refusal)
+      return resolve({ ok: false, denied: false, truncated: false, unsent: true, text: refusal, input: brief })
+    native.call(tool, json, wantsData, lastStack, answer => {
+      tries.current = current
+      printed.mayHoldPictures ||= answer.content !== undefined
+      answer.input = brief
+      resolve(answer)
+    })
+  })
+  for (let open = current; open; open = open.outer) {
+    if (!open.isOver)
+      open.calls.push(
+        answered.then(
+          answer => ({ tool, answer }),
+          () => undefined,
+        ),
+      )
+  }
+  return answered
+}
 
 /** @param {string} tool @param {object} input */
 export async function call(tool, input, wantsData = false) {

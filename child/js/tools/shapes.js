@@ -1,6 +1,5 @@
 // The shapes of the latest results, for an error that came from guessing one wrong.
 
-const TOOLS_REMEMBERED = 3
 const KEYS_SHOWN = 12
 const DEPTH = 3
 
@@ -33,4 +32,5 @@ export function noteShape(label, value) {
   }
 }
 
-export const latestShapes = () => [...latest].slice(-TOOLS_REMEMBERED).map(([label, shape]) => `${label} gave ${shape}`)
+/** Pairs of a label and a shape, the latest last. */
+export const latestShapes = () => [...latest]

@@ -1,5 +1,6 @@
 // `tools` and `mcp`: objects that find each tool when it is named, so that a thousand cost no more than one.
 import { ToolError, call, dataOf, onBehalf, textOf, usage } from './calls.js'
+import { toolBehind } from './functions.js'
 import { native } from '../engine/native.js'
 
 export { ToolError }
@@ -34,13 +35,15 @@ function directory({ has, keys, find, unknown }) {
 }
 
 /** @param {string} label @param {string} tool @param {(input: any) => Promise<unknown>} run */
-const callable =
-  (label, tool, run) =>
-  (/** @type {unknown} */ input = {}) =>
+function callable(label, tool, run) {
+  const wrapper = (/** @type {unknown} */ input = {}) =>
     onBehalf(label, () => {
       if (typeof input === 'object' && input !== null && !Array.isArray(input)) return run(input)
       throw new TypeError(`${label} takes one object.${usage(tool)}`)
     })
+  toolBehind.set(wrapper, tool)
+  return wrapper
+}
 
 /** Members that are read from a server all the time, and are not worth a question to it. */
 const NO_TOOL = /__(then|toJSON|toString|valueOf|constructor|resources|prompts)$/

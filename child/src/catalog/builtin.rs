@@ -49,9 +49,10 @@ pub fn pi_tools() -> impl Iterator<Item = (&'static str, &'static [&'static str]
     PI_TOOLS.iter().map(|&(name, bases, _)| (name, bases))
 }
 
-pub fn declaration_of_pi_tool(name: &str) -> Option<String> {
-    let (name, _, signature) = PI_TOOLS.iter().find(|(tool, ..)| *tool == name)?;
-    Some(format!("declare const tools: {{\n  {name}{signature}\n}}\n"))
+/// One of Pi's tools, as a member of `tools`.
+pub fn pi_member(name: &str) -> Option<String> {
+    let (name, _, signature) = PI_TOOLS.iter().find(|(tool, ..)| *tool == name.trim_start_matches("tools."))?;
+    Some(format!("  {name}{signature}\n"))
 }
 
 /// What to look for in place of a name that models remember from other builds of the host.

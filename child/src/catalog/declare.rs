@@ -1,6 +1,6 @@
 //! Tools as TypeScript signatures and declarations.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Deserialize;
 
@@ -23,7 +23,7 @@ impl Library {
             Some(input) => format!("args{}: {}", if requires_nothing(input.get()) { "?" } else { "" }, convert(input)),
             None => format!("args: unknown {NO_SCHEMA}"),
         };
-        let result = match (tool.output.as_deref(), self.shapes.get(&tool.name)) {
+        let result = match (tool.output.as_deref(), self.shapes.get(&tool.name).filter(|shape| !shape.is_unknown())) {
             _ if mcp_name.is_none() => "string".to_owned(),
             (Some(output), _) => convert(output),
             (None, Some(shape)) => format!("{shape} /* observed */"),
@@ -39,10 +39,16 @@ impl Library {
     }
 
     pub(super) fn declare(&self, tools: &[&Tool]) -> String {
+        self.declare_with(tools, &[])
+    }
+
+    /// `pi_members` join the members of `tools`. A tool that is given twice is declared once.
+    pub(super) fn declare_with(&self, tools: &[&Tool], pi_members: &[String]) -> String {
         let mut aliases = Aliases::default();
-        let mut plain = String::new();
+        let mut plain = pi_members.concat();
+        let mut seen = HashSet::new();
         let mut servers: BTreeMap<String, String> = BTreeMap::new();
-        for tool in tools {
+        for tool in tools.iter().filter(|tool| seen.insert(&tool.name)) {
             let (members, indent, key) = match self.names.mcp_keys(&tool.name) {
                 Some((server, key)) => (servers.entry(server).or_default(), "    ", key),
                 None => (&mut plain, "  ", self.names.spelling(&tool.name)),

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Library, Tool};
-use crate::text::excerpt;
-
-const SUMMARY_CHARS: usize = 100;
+use super::{Library, Tool, brief};
 
 #[derive(Default)]
 struct Server {
@@ -39,12 +36,8 @@ impl Library {
         servers.into_iter().map(|(name, server)| server.text(&name)).collect()
     }
 
-    fn line(&self, tool: &Tool) -> String {
-        let first_sentence = tool.description.trim().split_inclusive(". ").next().unwrap_or_default();
-        match excerpt(first_sentence.lines().next().unwrap_or_default(), SUMMARY_CHARS).as_str() {
-            "" => format!("{}\n", self.signature_of(tool)),
-            summary => format!("{} // {summary}\n", self.signature_of(tool)),
-        }
+    pub(super) fn line(&self, tool: &Tool) -> String {
+        brief::line(&self.signature_of(tool), &tool.description) + "\n"
     }
 }
 

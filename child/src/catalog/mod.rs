@@ -1,13 +1,17 @@
 //! What is known about tools: their names, how to find them, and their TypeScript types.
 
+pub(crate) mod arguments;
+mod brief;
 pub(crate) mod builtin;
 mod declare;
+pub mod globals;
 mod listing;
 pub mod names;
 mod schema;
 mod search;
 mod shape;
 pub mod shape_cache;
+pub mod used;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -57,6 +61,9 @@ pub struct Entry {
     pub description: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub signature: Option<String>,
+    /// Of a search's hit: its signature and summary, on one short line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<String>,
 }
 
 /// A name that matches nothing; the text lists the nearest ones.
@@ -72,7 +79,8 @@ impl Library {
     }
 
     fn entry(&self, tool: &Tool, signature: Option<String>) -> Entry {
-        Entry { name: self.names.spelling(&tool.name), description: tool.description.clone(), signature }
+        let line = signature.as_ref().map(|signature| brief::line(&brief::signature(signature), &tool.description));
+        Entry { name: self.names.spelling(&tool.name), description: tool.description.clone(), signature, line }
     }
 
     pub fn entries(&self) -> Vec<Entry> {
@@ -90,7 +98,7 @@ impl Library {
     }
 
     fn ranked(&self, query: &str) -> impl Iterator<Item = &Tool> {
-        let index = self.index.get_or_init(|| search::Index::new(&self.tools));
+        let index = self.index.get_or_init(|| search::Index::new(&self.tools, &self.instructions));
         let exact = self.names.position(query.trim());
         let others = index.rank(query).into_iter().filter(move |&at| Some(at) != exact);
         exact.into_iter().chain(others).map(|at| &self.tools[at])
@@ -111,11 +119,16 @@ impl Library {
         Ok(self.signature_of(self.tool(name)?))
     }
 
-    pub fn describe_tool(&self, name: &str) -> Result<String, NotFound> {
-        match self.tool(name) {
-            Ok(tool) => Ok(self.declare(&[tool])),
-            Err(unknown) => builtin::declaration_of_pi_tool(name).ok_or(unknown),
+    /// One block of declarations for all the tools that are named.
+    pub fn describe_tools(&self, names: &[impl AsRef<str>]) -> Result<String, NotFound> {
+        let (mut tools, mut pi_tools) = (Vec::new(), Vec::new());
+        for name in names.iter().map(AsRef::as_ref) {
+            match self.tool(name) {
+                Ok(tool) => tools.push(tool),
+                Err(unknown) => pi_tools.push(builtin::pi_member(name).ok_or(unknown)?),
+            }
         }
+        Ok(self.declare_with(&tools, &pi_tools))
     }
 
     pub fn describe_server(&self, server: &str) -> Result<String, NotFound> {
@@ -126,22 +139,32 @@ impl Library {
         Ok(preface + &self.declare(&tools))
     }
 
-    /// Each target is a tool, a server, or else words to search for.
+    /// Each target is a tool, a server, a global, or else words to search for.
     pub fn api(&self, targets: &[String]) -> String {
         const HITS_FOR_A_QUERY: usize = 5;
-        let mut tools: Vec<&Tool> = Vec::new();
-        let mut misses = String::new();
-        for target in targets {
-            let named = self.tool(target).map(|tool| vec![tool]).or_else(|_| self.tools_of(target));
-            let found = named.unwrap_or_else(|_| self.ranked(target).take(HITS_FOR_A_QUERY).collect());
-            if found.is_empty() {
-                misses += &format!("// Nothing matches {}.\n", crate::text::quoted(target));
-            }
-            tools.extend(found);
+        if targets.is_empty() {
+            return self.declare_all();
         }
-        let mut seen = std::collections::HashSet::new();
-        tools.retain(|tool| seen.insert(&tool.name));
-        if targets.is_empty() { self.declare_all() } else { misses + &self.declare(&tools) }
+        let (mut tools, mut pi_tools, mut global_names) = (Vec::<&Tool>::new(), Vec::new(), Vec::new());
+        let mut misses = String::new();
+        let named = |target| self.tool(target).map(|tool| vec![tool]).or_else(|_| self.tools_of(target)).ok();
+        for target in targets.iter().flat_map(|target| target.split(',')).map(str::trim) {
+            let found = named(target);
+            let pi_tool =
+                builtin::pi_member(target).filter(|_| self.names.has_pi_tool(target.trim_start_matches("tools.")));
+            let is_global = globals::has(target);
+            global_names.extend(is_global.then_some(target));
+            if found.is_none() && pi_tool.is_none() && !is_global {
+                let hits: Vec<_> = self.ranked(target).take(HITS_FOR_A_QUERY).collect();
+                if hits.is_empty() {
+                    misses += &format!("// Nothing matches {}.\n", crate::text::quoted(target));
+                }
+                tools.extend(hits);
+            }
+            pi_tools.extend(pi_tool);
+            tools.extend(found.into_iter().flatten());
+        }
+        misses + &globals::declare(&global_names) + &self.declare_with(&tools, &pi_tools)
     }
 
     pub fn declare_all(&self) -> String {

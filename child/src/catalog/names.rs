@@ -122,6 +122,12 @@ impl Names {
         self.tools.find(spelt)
     }
 
+    /// Whether `name` is one of Pi's tools, and the tools that it is built on are here.
+    pub fn has_pi_tool(&self, name: &str) -> bool {
+        builtin::pi_tools()
+            .any(|(pi_tool, bases)| pi_tool == name && bases.iter().all(|base| self.tool(base).is_some()))
+    }
+
     pub fn server(&self, spelt: &str) -> Option<&str> {
         self.servers().find(spelt)
     }
@@ -164,7 +170,7 @@ impl Names {
         let likeness = |a: &str, b: &str| strsim::normalized_damerau_levenshtein(&plain(a), &plain(b));
         let wanted = builtin::stand_in(spelt);
         let (wanted_server, wanted_tool) = split(wanted).map_or((None, wanted), |(server, tool)| (Some(server), tool));
-        let pi_tools = builtin::pi_tools().filter(|(_, bases)| bases.iter().all(|base| self.tool(base).is_some()));
+        let pi_tools = builtin::pi_tools().filter(|(name, _)| self.has_pi_tool(name));
         let mut scored: Vec<_> = (self.tools.names.iter().map(String::as_str).chain(pi_tools.map(|(name, _)| name)))
             .map(|name| {
                 let (server, tool) = split(name).map_or((None, name), |(server, tool)| (Some(server), tool));

@@ -7,7 +7,7 @@ use heck::ToSnakeCase;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-const DEPTH: usize = 6;
+pub(super) const DEPTH: usize = 6;
 const FIELDS: usize = 40;
 const FIELD_NAME_BYTES: usize = 32;
 const ITEMS_SAMPLED: usize = 20;
@@ -93,7 +93,24 @@ impl Shape {
         self
     }
 
-    fn is_unknown(&self) -> bool {
+    /// The same type with `unknown` for what lies more than `depth` levels down.
+    pub(super) fn cut(&self, depth: usize) -> Self {
+        let Some(below) = depth.checked_sub(1) else {
+            let is_scalar = self.items.is_none() && self.fields.is_none() && self.record.is_none();
+            return if is_scalar { self.clone() } else { Self { optional: self.optional, ..Self::default() } };
+        };
+        let inner = |shape: &Option<Box<Self>>| shape.as_ref().map(|shape| Box::new(shape.cut(below)));
+        let field = |(name, shape): (&String, &Self)| (name.clone(), shape.cut(below));
+        Self {
+            scalars: self.scalars.clone(),
+            items: inner(&self.items),
+            fields: self.fields.as_ref().map(|fields| fields.iter().map(field).collect()),
+            record: inner(&self.record),
+            optional: self.optional,
+        }
+    }
+
+    pub(super) fn is_unknown(&self) -> bool {
         *self == Self::default()
     }
 

@@ -6,47 +6,62 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::Shape;
+use super::shape::{DEPTH, Shape};
 
 const FORMAT_VERSION: u32 = 1;
 const TOOLS: usize = 500;
 /// A longer type costs a model more to read than it saves.
 const TYPE_BYTES: usize = 2_000;
 
-#[derive(Serialize, Deserialize)]
-struct Cache {
+/// The file's content.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Cache {
     version: u32,
-    /// The most recently learned come last.
-    shapes: Vec<(String, Shape)>,
+    /// The most recently used tools come last.
+    pub shapes: Vec<(String, Shape)>,
+    /// A line for each tool, for the plugin to put in a prompt without starting a process. The latest come first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub signatures: Vec<(String, String)>,
 }
 
-fn is_worth_keeping(shape: &Shape) -> bool {
-    shape.is_sound() && shape.to_string().len() <= TYPE_BYTES
+/// As many of the shape's levels as are worth reading.
+fn abridged(shape: &Shape) -> Shape {
+    (1..=DEPTH).rev().map(|depth| shape.cut(depth)).find(|cut| cut.to_string().len() <= TYPE_BYTES).unwrap_or_default()
 }
 
-fn entries(text: &str) -> Vec<(String, Shape)> {
-    let cache = serde_json::from_str::<Cache>(text).ok().filter(|cache| cache.version == FORMAT_VERSION);
-    cache.into_iter().flat_map(|cache| cache.shapes).filter(|(_, shape)| shape.is_sound()).collect()
-}
-
-pub fn read(text: &str) -> BTreeMap<String, Shape> {
-    entries(text).into_iter().collect()
-}
-
-pub fn learn(path: &Path, seen: BTreeMap<String, Shape>) -> io::Result<()> {
-    let before = fs::read_to_string(path).unwrap_or_default();
-    let mut shapes = entries(&before);
-    for (tool, shape) in seen.into_iter().filter(|(_, shape)| is_worth_keeping(shape)) {
-        match shapes.iter_mut().find(|(known, _)| *known == tool) {
-            Some((_, known)) => {
-                *known = Some(known.clone().merge(shape.clone())).filter(is_worth_keeping).unwrap_or(shape)
-            }
-            None => shapes.push((tool, shape)),
-        }
+impl Cache {
+    pub fn parse(text: &str) -> Self {
+        let cache = serde_json::from_str::<Self>(text).ok().filter(|cache| cache.version == FORMAT_VERSION);
+        let mut cache = Self { version: FORMAT_VERSION, ..cache.unwrap_or_default() };
+        cache.shapes.retain(|(_, shape)| shape.is_sound());
+        cache
     }
-    shapes.drain(..shapes.len().saturating_sub(TOOLS));
-    let after = serde_json::to_string(&Cache { version: FORMAT_VERSION, shapes })?;
-    if after == before { Ok(()) } else { crate::files::write_private(path, after.as_bytes()) }
+
+    pub fn add(&mut self, seen: BTreeMap<String, Shape>) {
+        for (tool, shape) in seen.into_iter().filter(|(_, shape)| shape.is_sound()) {
+            let known = self.shapes.iter().position(|(known, _)| *known == tool).map(|at| self.shapes.remove(at).1);
+            self.shapes.push((tool, abridged(&known.unwrap_or_default().merge(shape))));
+        }
+        self.shapes.drain(..self.shapes.len().saturating_sub(TOOLS));
+    }
+
+    pub fn update(path: &Path, change: impl FnOnce(&mut Self)) -> io::Result<()> {
+        let before = fs::read_to_string(path).unwrap_or_default();
+        let mut cache = Self::parse(&before);
+        change(&mut cache);
+        let after = serde_json::to_string(&cache)?;
+        if after == before { Ok(()) } else { crate::files::write_private(path, after.as_bytes()) }
+    }
+}
+
+/// The shapes in the text of a cache, by tool.
+pub fn read(text: &str) -> BTreeMap<String, Shape> {
+    Cache::parse(text).shapes.into_iter().collect()
+}
+
+/// Adds the shapes that a run saw to the cache at `path`.
+pub fn learn(path: &Path, seen: BTreeMap<String, Shape>) -> io::Result<()> {
+    Cache::update(path, |cache| cache.add(seen))
 }
 
 #[cfg(test)]
@@ -71,6 +86,17 @@ mod tests {
             learn(&path, [("t".to_owned(), Shape::of(&value))].into()).unwrap();
         }
         assert_eq!(read(&fs::read_to_string(&path).unwrap())["t"].to_string(), "{ id: number; name?: string }");
+    }
+
+    #[test]
+    fn a_long_type_keeps_its_upper_levels() {
+        let wide = |value: serde_json::Value| {
+            let field =
+                |n: u8| (format!("{}_field", char::from(b'a' + n)), if n == 0 { json!(1) } else { value.clone() });
+            serde_json::Value::Object((0..20).map(field).collect())
+        };
+        let kept = abridged(&Shape::of(&wide(wide(json!("text"))))).to_string();
+        assert!(kept.starts_with("{ a_field: number; b_field: unknown;"), "{kept}");
     }
 
     #[test]

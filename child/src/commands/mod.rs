@@ -5,6 +5,7 @@ mod probe;
 pub mod record;
 mod run;
 pub mod serve;
+mod suspects;
 
 use std::error::Error;
 use std::io::{self, Read, Write};
@@ -15,7 +16,7 @@ use clap::{Parser, Subcommand};
 use serde::de::DeserializeOwned;
 use tracing::level_filters::LevelFilter;
 
-use crate::catalog::shape_cache;
+use crate::catalog::used;
 use crate::limits::Limits;
 use crate::{confine, files, protocol};
 
@@ -50,9 +51,12 @@ enum Command {
     /// Save stdin as a private file
     #[command(hide = true)]
     Keep { path: PathBuf },
-    /// Add the result shapes on stdin to a cache
+    /// Add the tools that a run used, and their result shapes, to a cache
     #[command(hide = true)]
     Learn { path: PathBuf },
+    /// Pick the paths on stdin that a rule might keep from being read
+    #[command(hide = true)]
+    Suspects,
     /// Report what the confinement prevents on this system
     #[command(hide = true)]
     Probe {
@@ -72,7 +76,8 @@ pub fn main() -> ExitCode {
         Command::Plan => read_json().and_then(|request| print_json(&plan::plan(request))),
         Command::Record => record::main(),
         Command::Keep { path } => read_stdin().and_then(|content| done(files::write_private(&path, &content))),
-        Command::Learn { path } => read_json().and_then(|shapes| done(shape_cache::learn(&path, shapes))),
+        Command::Learn { path } => read_json().and_then(|usage| done(used::learn(&path, usage))),
+        Command::Suspects => read_json().and_then(|request| print_json(&suspects::suspects(request))),
         Command::Probe { bait } => probe::main(&bait),
     })
 }

@@ -1,11 +1,12 @@
 //! The queue of a script's tool calls, and the delivery of their answers.
 
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 use std::time::Duration;
 
-use rquickjs::{Ctx, Exception, Function, Object, Result, Value};
+use rquickjs::{Atom, Ctx, Exception, Function, Object, Result, Value};
 use serde_json::value::RawValue;
 
 use super::chance::Chance;
@@ -14,10 +15,10 @@ use super::replayed::Replayed;
 use super::value::{Native, OrThrow, Text, to_js};
 use super::{Event, Link};
 use crate::failure::Kind;
-use crate::json;
 use crate::limits::{CALLS_AT_ONCE, MIB, RESULT_BYTES};
 use crate::protocol::{Answer, Call, CallState, Trace};
-use crate::text::excerpt;
+use crate::text::{excerpt, quoted};
+use crate::{json, results};
 
 #[derive(Debug, thiserror::Error)]
 enum BadInput {
@@ -137,6 +138,8 @@ impl<'js> Calls<'js> {
         object.set_prototype(None)?;
         object.set("ok", answer.state == CallState::Done)?;
         object.set("denied", answer.state == CallState::Denied)?;
+        object.set("unknown", answer.state == CallState::Unknown)?;
+        object.set("readOnly", answer.is_read_only())?;
         object.set("exitCode", answer.exit_code)?;
         object.set("truncated", answer.truncated == Some(true))?;
         object.set("content", answer.content.as_ref().map(|blocks| to_js(ctx, blocks)).transpose()?)?;
@@ -144,15 +147,13 @@ impl<'js> Calls<'js> {
             // A JSON-RPC error's data may be any value, and only inside an array does each count as data.
             object.set("details", data(ctx, &format!("[{details}]")).ok().flatten())?;
         }
-        let source = answer.structured.as_ref().or(answer.content.is_none().then_some(&answer.text));
-        match source
-            .filter(|_| waiter.wants_data && answer.state == CallState::Done)
-            .map_or(Ok(None), |text| data(ctx, text))
-        {
+        let source = (waiter.wants_data && answer.state == CallState::Done).then(|| results::json_of(answer)).flatten();
+        match source.map_or(Ok(None), |text| data(ctx, &text)) {
             Ok(Some(data)) => object.set("data", data)?,
             Ok(None) => object.set("text", answer.text.as_str())?,
             Err(reason) => {
                 object.set("ok", false)?;
+                object.set("unknown", true)?;
                 object.set("text", format!("the call was made, but its JSON cannot be read: {reason}"))?;
             }
         }
@@ -199,7 +200,29 @@ fn data<'js>(ctx: &Ctx<'js>, text: &str) -> std::result::Result<Option<Value<'js
     }
     ctx.json_parse(json::quote_big_integers(text).into_owned()).map(Some).or_else(|_| {
         let thrown = ctx.catch().into_object().and_then(Exception::from_object);
-        let is_json = serde_json::from_str::<&RawValue>(text).is_ok();
-        if is_json { Err(thrown.and_then(|error| error.message()).unwrap_or_default()) } else { Ok(None) }
+        if serde_json::from_str::<&RawValue>(text).is_ok() {
+            return Err(thrown.and_then(|error| error.message()).unwrap_or_default());
+        }
+        // A number too large for a double is read as Infinity, but no JSON is read as NaN.
+        let Cow::Owned(strict) = json::replace_non_finite(text, &quoted(NAN_MARK), "1e999") else { return Ok(None) };
+        let parsed = data(ctx, &strict)?;
+        parsed.iter().try_for_each(restore_nan).map_err(|error| error.to_string())?;
+        Ok(parsed)
     })
+}
+
+const NAN_MARK: &str = "\0codemode NaN";
+
+fn restore_nan(root: &Value<'_>) -> Result<()> {
+    let mut waiting = Vec::from_iter(root.as_object().cloned());
+    while let Some(object) = waiting.pop() {
+        for member in object.props::<Atom, Value>() {
+            let (key, value) = member?;
+            if value.as_string().is_some_and(|text| text.to_string().is_ok_and(|text| text == NAN_MARK)) {
+                object.set(key, f64::NAN)?;
+            }
+            waiting.extend(value.into_object());
+        }
+    }
+    Ok(())
 }

@@ -8,7 +8,7 @@ use rquickjs::{Ctx, Result};
 use super::Link;
 use super::value::{Native, OrThrow, Text, strings, to_js};
 use crate::catalog::names::{self, Names};
-use crate::catalog::{Library, builtin};
+use crate::catalog::{Library, builtin, globals};
 use crate::protocol::Question;
 
 struct Known {
@@ -63,10 +63,7 @@ pub fn install<'js>(
             .is_some_and(|server| known.global_servers.iter().any(|global| global == server));
         if may_change { known.link.ask::<Option<String>>(Question::Tool(spelt)).or_throw(&ctx) } else { Ok(None) }
     })?;
-    native.define("isPiTool", |Text(spelt)| {
-        builtin::pi_tools()
-            .any(|(name, bases)| name == spelt && bases.iter().all(|base| known.listed.tool(base).is_some()))
-    })?;
+    native.define("isPiTool", |Text(spelt)| known.listed.has_pi_tool(&spelt))?;
     native.define("toolKeys", || known.listed.tool_keys())?;
     native.define("unknownTool", |Text(spelt)| known.listed.unknown_tool(&spelt))?;
     native.define("serverName", |Text(spelt)| known.server(&spelt))?;
@@ -84,13 +81,19 @@ pub fn install<'js>(
         Some(signature) => Some(signature),
         None => known.library(&ctx, true).inspect_err(|_| drop(ctx.catch())).ok()?.signature(&tool).ok(),
     })?;
-    native.define("describeTool", |ctx: Ctx<'js>, Text(tool)| {
-        known.library(&ctx, true)?.describe_tool(&tool).or_throw(&ctx)
+    native.define("describeTools", |ctx: Ctx<'js>, tools: Vec<Text>| {
+        known.library(&ctx, true)?.describe_tools(&strings(tools)).or_throw(&ctx)
     })?;
     native.define("describeServer", |ctx: Ctx<'js>, Text(server)| {
         known.library(&ctx, true)?.describe_server(&server).or_throw(&ctx)
     })?;
     native.define("api", |ctx: Ctx<'js>, targets: Vec<Text>| {
-        Result::Ok(known.library(&ctx, true)?.api(&strings(targets)))
+        let targets = strings(targets);
+        let is_only_global = |name: &String| globals::has(name) && known.server(name).is_none();
+        // The catalog can cost the host a request, and globals do not need it.
+        if !targets.is_empty() && targets.iter().all(is_only_global) {
+            return Ok(globals::declare(&targets));
+        }
+        Result::Ok(known.library(&ctx, true)?.api(&targets))
     })
 }

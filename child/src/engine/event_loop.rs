@@ -8,19 +8,18 @@ use rquickjs::{Context, Ctx, Error, Function, Object, Promise, Result, Runtime, 
 
 use super::calls::Calls;
 use super::chance::Chance;
+use super::explain::{SCRIPT, explain};
 use super::heap::{Heap, Metered};
 use super::modules::Modules;
 use super::rejections::Rejections;
 use super::replayed::Replayed;
 use super::timers::Timers;
 use super::value::{Native, Text};
-use super::{Job, Link, dialects, discovery, output, store};
-use crate::failure::{Failure, Kind, Position};
+use super::{Job, Link, arguments, dialects, discovery, output, store};
+use crate::failure::{Failure, Kind};
 use crate::limits::{MIB, STACK_BYTES};
 use crate::source::Prepared;
 
-/// The script's name in stack traces.
-const SCRIPT: &str = "script";
 /// Reference counts free most garbage, so a short script need never look for cycles.
 const FIRST_COLLECTION_BYTES: usize = 4 * MIB;
 
@@ -75,6 +74,7 @@ impl<'js> Run<'js> {
         });
         native.define("data", move |ctx: Ctx<'js>| crate::data::functions(ctx, &meter))?;
         discovery::install(&native, link, job.tools, job.unlisted, job.servers)?;
+        arguments::install(&native, link)?;
         dialects::install(&native, link)?;
         store::install(&native, link)?;
         let (timers, chance) = (Timers::install(&native, link)?, Chance::install(&native, job.replay.clone())?);
@@ -131,23 +131,6 @@ impl<'js> Run<'js> {
             Stop::Threw(Error::Exception) => (Kind::Thrown, self.ctx.catch()),
             Stop::Threw(other) => return Kind::Internal(other.to_string()).into(),
         };
-        let described = self.main.get::<_, Function>("explain").and_then(|explain| {
-            let object: Object = explain.call((thrown, self.calls.pending()))?;
-            Ok((object.get("message")?, object.get("stack")?, object.get("clue")?))
-        });
-        match described {
-            Ok((Text(message), Text(stack), Text(clue))) => {
-                Failure { kind: kind(message), at: innermost_position(&stack).map(|at| prepared.origin(at)), clue }
-            }
-            Err(_) => kind("The script threw a value that cannot be printed.".into()).into(),
-        }
+        explain(&self.main, thrown, kind, prepared, self.calls.pending() > 0)
     }
-}
-
-fn innermost_position(stack: &str) -> Option<Position> {
-    stack.lines().find_map(|frame| {
-        let mut fields = frame.trim_end_matches(')').rsplit([':', '(', ' ']);
-        let (column, line) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
-        (fields.next()? == SCRIPT).then_some(Position { line, column })
-    })
 }

@@ -3,11 +3,13 @@
 //! There is no interrupt handler, since several built-ins ignore one. The supervisor ends the
 //! process instead, and so the runtime is never torn down.
 
+mod arguments;
 mod calls;
 mod chance;
 mod dialects;
 mod discovery;
 mod event_loop;
+mod explain;
 mod heap;
 mod module_name;
 mod modules;

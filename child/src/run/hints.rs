@@ -4,9 +4,11 @@ use crate::catalog::names;
 use crate::failure::{Failure, Kind};
 use crate::host::Host;
 use crate::limits::{MAX_TIMEOUT_MS, MIB, STACK_BYTES};
+use crate::source::quoting::{self, Quoting};
 
 const NO_MODULES: &str = "There are no modules. For files use await tools.Read({ file_path }) and \
-    tools.Write({ file_path, content }); for commands, await tools.Bash({ command }).";
+    tools.Write({ file_path, content }); for commands, await tools.Bash({ command }). \
+    CSV, YAML, TOML, HTML, crypto and Buffer are globals.";
 const NO_NETWORK: &str =
     "There is no network. Use await tools.WebFetch({ url, prompt }), or curl in tools.Bash({ command }).";
 const NO_PROCESS: &str = "There is no process. Print with text(value) and end with exit(). \
@@ -14,6 +16,8 @@ const NO_PROCESS: &str = "There is no process. Print with text(value) and end wi
 const SHELL_TEXT: &str = "A script is JavaScript, not shell. Run a command with await tools.Bash({ command: '…' }).";
 const TOOLS_ALONE: &str = "A script is plain JavaScript, with no modules, files, network, process or shell. \
     It acts only through tools: find one with searchTools('what it should do').";
+const SEARCH_TOOLS: &str = "Write await tools.grep({ pattern }) or await tools.find({ pattern }).";
+const CORRECT_THE_LINE: &str = "Nothing ran. Correct that line and send the script again.";
 const PYTHON_TEXT: &str = "A script is JavaScript, not Python. Print with text(value).";
 
 const HOST_TOOLS: &str = "Read Write Edit Bash WebFetch WebSearch Agent NotebookEdit read write edit bash grep find ls";
@@ -29,32 +33,53 @@ fn is_among(name: &str, list: &str) -> bool {
 /// Empty where the error says it all.
 pub fn next_step(failure: &Failure, code: &str, host: &Host) -> String {
     let advice = advice(failure, code, host);
-    let names_host_tool = [NO_MODULES, NO_NETWORK, NO_PROCESS, SHELL_TEXT].contains(&advice.as_str());
-    if names_host_tool && !host.has_shell() { TOOLS_ALONE.to_owned() } else { advice }
+    let names_host_tool = [NO_MODULES, NO_NETWORK, NO_PROCESS, SHELL_TEXT, SEARCH_TOOLS].contains(&advice.as_str());
+    let advice = if names_host_tool && !host.has_shell() { TOOLS_ALONE.to_owned() } else { advice };
+    match failure.kind {
+        Kind::Unhandled(_) => {
+            format!("Nothing awaited the promise that failed: await it, or catch it. {advice}").trim_end().to_owned()
+        }
+        _ => advice,
+    }
 }
 
 fn advice(failure: &Failure, code: &str, host: &Host) -> String {
     let line = failure.at.and_then(|at| code.lines().nth(at.line - 1)).unwrap_or_default().trim();
     match &failure.kind {
-        Kind::Syntax(_) => other_language(line).unwrap_or_else(|| syntax(line)).to_owned(),
+        Kind::Syntax(_) => {
+            let mistake = failure.at.and_then(|at| quoting::behind_syntax_error(code, at)).map(requote);
+            let foreign = other_language(line);
+            // A line of shell has quotes of its own, so only a template's mistakes come before its language.
+            let in_template = mistake.filter(|&advice| advice != requote(Quoting::Quote));
+            in_template.or(foreign).or(mistake).unwrap_or(CORRECT_THE_LINE).to_owned()
+        }
+        Kind::Entry(_) => "End the script with the call that you mean, as in return await main(). \
+            If nothing is to be called, end it with return."
+            .to_owned(),
         Kind::Import(_) => NO_MODULES.to_owned(),
         Kind::Options(_) => {
             r#"Write it on line 1 as: // @options: {"timeout_ms": 300000, "max_output_tokens": 20000}"#.to_owned()
         }
-        Kind::Thrown(message) => exception(message, line),
-        Kind::Unhandled(message) => {
-            format!("Nothing awaited the promise that failed: await it, or catch it. {}", exception(message, line))
-                .trim()
-                .to_owned()
-        }
+        Kind::Thrown(message) | Kind::Unhandled(message) => match undefined_name(message) {
+            Some(name) if failure.at.is_some_and(|at| quoting::is_substituted(code, at.line, name)) => format!(
+                r"In a template, ${{{name}}} is JavaScript. Declare it, or for the shell's variable write \${{{name}}}."
+            ),
+            Some(name) => for_undefined_name(name, line, host),
+            None => exception(message),
+        },
         Kind::Stalled => "Check that each new Promise calls resolve or reject.".to_owned(),
+        Kind::Timeout(MAX_TIMEOUT_MS) => "That is the longest limit. Split the work between scripts.".to_owned(),
         Kind::Timeout(_) => format!(
             r#"Raise it with a first line of // @options: {{"timeout_ms": N}} (up to {MAX_TIMEOUT_MS}), or with {}."#,
             host.limit_names.timeout_seconds
         ),
+        Kind::Heap(_) if host.has_shell() => format!(
+            "Hold less data at once, as for await (const line of lines(path)) does, or raise {}.",
+            host.limit_names.heap_mib
+        ),
         Kind::Heap(_) => format!("Hold less data at once, or raise {}.", host.limit_names.heap_mib),
         Kind::Calls(_) => format!("Do more in each call, or raise {}.", host.limit_names.max_calls),
-        Kind::Output => "Print less: filter or count in the script, or save the data in a file.".to_owned(),
+        Kind::Output => "Print less: filter or count in the script, or look at a sample with peek(value).".to_owned(),
         Kind::Timers => "Await each timer before starting the next.".to_owned(),
         Kind::SourceSize | Kind::Nesting(_) => "Keep data in a file, and read it from the script.".to_owned(),
         Kind::Stopped(_) | Kind::Resume(_) | Kind::Internal(_) => String::new(),
@@ -73,44 +98,47 @@ fn other_language(line: &str) -> Option<&'static str> {
     (is_command || line.contains("; do") || line.contains("; then")).then_some(SHELL_TEXT)
 }
 
-fn syntax(line: &str) -> &'static str {
-    if line.contains("${") && line.contains('`') {
-        r"In a template, ${…} is JavaScript. For the shell's own, write \${…}."
-    } else {
-        "Nothing ran. Correct that line and send the script again."
+fn requote(mistake: Quoting) -> &'static str {
+    match mistake {
+        Quoting::Substitution => r"In a template, ${…} is JavaScript. For the shell's own, write \${…}.",
+        Quoting::Backtick => r"A backtick ends a template. Inside one, write \` or, in a command, $(…).",
+        Quoting::Escape => r"A plain template takes a backslash as an escape. Write \\ for each, or String.raw`…`.",
+        Quoting::Quote => "A quote of the same kind ends a string. Put a backslash before the inner ones.",
     }
 }
 
-fn exception(message: &str, line: &str) -> String {
-    if let Some(name) = message.strip_prefix("ReferenceError: ").and_then(|rest| rest.strip_suffix(" is not defined")) {
-        return undefined_name(name, line);
-    }
-    if message.ends_with("' is read-only") {
-        return "If it is a const, declare it with let.".to_owned();
-    }
-    if message.contains("A script cannot import") {
-        return NO_MODULES.to_owned();
-    }
-    if message.contains("call stack size exceeded") || message.contains("stack overflow") {
-        return format!(
-            "The stack limit is {} MiB. Use a loop in place of deep recursion, or less nested data.",
-            STACK_BYTES / MIB
-        );
-    }
-    String::new()
+fn undefined_name(message: &str) -> Option<&str> {
+    message.strip_prefix("ReferenceError: ")?.strip_suffix(" is not defined").filter(|name| !name.contains(' '))
 }
 
-fn undefined_name(name: &str, line: &str) -> String {
-    let is_shell_variable = line.contains(&format!("${{{name}}}")) && !name.contains(|c: char| c.is_ascii_lowercase());
+/// Only the engine's own errors are known, each by its class and whole form. A tool's words never match.
+fn exception(message: &str) -> String {
+    match message.split_once(": ").unwrap_or_default() {
+        ("TypeError", said) if said.starts_with('\'') && said.ends_with("' is read-only") => {
+            "If it is a const, declare it with let.".to_owned()
+        }
+        ("TypeError", said) if said.starts_with("`…`") && said.ends_with(" is not a function") => {
+            requote(Quoting::Backtick).to_owned()
+        }
+        ("Error", said) if said.starts_with("A script cannot import '") => NO_MODULES.to_owned(),
+        ("RangeError", "Maximum call stack size exceeded") | ("InternalError" | "SyntaxError", "stack overflow") => {
+            format!(
+                "The stack limit is {} MiB. Use a loop in place of deep recursion, or less nested data.",
+                STACK_BYTES / MIB
+            )
+        }
+        _ => String::new(),
+    }
+}
+
+fn for_undefined_name(name: &str, line: &str, host: &Host) -> String {
     let is_called = line.contains(&format!("{name}("));
     match name {
-        _ if is_shell_variable => format!(
-            r"In a template, ${{{name}}} is JavaScript. For the shell's variable, write ${name} or \${{{name}}}."
-        ),
+        _ if is_called && is_among(name, HOST_TOOLS) && !host.has_shell() => TOOLS_ALONE.to_owned(),
         _ if is_called && (is_among(name, HOST_TOOLS) || names::split(name).is_some()) => {
             format!("Write await tools.{name}({{ … }}).")
         }
-        "Grep" | "Glob" => "Write await tools.grep({ pattern }) or await tools.find({ pattern }).".to_owned(),
+        "Grep" | "Glob" => SEARCH_TOOLS.to_owned(),
         _ if is_among(name, NODE_NAMES) && (is_called || line.contains(&format!("{name}."))) => NO_MODULES.to_owned(),
         "fetch" | "XMLHttpRequest" | "WebSocket" => NO_NETWORK.to_owned(),
         "process" | "__dirname" | "__filename" => NO_PROCESS.to_owned(),
@@ -133,7 +161,6 @@ mod tests {
         let cases = [
             (syntax(), "git log --oneline"),
             (syntax(), "for row in rows:"),
-            (syntax(), "await $`echo ${x:-y}`"),
             (syntax(), "let a = ("),
             (undefined("pwd"), "pwd"),
             (undefined("HOME"), "await $`ls ${HOME}`"),
@@ -142,6 +169,7 @@ mod tests {
             (undefined("path"), "text(path)"),
             (undefined("fetch"), "fetch(url)"),
             (undefined("process"), "process.cwd()"),
+            (Kind::Thrown("ToolError: Bash exited with code 2.\nstack overflow".into()), "a tool's words"),
             (Kind::Timeout(1), "limit"),
             (Kind::Heap(1), "limit"),
             (Kind::Calls(1), "limit"),

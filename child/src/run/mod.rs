@@ -19,14 +19,14 @@ use self::ledger::Ledger;
 use self::output::Output;
 use self::parent::Parent;
 pub(crate) use self::report::{Outcome, report_for_dead_child};
-use crate::catalog::{Shape, names};
+use crate::catalog::names;
 use crate::engine::{self, Command, Engine, Job};
 use crate::failure::{Failure, Kind};
 use crate::limits::{CHARS_PER_TOKEN, MAX_TIMEOUT_MS, MIB, SETTLE_GRACE_MS};
 use crate::protocol::{Answer, Answered, Call, CallState, Event, Message, Request};
 use crate::replay::{Replay, SharedReplay};
 use crate::source::{Options, Script};
-use crate::{confine, json};
+use crate::{confine, results};
 
 /// A few results of modest size show a tool's shape; reading more would slow the script.
 const SHAPE_SAMPLES: usize = 3;
@@ -215,22 +215,21 @@ impl Supervisor {
         let sample = self.sample(&tool, &answer);
         self.engine.send(Command::Answer(id, answer));
         // After the answer has gone, so that the script does not wait for this.
-        if let Some(text) = sample {
-            let data =
-                json::looks_like_data(&text).then(|| serde_json::from_str(&json::quote_big_integers(&text)).ok());
-            let shape = Shape::of(&data.flatten().unwrap_or_else(|| "".into()));
+        if let Some(sample) = sample {
             let known = self.outcome.shapes.entry(tool).or_default();
-            *known = std::mem::take(known).merge(shape);
+            *known = std::mem::take(known).merge(results::shape_of(&sample));
         }
     }
 
-    fn sample(&mut self, tool: &str, answer: &Answer) -> Option<String> {
-        let text = answer.structured.as_ref().or(answer.content.is_none().then_some(&answer.text))?;
-        if answer.state != CallState::Done || names::split(tool).is_none() || text.len() > SHAPE_SAMPLE_BYTES {
+    fn sample(&mut self, tool: &str, answer: &Answer) -> Option<Answer> {
+        if answer.state != CallState::Done || names::split(tool).is_none() {
             return None;
         }
+        // The tool counts as used, even if no result of it is sampled.
+        self.outcome.shapes.entry(tool.to_owned()).or_default();
+        let bytes = answer.structured.as_ref().unwrap_or(&answer.text).len();
         let taken = self.samples.entry(tool.to_owned()).or_default();
-        *taken += 1;
-        (*taken <= SHAPE_SAMPLES).then(|| text.clone())
+        *taken += usize::from(bytes <= SHAPE_SAMPLE_BYTES);
+        (bytes <= SHAPE_SAMPLE_BYTES && *taken <= SHAPE_SAMPLES).then(|| answer.clone())
     }
 }

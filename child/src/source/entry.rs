@@ -1,20 +1,16 @@
 //! Decides on the syntax tree what a script runs and what it gives, and wraps it as a function.
 //! No edit adds or removes a line.
 
-use oxc::ast::AstKind;
-use oxc::ast::ast::{
-    ArrowFunctionExpression, BindingPattern, Declaration, ExportDefaultDeclarationKind, Expression, Function,
-    IdentifierReference, Program, Statement, ThrowStatement,
-};
+use oxc::ast::ast::{ExportDefaultDeclarationKind, Expression, Program, Statement, ThrowStatement};
 use oxc::ast_visit::{Visit, walk};
-use oxc::semantic::ScopeFlags;
 use oxc::span::{GetSpan, Span};
 
+use super::uncalled::{Functions, TopLevel};
 use crate::failure::{Failure, Kind};
 
 /// Marks a value as the last expression's, and not a `return`'s.
 const END: &str = "__codemodeEnd";
-/// Calls a function that stands for the whole script.
+/// Calls a function that stands for the whole script. Any other value is the script's result as it is.
 const ENTER: &str = "__codemodeEnter";
 /// Notes the line of a thrown value that may have no stack.
 const THROWN: &str = "__codemodeThrown";
@@ -35,7 +31,7 @@ pub fn refuse_imports(program: &Program<'_>) -> Result<(), Failure> {
     Ok(())
 }
 
-pub fn function(program: &Program<'_>) -> Result<String, Failure> {
+pub fn function<'a>(program: &'a Program<'a>) -> Result<String, Failure> {
     refuse_imports(program)?;
     let mut edits = Edits::default();
     if let Some(hashbang) = &program.hashbang {
@@ -50,15 +46,21 @@ pub fn function(program: &Program<'_>) -> Result<String, Failure> {
         .collect();
 
     let mut ending = format!("{END}()");
-    if let Some(name) = exported.filter(|name| !is_used(program, name)).or_else(|| uncalled_entry(program, &statements))
-    {
+    let entry = match exported {
+        Some(DefaultExport { holder, function }) => {
+            function.is_none_or(|name| !Functions::of(program).is_reached(name)).then_some(holder)
+        }
+        None if statements.iter().all(|statement| only_declares(statement)) => Functions::of(program).entry(program)?,
+        None => None,
+    };
+    if let Some(name) = entry {
         ending = format!("{ENTER}({name})");
     } else if let Some(Statement::ExpressionStatement(last)) = statements.last() {
         if last.expression.without_parentheses().is_function() {
             edits.give(last.expression.span(), ENTER, "");
         } else if calls_entry(&last.expression) {
             edits.give(last.expression.span(), ENTER, "async () => ");
-        } else if !outside_functions(program).returns {
+        } else if !TopLevel::of(program).returns {
             edits.give(last.expression.span(), END, "");
         }
     } else if let (true, Some(lone_string)) = (statements.is_empty(), program.directives.last()) {
@@ -70,8 +72,18 @@ pub fn function(program: &Program<'_>) -> Result<String, Failure> {
     ))
 }
 
-/// Gives the name that holds the default export, if there is one.
-fn remove_exports<'a>(program: &Program<'a>, edits: &mut Edits) -> Option<&'a str> {
+fn only_declares(statement: &Statement<'_>) -> bool {
+    statement.is_declaration() || matches!(statement, Statement::ExportDeclaration(_))
+}
+
+struct DefaultExport<'a> {
+    /// The variable that holds it.
+    holder: &'a str,
+    /// The name by which the script may have called it already.
+    function: Option<&'a str>,
+}
+
+fn remove_exports<'a>(program: &Program<'a>, edits: &mut Edits) -> Option<DefaultExport<'a>> {
     let mut default = None;
     for statement in &program.body {
         let keywords = |inner: Span| Span::new(statement.span().start, inner.start);
@@ -84,11 +96,13 @@ fn remove_exports<'a>(program: &Program<'a>, edits: &mut Edits) -> Option<&'a st
                     && let Some(name) = function.name()
                 {
                     edits.replace(keywords(inner), ";");
-                    default = Some(name.as_str());
+                    default = Some(DefaultExport { holder: name.as_str(), function: Some(name.as_str()) });
                 } else {
                     edits.replace(keywords(inner), &format!(";var {DEFAULT_EXPORT} ="));
                     edits.replace(Span::empty(inner.end), ";");
-                    default = Some(DEFAULT_EXPORT);
+                    let named = export.declaration.as_expression().and_then(Expression::get_identifier_reference);
+                    default =
+                        Some(DefaultExport { holder: DEFAULT_EXPORT, function: named.map(|id| id.name.as_str()) });
                 }
             }
             _ => {}
@@ -97,88 +111,16 @@ fn remove_exports<'a>(program: &Program<'a>, edits: &mut Edits) -> Option<&'a st
     default
 }
 
-fn is_entry_name(name: &str) -> bool {
-    matches!(name, "main" | "run")
-}
-
 /// `main()` or a function called on the spot, whose `return` is meant as the script's.
 fn calls_entry(expression: &Expression<'_>) -> bool {
     match expression.without_parentheses() {
         Expression::AwaitExpression(awaited) => calls_entry(&awaited.argument),
         Expression::CallExpression(call) => match call.callee.without_parentheses() {
-            Expression::Identifier(callee) => is_entry_name(&callee.name),
+            Expression::Identifier(callee) => matches!(callee.name.as_str(), "main" | "run"),
             callee => callee.is_function(),
         },
         _ => false,
     }
-}
-
-/// In a script of declarations alone, a function that nothing calls: `main` or `run`, or else the last
-/// one, if the script would otherwise do nothing.
-fn uncalled_entry<'a>(program: &Program<'a>, statements: &[&Statement<'a>]) -> Option<&'a str> {
-    let mut functions = Vec::new();
-    for statement in statements {
-        let declaration = match statement {
-            Statement::ExportDeclaration(export) => &export.declaration,
-            other => other.as_declaration()?,
-        };
-        match declaration {
-            Declaration::FunctionDeclaration(function) => functions.extend(function.name().map(|name| name.as_str())),
-            Declaration::VariableDeclaration(variables) => {
-                for variable in &variables.declarations {
-                    if let BindingPattern::BindingIdentifier(id) = &variable.id
-                        && variable.init.as_ref().is_some_and(Expression::is_function)
-                    {
-                        functions.push(id.name.as_str());
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-    let is_idle = !outside_functions(program).acts;
-    let last = functions.last().copied().filter(|name| is_idle && (statements.len() == 1 || !is_used(program, name)));
-    functions.into_iter().find(|name| is_entry_name(name) && !is_used(program, name)).or(last)
-}
-
-fn is_used(program: &Program<'_>, name: &str) -> bool {
-    struct Uses<'n>(&'n str, bool);
-    impl<'a> Visit<'a> for Uses<'_> {
-        fn visit_identifier_reference(&mut self, reference: &IdentifierReference<'a>) {
-            self.1 |= reference.name == self.0;
-        }
-    }
-    let mut uses = Uses(name, false);
-    // A function that calls itself, or is only exported, has still not been started.
-    for statement in program.body.iter().filter(|statement| !statement.is_module_declaration()) {
-        uses.visit_statement(statement);
-    }
-    uses.1
-}
-
-#[derive(Default)]
-struct TopLevel {
-    returns: bool,
-    /// It awaits or calls something.
-    acts: bool,
-}
-
-impl<'a> Visit<'a> for TopLevel {
-    fn enter_node(&mut self, node: AstKind<'a>) {
-        self.returns |= matches!(node, AstKind::ReturnStatement(_));
-        self.acts |= matches!(
-            node,
-            AstKind::AwaitExpression(_) | AstKind::CallExpression(_) | AstKind::TaggedTemplateExpression(_)
-        );
-    }
-    fn visit_function(&mut self, _: &Function<'a>, _: ScopeFlags) {}
-    fn visit_arrow_function_expression(&mut self, _: &ArrowFunctionExpression<'a>) {}
-}
-
-fn outside_functions(program: &Program<'_>) -> TopLevel {
-    let mut top_level = TopLevel::default();
-    top_level.visit_program(program);
-    top_level
 }
 
 #[derive(Default)]

@@ -1,10 +1,13 @@
 //! Turns a script as a model wrote it into one JavaScript function, keeping track of its lines.
 
+pub(crate) mod blame;
 mod entry;
 mod fence;
 mod nesting;
 mod options;
+pub(crate) mod quoting;
 mod typescript;
+mod uncalled;
 
 use oxc::allocator::Allocator;
 use oxc::ast::ast::Program;
@@ -58,7 +61,7 @@ impl Script {
         match (plain, typed) {
             (Err(_), Some(typed)) => from_typescript(&allocator, typed?),
             (Ok(_), Some(Ok(typed))) if typescript::has_type_arguments(&typed) => from_typescript(&allocator, typed),
-            (plain, _) => Ok(Prepared { code: entry::function(&plain?)?, origins: Vec::new() }),
+            (plain, _) => Ok(Prepared { code: entry::function(allocator.alloc(plain?))?, origins: Vec::new() }),
         }
     }
 }
@@ -66,7 +69,9 @@ impl Script {
 fn from_typescript<'a>(allocator: &'a Allocator, program: Program<'a>) -> Result<Prepared, Failure> {
     entry::refuse_imports(&program)?;
     let (javascript, origins) = typescript::strip(allocator, program)?;
-    let code = entry::function(&parse(allocator, allocator.alloc_str(&javascript), SourceType::mjs())?)?;
+    let program = allocator.alloc(parse(allocator, allocator.alloc_str(&javascript), SourceType::mjs())?);
+    let as_written = |failure: Failure| Failure { at: failure.at.map(|at| origin(&origins, at)), ..failure };
+    let code = entry::function(program).map_err(as_written)?;
     Ok(Prepared { code, origins })
 }
 
@@ -91,10 +96,13 @@ impl Prepared {
     /// Where a place in [`Self::code`] stands in the script as it was written.
     pub fn origin(&self, at: Position) -> Position {
         // The function's header has the first line to itself.
-        let at = Position { line: at.line.saturating_sub(1).max(1), ..at };
-        let after = self.origins.partition_point(|(generated, _)| *generated <= at);
-        self.origins.get(after.saturating_sub(1)).map_or(at, |&(_, origin)| origin)
+        origin(&self.origins, Position { line: at.line.saturating_sub(1).max(1), ..at })
     }
+}
+
+fn origin(origins: &[(Position, Position)], at: Position) -> Position {
+    let after = origins.partition_point(|(generated, _)| *generated <= at);
+    origins.get(after.saturating_sub(1)).map_or(at, |&(_, origin)| origin)
 }
 
 #[cfg(test)]

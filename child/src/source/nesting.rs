@@ -11,34 +11,37 @@ use crate::limits::{BRACKET_DEPTH, TREE_DEPTH};
 /// Counts open brackets outside strings and comments. It runs before the parser, so it cannot tell
 /// a regular expression from a division; [`check_tree`] catches what slips through.
 pub fn check_brackets(text: &str) -> Result<(), Failure> {
+    let too_deep = open_brackets(text).get(BRACKET_DEPTH).copied();
+    too_deep.map_or(Ok(()), |at| Err(Kind::Nesting(BRACKET_DEPTH).at(text, at)))
+}
+
+/// The offsets of the brackets, backticks and `${` that are open at the end of `text`, or once there are too many.
+pub fn open_brackets(text: &str) -> Vec<usize> {
     let bytes = text.as_bytes();
     let past = |from: usize, end: &[u8]| {
         memchr::memmem::find(&bytes[from..], end).map_or(bytes.len(), |at| from + at + end.len())
     };
-    let mut open = Vec::new();
+    let mut open: Vec<usize> = Vec::new();
     let mut at = 0;
-    while let Some(&byte) = bytes.get(at) {
+    while let Some(&byte) = bytes.get(at).filter(|_| open.len() <= BRACKET_DEPTH) {
         at += 1;
-        match (open.last() == Some(&b'`'), byte, bytes.get(at)) {
+        match (open.last().is_some_and(|&last| bytes[last] == b'`'), byte, bytes.get(at)) {
             (_, b'\\', _) => at += 1,
             (true, b'`', _) => drop(open.pop()),
             (true, b'$', Some(b'{')) => {
-                open.push(b'{');
+                open.push(at - 1);
                 at += 1;
             }
             (true, ..) => {}
             (_, b'/', Some(b'/')) => at = past(at, b"\n"),
             (_, b'/', Some(b'*')) => at = past(at + 1, b"*/"),
             (_, b'\'' | b'"', _) => at = string_end(bytes, at, byte),
-            (_, b'(' | b'[' | b'{' | b'`', _) => open.push(byte),
+            (_, b'(' | b'[' | b'{' | b'`', _) => open.push(at - 1),
             (_, b')' | b']' | b'}', _) => drop(open.pop()),
             _ => {}
         }
-        if open.len() > BRACKET_DEPTH {
-            return Err(Kind::Nesting(BRACKET_DEPTH).at(text, at - 1));
-        }
     }
-    Ok(())
+    open
 }
 
 /// A quote with no partner on its line is in a regular expression, and opens nothing.

@@ -170,6 +170,8 @@ impl Runner {
         let reply = |question| match question {
             Question::Catalog { schemas } => serde_json::to_string(&toolbox.catalog(schemas, self.shapes()))
                 .map_or_else(|error| Message::NoReply(error.to_string()), Message::Reply),
+            Question::Schema { tool, .. } => serde_json::to_string(&toolbox.catalog_of(&tool))
+                .map_or_else(|error| Message::NoReply(error.to_string()), Message::Reply),
             Question::Store => Message::Reply(self.state().store.to_json()),
             Question::Tool(_) => Message::NoReply("the relay looks tools up".to_owned()),
             Question::Readable(_) => Message::NoReply("scripts have no file tools here".to_owned()),

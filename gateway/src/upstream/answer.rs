@@ -65,6 +65,7 @@ pub fn of_tool_result(result: Value) -> Result<Answer, CallError> {
         blocks.iter().filter_map(|block| block["text"].as_str().or(block["resource"]["text"].as_str())).collect();
     let structured = data.as_ref().map(exact::to_text);
     let text = if texts.is_empty() { structured.clone().unwrap_or_default() } else { texts.join("\n") };
+    let text_blocks = u32::try_from(texts.len()).ok();
     match is_error {
         None | Some(Value::Bool(false)) => {}
         Some(Value::Bool(true)) => {
@@ -74,7 +75,7 @@ pub fn of_tool_result(result: Value) -> Result<Answer, CallError> {
         Some(_) => return garbled("its isError is neither true nor false"),
     }
     let content = blocks.iter().any(|block| block["type"] != "text" || !block["text"].is_string()).then_some(blocks);
-    within_limit(Answer { content, structured, ..Answer::new(CallState::Done, text) })
+    within_limit(Answer { content, structured, text_blocks, ..Answer::new(CallState::Done, text) })
 }
 
 #[cfg(test)]

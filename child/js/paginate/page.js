@@ -1,0 +1,94 @@
+// Reads one page of a list: its items, and what it says about the pages after it.
+
+/** @typedef {string | ((result: any) => unknown)} Field A path with dots, or a function that reads it. */
+/** @typedef {{ path: string, name: string, value: any }} Member */
+
+const DEPTH = 4
+const ITEM_NAMES = /^(items|data|results|records|rows|entries|values?|nodes|hits|list)$/
+const NOTE_NAMES = /^(errors|warnings|links)$/
+const NEXT_NAMES =
+  /^(next(page)?(cursor|token|marker|link|url|number|offset|start)?|endcursor|continuation(token)?|odatanextlink)$/
+/** These hold the next page's cursor in some services, and the present one's in others. */
+const CURSOR_NAMES = /^(cursor|after|pagetoken|paginationtoken|marker|bookmark|continue)$/
+const MORE_NAMES = /^(has(more|next)(page|pages|items|results)?|more|(is)?truncated)$/
+const LAST_NAMES = /^(islast(page)?|last|done)$/
+const TOTAL_NAMES = /^total(count|results|items|size|elements|records)?$/
+const PAGE_COUNT_NAMES = /^(totalpages|pagecount|pages|lastpage|numpages)$/
+/** Text under any other name may be a cursor that is not recognised. */
+const REMARK_NAMES = /^(kind|object|type|typename|status|message|etag|query|url|self|requestid|prev.*|startcursor)$/
+
+/** A name without its case and punctuation. @param {string} name */
+export const plain = name => name.toLowerCase().replace(/[^a-z\d]/g, '')
+
+/** @param {unknown} value @returns {value is Record<string, unknown>} */
+const isRecord = value => typeof value === 'object' && value !== null && !Array.isArray(value)
+
+/** @param {unknown} result @param {Field} field */
+export const read = (result, field) =>
+  typeof field === 'function'
+    ? field(result)
+    : field.split('.').reduce((/** @type {any} */ value, key) => (key === '' ? value : value?.[key]), result)
+
+/** All that is outside lists, the outermost first. @param {unknown} result @returns {Member[]} */
+function membersOf(result) {
+  /** @type {Member[]} */
+  const members = [{ path: '', name: '', value: result }]
+  for (const { path, value } of members) {
+    if (!isRecord(value) || path.split('.').length >= DEPTH) continue
+    for (const key of Object.keys(value))
+      members.push({ path: path ? `${path}.${key}` : key, name: plain(key), value: value[key] })
+  }
+  return members
+}
+
+export class Page {
+  /** @param {unknown} result */
+  constructor(result) {
+    this.result = result
+    this.members = membersOf(result)
+    this.lists = this.members.filter(({ name, value }) => Array.isArray(value) && !NOTE_NAMES.test(name))
+  }
+
+  /** @param {RegExp} names @param {string} type */
+  #find(names, type) {
+    return this.members.find(({ name, value }) => names.test(name) && typeof value === type)?.value
+  }
+
+  /** The path of the one list that must be the items. */
+  itemsPath() {
+    const likely = this.lists.length > 1 ? this.lists.filter(({ name }) => ITEM_NAMES.test(name)) : this.lists
+    return likely.length === 1 ? likely[0].path : undefined
+  }
+
+  /** @returns {number | undefined} */
+  total() {
+    return this.#find(TOTAL_NAMES, 'number')
+  }
+
+  /** @returns {number | undefined} */
+  pageCount() {
+    return this.#find(PAGE_COUNT_NAMES, 'number')
+  }
+
+  /** @returns {boolean | undefined} */
+  hasMore() {
+    const isLast = this.#find(LAST_NAMES, 'boolean')
+    return this.#find(MORE_NAMES, 'boolean') ?? (isLast === undefined ? undefined : !isLast)
+  }
+
+  /** The field that leads on, even if it is empty. An echo of `sent` is no such field. @param {unknown} sent @returns {Member | undefined} */
+  next(sent) {
+    const plainValues = this.members.filter(({ value }) => typeof value !== 'object' || value === null)
+    const named = plainValues.filter(({ name }) => NEXT_NAMES.test(name))
+    const possible = plainValues.filter(({ name, value }) => CURSOR_NAMES.test(name) && value && value !== sent)
+    const filled = named.filter(({ value }) => value || value === 0)
+    return filled.find(({ name }) => /cursor|token/.test(name)) ?? filled[0] ?? named[0] ?? possible[0]
+  }
+
+  /** A field that may lead on, though its name does not say so. @param {unknown[]} sent The call's arguments. */
+  unexplained(sent) {
+    const mayLead = (/** @type {Member} */ { name, path, value }) =>
+      typeof value === 'string' ? !REMARK_NAMES.test(name) : typeof value === 'number' && /next|cursor/i.test(path)
+    return this.members.find(member => member.path && member.value && mayLead(member) && !sent.includes(member.value))
+  }
+}

@@ -1,0 +1,88 @@
+// Tries again after a pause, but only while no call would be repeated that may have had its effect.
+import { askedWait } from './waits.js'
+import { tries } from '../engine/tries.js'
+import { setTimeout } from '../timers/timers.js'
+import { hadBadArguments } from '../tools/calls.js'
+import { failedCalls } from '../tools/failed-calls.js'
+
+/** @typedef {import('../engine/tries.js').Try} Try */
+/** @typedef {{ attempts?: number, delayMs?: number, maxWaitMs?: number }} Options */
+
+const LONGEST_BACKOFF_MS = 30_000
+/** A server says this when it lost touch with the service behind it, which may have done the work. */
+const LOST_ANSWER =
+  /time[ds]?.?out|deadline|\b50[24]\b|bad gateway|ECONNRESET|connection (reset|closed|aborted)|hang up/i
+const USAGE = 'Write retry(() => mcp.server.tool(args), { attempts?, delayMs?, maxWaitMs? }).'
+
+let pauses = 0
+
+/** @param {number} ms @returns {Promise<void>} */
+const pause = ms => new Promise(resolve => setTimeout(resolve, ms))
+
+/** Why this call must not be made again. @param {{ tool: string, answer: import('../engine/native.js').Answer }} call */
+function hazard({ tool, answer }) {
+  if (answer.denied) return `${tool} was denied`
+  if (answer.unknown) return `${tool} may have taken effect`
+  if (answer.readOnly || answer.unsent) return undefined
+  if (answer.ok || answer.exitCode !== undefined) return `${tool} ran, and is not known to be read-only`
+  return LOST_ANSWER.test(answer.text) ? `${tool} may have taken effect` : undefined
+}
+
+/** Why the try must not be repeated, or `''` where the error says it all. @param {unknown} error @param {Try} made */
+async function reasonToStop(error, made) {
+  if ([TypeError, ReferenceError, SyntaxError].some(kind => error instanceof kind)) return ''
+  const failed = failedCalls.get(/** @type {object} */ (error))
+  if (failed && (failed.answer.denied || hadBadArguments(failed.tool, failed.answer))) return ''
+  const calls = []
+  // A call that is still running may lead to more, and the loop reaches those too.
+  for (const answered of made.calls) calls.push(await answered)
+  if (failed && !calls.some(call => call?.answer.input === failed.answer.input))
+    return 'the failed call was started outside its function'
+  return calls.map(call => call && hazard(call)).find(Boolean)
+}
+
+/**
+ * @template T @param {(attempt: number) => T} work @param {Options} options
+ * @param {(error: unknown) => boolean} isWorthIt @returns {Promise<Awaited<T>>}
+ */
+export async function retryIf(work, { attempts = 5, delayMs = 500, maxWaitMs = 60_000 }, isWorthIt) {
+  const outer = tries.current
+  let wait = 0
+  for (let attempt = 1; ; attempt++) {
+    // Each try starts from a timer, so that no other code of the script runs as a part of it.
+    await pause(wait)
+    /** @type {Try} */
+    const made = { calls: [], outer, isOver: false }
+    tries.current = made
+    try {
+      return await work(attempt)
+    } catch (error) {
+      const asked = askedWait(error)
+      const reason =
+        (isWorthIt(error) ? await reasonToStop(error, made) : '') ??
+        (attempt >= attempts ? `it failed ${attempt} times` : undefined) ??
+        ((asked ?? 0) > maxWaitMs
+          ? `the server asks for a wait of ${asked} ms, which is more than maxWaitMs`
+          : undefined)
+      if (reason && error instanceof Error) error.message += `\nretry stopped: ${reason}.`
+      if (reason !== undefined) throw error
+      // Calls that failed together must not come back together. Math.random would disturb a resumed script's values.
+      const backoff = Math.min(delayMs * 2 ** (attempt - 1), LONGEST_BACKOFF_MS) * (1 + (pauses++ % 16) / 64)
+      wait = Math.max(asked ?? 0, backoff)
+    } finally {
+      made.isOver = true
+    }
+  }
+}
+
+/** @template T @param {(attempt: number) => T} work @param {Options | number} options */
+export function retry(work, options = {}) {
+  const given = typeof options === 'number' ? { attempts: options } : options
+  if (typeof work !== 'function') throw new TypeError(`retry takes a function. ${USAGE}`)
+  for (const [key, value] of Object.entries(given)) {
+    if (!['attempts', 'delayMs', 'maxWaitMs'].includes(key))
+      throw new TypeError(`retry has no option "${key}". ${USAGE}`)
+    if (value !== undefined && !(value >= 0)) throw new TypeError(`retry's ${key} is a number. ${USAGE}`)
+  }
+  return retryIf(work, given, () => true)
+}

@@ -1,0 +1,41 @@
+// Which of a search's files no Read rule keeps from a script.
+import type { EngineInterface } from 'claude-code'
+import { helper } from '../binary.ts'
+import type { Plugin } from '../state.ts'
+
+/** A verdict takes Claude Code about a millisecond, so past this many the binary first picks those that need one. */
+const FEW = 50
+
+export async function readable($: EngineInterface, plugin: Plugin, paths: string[]): Promise<string[]> {
+  const suspects = paths.length > FEW ? await suspectsAmong($, plugin, paths).catch(() => paths) : paths
+  const refused = await Promise.all(suspects.map(async path => ((await mayRead($, path)) ? [] : [path])))
+  const withheld = new Set(refused.flat())
+  return paths.filter(path => !withheld.has(path))
+}
+
+/** An ask that a rule or a plugin made counts as a no, since nobody is asked here. */
+async function mayRead($: EngineInterface, file_path: string): Promise<boolean> {
+  const { decision, rule, plugin } = await $.tool.check({ tool: 'Read', input: { file_path } })
+  return decision === 'allow' || (decision === 'ask' && !rule && !plugin)
+}
+
+async function suspectsAmong($: EngineInterface, { binary }: Plugin, paths: string[]): Promise<string[]> {
+  const { value: inForce } = await $.state.get({ plugin: 'engine', key: 'rules' })
+  const { value: plugins } = await $.state.get({ plugin: 'engine', key: 'plugins' })
+  // Another plugin's hook may refuse any file, for reasons that no rule shows.
+  const isAlone = plugins?.every(
+    each => each.name === 'codemode' || each.scope === 'builtin' || each.state !== 'enabled',
+  )
+  if (!inForce || !isAlone) return paths
+  const patterns = inForce.rules
+    .filter(({ behavior, rule }) => behavior !== 'allow' && /^(Read(\(|$)|(?!mcp__)\w*\*)/.test(rule.trim()))
+    .map(({ rule }) => /^Read\((.*)\)$/s.exec(rule)?.[1] ?? '')
+  const home = await $.env.get('HOME')
+  const anchors = ['/', `${home}`, `${home}/.claude`, await $.session.root(), await $.session.cwd()]
+  const picked = new Set(
+    JSON.parse(await helper($, binary, ['suspects'], JSON.stringify({ paths, patterns, anchors }))),
+  )
+  // One of the others is tried too, in case something else refuses them all.
+  const other = paths.find((_, at) => !picked.has(at))
+  return other === undefined || (await mayRead($, other)) ? paths.filter((_, at) => picked.has(at)) : paths
+}

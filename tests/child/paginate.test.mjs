@@ -1,0 +1,193 @@
+// paginate gives all of a list or an error, however the tool pages.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { runChild } from '../harness/child.mjs'
+import { check, fails } from '../harness/table.mjs'
+
+const TEXT = { type: 'string' }
+const NUMBER = { type: 'integer' }
+const SIZE = 4
+
+async function walk(properties, serve, count, { required, rest = '' } = {}) {
+  const rows = Array.from({ length: count }, (_, id) => ({ id }))
+  const list = input => {
+    const page = from => ({
+      rows: from < 0 ? [] : rows.slice(from, from + SIZE),
+      next: from + SIZE < count ? from + SIZE : undefined,
+    })
+    const result = serve(input, page, count)
+    return result.state ? result : typeof result === 'string' ? result : JSON.stringify(result)
+  }
+  const catalog = [{ name: 'mcp__s__list', description: '', input: { type: 'object', properties, required } }]
+  const run = await runChild(`(await paginate(mcp.s.list${rest})).map(row => row.id)`, {
+    catalog,
+    tools: { mcp__s__list: list },
+  })
+  return { run, ids: rows.map(({ id }) => id) }
+}
+
+const token = next => next && `c${next}`
+const at = cursor => Number(cursor?.slice(1) ?? 0)
+const failed = text => ({ state: 'failed', text })
+const byCursor =
+  make =>
+  ({ cursor }, page, count) =>
+    make(page(at(cursor)), count)
+
+/** Each has a name, the tool's arguments, and its answer. */
+const WAYS = [
+  [
+    'a nested cursor',
+    { cursor: TEXT },
+    byCursor(({ rows, next }) => ({ members: rows, meta: { next_cursor: token(next) ?? '' } })),
+  ],
+  [
+    'a token that is left out at the end',
+    { pageToken: TEXT },
+    ({ pageToken }, page) => ({
+      kind: 'list',
+      files: page(at(pageToken)).rows,
+      nextPageToken: token(page(at(pageToken)).next),
+    }),
+  ],
+  [
+    'a connection, whose last page has a cursor too',
+    { after: TEXT, page: NUMBER },
+    ({ after }, page) => ({
+      repo: {
+        nodes: page(at(after)).rows,
+        pageInfo: { endCursor: `c${at(after) + SIZE}`, hasNextPage: Boolean(page(at(after)).next) },
+      },
+    }),
+  ],
+  [
+    'a cursor in a link',
+    { cursor: TEXT },
+    byCursor(({ rows, next }) => ({ results: rows, included: [1], next: next ? `/rows?cursor=c${next}` : null })),
+  ],
+  [
+    'a cursor named cursor',
+    { cursor: TEXT },
+    byCursor(({ rows, next }) => ({ rows, errors: [], cursor: token(next) })),
+  ],
+  ['pages from 1', { page: NUMBER }, ({ page: n = 1 }, page) => page((n - 1) * SIZE).rows],
+  ['pages from 0', { page: NUMBER }, ({ page: n = 0 }, page) => page(n * SIZE).rows],
+  ['a required page from 0', { page: NUMBER }, ({ page: n }, page) => page(n * SIZE).rows, { required: ['page'] }],
+  [
+    'a required page from 1',
+    { page: NUMBER },
+    ({ page: n }, page) => (n < 1 ? failed('page must be positive') : page((n - 1) * SIZE).rows),
+    { required: ['page'] },
+  ],
+  [
+    'a required page for which 0 means 1',
+    { page: NUMBER },
+    ({ page: n }, page) => page((Math.max(n, 1) - 1) * SIZE).rows,
+    { required: ['page'] },
+  ],
+  [
+    'an error past the last page',
+    { page: { ...NUMBER, default: 1 } },
+    ({ page: n = 1 }, page, total) =>
+      n > 1 && (n - 1) * SIZE >= total ? failed('Invalid page.') : { total, items: page((n - 1) * SIZE).rows },
+  ],
+  [
+    'an offset, with less than the limit asked for',
+    { startAt: NUMBER, limit: NUMBER },
+    ({ startAt = 0 }, page, total) => ({ total, issues: page(startAt).rows }),
+    { rest: ', { limit: 100 }' },
+  ],
+  [
+    'a total that counts only the page',
+    { offset: NUMBER },
+    ({ offset = 0 }, page) => ({ total: page(offset).rows.length, rows: page(offset).rows }),
+  ],
+  [
+    'a block for each item',
+    { offset: NUMBER },
+    ({ offset = 0 }, page) => ({
+      state: 'done',
+      text: page(offset)
+        .rows.map(row => JSON.stringify(row))
+        .join('\n'),
+      textBlocks: page(offset).rows.length,
+    }),
+  ],
+  [
+    'as it is told',
+    { since: TEXT },
+    ({ since }, page) => ({ a: [], b: page(at(since)).rows, go: token(page(at(since)).next) }),
+    { rest: ", {}, { items: 'b', cursor: 'since', next: 'go' }" },
+  ],
+  [
+    'after the last id',
+    { starting_after: NUMBER },
+    ({ starting_after: id = -1 }, page) => page(id + 1).rows,
+    { rest: ', {}, { next: rows => rows.at(-1)?.id }' },
+  ],
+]
+
+for (const [name, properties, serve, how] of WAYS) {
+  test(name, async () => {
+    for (const count of [0, 3, SIZE, 2 * SIZE, 2 * SIZE + 1]) {
+      const { run, ids } = await walk(properties, serve, count, how)
+      assert.equal(run.text, JSON.stringify(ids), `${count} items: ${run.text}`)
+    }
+  })
+}
+
+const DOUBTS = [
+  [
+    'no argument that pages',
+    { limit: NUMBER },
+    (_, page) => page(0).rows,
+    fails('cannot tell how this tool pages', "{ page: 'argument' }"),
+  ],
+  ['two lists', { cursor: TEXT }, () => ({ users: [], groups: [] }), fails("{ items: 'path", 'users, groups')],
+  ['text', { page: NUMBER }, () => 'one\ntwo', fails('the result is text', '{ items: text =>')],
+  [
+    'a cursor under an unknown name',
+    { cursor: TEXT },
+    byCursor(({ rows, next }) => ({ rows, go: token(next) })),
+    fails("{ next: 'go' }"),
+  ],
+  [
+    'a bare list with a cursor argument',
+    { cursor: TEXT },
+    byCursor(({ rows }) => rows),
+    fails('what to send as "cursor"'),
+  ],
+  [
+    'more, and no cursor',
+    { cursor: TEXT },
+    byCursor(({ rows }) => ({ rows, has_more: true })),
+    fails('what to send as "cursor"'),
+  ],
+  [
+    'a cursor that is ignored',
+    { cursor: TEXT },
+    (_, page) => ({ rows: page(0).rows, nextCursor: 'c4' }),
+    fails('same cursor came twice'),
+  ],
+  [
+    'a page number that is ignored',
+    { page: NUMBER },
+    (_, page) => page(0).rows,
+    fails('two pages in a row were the same'),
+  ],
+  [
+    'a server that stops short of its total',
+    { cursor: TEXT },
+    byCursor(({ rows, next }) => ({ rows, total_count: 99, next: token(next) ?? null })),
+    fails('after 9 items', 'counts 99'),
+  ],
+  [
+    'a page that fails',
+    { page: NUMBER },
+    ({ page: n = 1 }, page) => (n === 2 ? failed('Broken') : page(0).rows),
+    fails('Broken', '{"page":2}'),
+  ],
+]
+
+for (const [name, properties, serve, expected] of DOUBTS)
+  test(`it throws for ${name}`, async () => check((await walk(properties, serve, 9)).run, expected))

@@ -1,0 +1,95 @@
+// retry repeats only what is safe to repeat.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { runChild } from '../harness/child.mjs'
+import { check, fails } from '../harness/table.mjs'
+
+/** `Flaky` fails as it is told to for the first `times` calls with each `id`. */
+function tools() {
+  const seen = new Map()
+  return {
+    Send: () => 'sent',
+    Look: () => ({ state: 'done', text: 'seen', readOnly: true }),
+    Flaky: ({ id, times = 2, ...answer }) =>
+      seen.set(id, (seen.get(id) ?? 0) + 1).get(id) > times ? 'ok' : { state: 'failed', text: 'Busy', ...answer },
+  }
+}
+
+const quick = work => `await retry(${work}, { delayMs: 1 })`
+const flaky = (input = '') => quick(`() => tools.Flaky({ ${input} })`)
+const TOO_LONG = ms => fails(`a wait of ${ms} ms`, 'maxWaitMs')
+
+/** Each has a name, a script, its result, and the tools that it calls in order. */
+const CASES = [
+  ['a failure', flaky(), 'ok', 'Flaky Flaky Flaky'],
+  ['up to its attempts', flaky('times: 9'), fails('Busy', 'failed 5 times', 'line 1'), 'Flaky Flaky Flaky Flaky Flaky'],
+  ['never a denial', flaky("state: 'denied'"), fails('was denied'), 'Flaky'],
+  ['nor an unknown call', flaky("state: 'unknown'"), fails('retry stopped: Flaky may have taken effect'), 'Flaky'],
+  ["nor a server's own timeout", flaky("text: '504 Gateway Timeout'"), fails('may have taken effect'), 'Flaky'],
+  ['unless the tool only reads', flaky("text: 'Timed out', readOnly: true"), 'ok', 'Flaky Flaky Flaky'],
+  ['nor a command that ran', flaky('exitCode: 1'), fails('Flaky ran'), 'Flaky'],
+  ['nor bad arguments', flaky("text: 'MCP error -32602: no'"), fails('-32602'), 'Flaky'],
+  ['nor a mistake in the script', quick('async () => (await tools.Look()).a.b'), fails('TypeError'), 'Look'],
+  [
+    'nor an effect before the failure',
+    quick('async () => { await null; await tools.Send(); await tools.Flaky() }'),
+    fails('Send ran'),
+    'Send Flaky',
+  ],
+  ['or beside it', quick('() => Promise.all([tools.Flaky(), tools.Send()])'), fails('Send ran'), 'Flaky Send'],
+  [
+    'or behind a timer',
+    quick('async () => { await new Promise(go => setTimeout(go, 1)); await tools.Send(); throw 1 }'),
+    fails('Thrown: 1'),
+    'Send',
+  ],
+  [
+    'or in an inner retry',
+    quick('async () => { await retry(() => tools.Send()); await tools.Flaky() }'),
+    fails('Send ran'),
+    'Send Flaky',
+  ],
+  [
+    'or after one',
+    quick('async () => { await retry(() => tools.Look()); await tools.Send(); await tools.Flaky() }'),
+    fails('Send ran'),
+    'Look Send Flaky',
+  ],
+  [
+    'but a read',
+    quick('async () => { await tools.Look(); return tools.Flaky({ times: 1 }) }'),
+    'ok',
+    'Look Flaky Look Flaky',
+  ],
+  [
+    'and a poll',
+    quick("async n => { await tools.Look(); if (n < 2) throw new Error('not yet'); return n }"),
+    '2',
+    'Look Look',
+  ],
+  [
+    'the effects of others do not stop it',
+    `(await Promise.all([0, 1, 2].map(id => retry(() => tools.Flaky({ id, times: id }), { delayMs: 1 })))).join()`,
+    'ok,ok,ok',
+    'Flaky '.repeat(6).trim(),
+  ],
+  ['a wait in words', flaky("text: 'Rate limited. Try again in 2 minutes.'"), TOO_LONG(120_000), 'Flaky'],
+  ['in a header', flaky("text: '429, Retry-After: 90'"), TOO_LONG(90_000), 'Flaky'],
+  ['in JSON', flaky(`text: '{"retry_after_ms": 70000}'`), TOO_LONG(70_000), 'Flaky'],
+  ["in the error's data", flaky(`structured: '{"limit":{"waitSeconds":61}}'`), TOO_LONG(61_000), 'Flaky'],
+  [
+    'a wait is kept to',
+    `const start = Date.now(); ${flaky("times: 1, text: 'retry after 0.3s'")}; Date.now() - start >= 295`,
+    'true',
+    'Flaky Flaky',
+  ],
+  ['a promise in place of a function', 'await retry(tools.Look())', fails('takes a function'), 'Look'],
+]
+
+for (const [name, code, expected, called] of CASES) {
+  test(name, async () => {
+    const run = await runChild(code, { tools: tools() })
+    check(run, expected)
+    assert.equal(run.calls.map(({ tool }) => tool).join(' '), called)
+  })
+}
