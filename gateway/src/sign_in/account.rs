@@ -77,7 +77,17 @@ struct Seen {
     granted_at: Option<SystemTime>,
     /// The last token that [`Secrets`] was told of.
     token: Option<String>,
-    wants_more_scope: bool,
+    want: Want,
+}
+
+/// What the server's last refusal asked for.
+#[derive(Clone, Copy, Default)]
+pub enum Want {
+    #[default]
+    SignIn,
+    MoreScope,
+    /// It gave no challenge, so it may take only a key.
+    Unsaid,
 }
 
 pub struct Account {
@@ -163,8 +173,8 @@ impl Account {
         Ok(grant.access_token().map(str::to_owned))
     }
 
-    pub(super) fn note_refusal(&self, challenge: &str, wants_more_scope: bool) {
-        self.seen().wants_more_scope = wants_more_scope;
+    pub(super) fn note_refusal(&self, challenge: &str, want: Want) {
+        self.seen().want = if challenge.is_empty() { Want::Unsaid } else { want };
         // Without the note, `login` needs its flags and asks the server itself.
         let _ = self.store.note(&Refusal { challenge: Some(challenge.to_owned()), start: self.shared.start.clone() });
     }
@@ -175,7 +185,13 @@ impl Account {
 
     /// What to tell the user once the server has refused.
     pub fn advice(&self) -> String {
-        let need = if self.seen().wants_more_scope { "more access than its sign-in gave" } else { "sign-in" };
-        format!("it needs {need}. The user must run this in a terminal: {} login {}", crate::NAME, self.server)
+        let need = match self.seen().want {
+            Want::SignIn => "it needs sign-in. The user must",
+            Want::MoreScope => "it needs more access than its sign-in gave. The user must",
+            Want::Unsaid => {
+                "it wants a credential, or refused the one in its headers. If it has sign-in, the user must"
+            }
+        };
+        format!("{need} run this in a terminal: {} login {}", crate::NAME, self.server)
     }
 }

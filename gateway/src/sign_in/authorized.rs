@@ -13,7 +13,7 @@ use rmcp::transport::streamable_http_client::{
 };
 use sse_stream::Sse;
 
-use super::account::{Account, AccountError};
+use super::account::{Account, AccountError, Want};
 
 type Headers = HashMap<HeaderName, HeaderValue>;
 
@@ -41,10 +41,10 @@ impl<C: StreamableHttpClient<Error: From<AccountError>> + Sync> Authorized<C> {
         }
         match &outcome {
             Err(StreamableHttpError::AuthRequired(error)) => {
-                account.note_refusal(&error.www_authenticate_header, false)
+                account.note_refusal(&error.www_authenticate_header, Want::SignIn)
             }
             Err(StreamableHttpError::InsufficientScope(error)) => {
-                account.note_refusal(&error.www_authenticate_header, true);
+                account.note_refusal(&error.www_authenticate_header, Want::MoreScope);
             }
             _ => {}
         }
