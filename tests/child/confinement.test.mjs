@@ -19,7 +19,7 @@ test('each escape fails from inside the confined process, on both threads', onLi
   assert.deepEqual(probe.escapes, probe.landlock ? [] : ['remove a file'])
 })
 
-test('while a script runs, every thread is filtered and the environment is gone', onLinux, async () => {
+test('while a script runs, every thread is filtered and the environment is gone but for TZ', onLinux, async () => {
   const Look = (_, { child }) => {
     const threads = readdirSync(`/proc/${child.pid}/task`).map(id =>
       readFileSync(`/proc/${child.pid}/task/${id}/status`, 'utf8'),
@@ -29,7 +29,10 @@ test('while a script runs, every thread is filtered and the environment is gone'
       readFileSync(`/proc/${child.pid}/environ`, 'utf8').replaceAll('\0', ''),
     ])
   }
-  check(await runChild('await tools.Look()', { tools: { Look }, env: { SECRET: 'hush' } }), '[["2","2"],""]')
+  check(
+    await runChild('await tools.Look()', { tools: { Look }, env: { SECRET: 'hush', TZ: 'Asia/Tokyo', TZX: 'hush' } }),
+    '[["2","2"],"TZ=Asia/Tokyo"]',
+  )
 })
 
 test('the socket is private, takes only its own token, and is removed', async () => {

@@ -4,6 +4,8 @@
 mod linux;
 mod probe;
 
+use std::ffi::CStr;
+
 #[cfg(target_os = "linux")]
 pub use self::linux::{close_inherited_files, deny_files, deny_system_calls};
 pub use self::probe::{Probe, probe};
@@ -14,22 +16,28 @@ unsafe extern "C" {
 }
 
 /// Overwrites the environment, since merely unsetting it would leave the secrets in memory.
+/// `TZ` stays, because macOS reads it again for every local time.
 ///
 /// # Safety
 /// The process must have no other thread.
 pub unsafe fn wipe_environment() {
     // SAFETY: with one thread nothing else reads `environ`, a null-terminated array of writable C strings.
     unsafe {
-        // The time zone is read once, while TZ and its file are still within reach.
+        // glibc reads the zone's file once, and that must be while files are still within reach.
         tzset();
-        let first = environ;
-        let mut entry = first;
+        let (mut entry, mut kept) = (environ, environ);
         while !entry.is_null() && !(*entry).is_null() {
-            (*entry).write_bytes(0, libc::strlen(*entry));
+            let text = CStr::from_ptr(*entry).to_bytes();
+            if text.starts_with(b"TZ=") {
+                *kept = *entry;
+                kept = kept.add(1);
+            } else {
+                (*entry).write_bytes(0, text.len());
+            }
             entry = entry.add(1);
         }
-        if !first.is_null() {
-            *first = std::ptr::null_mut();
+        if !kept.is_null() {
+            *kept = std::ptr::null_mut();
         }
     }
 }

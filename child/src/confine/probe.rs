@@ -22,7 +22,7 @@ pub fn probe(bait: &Path) -> Vec<(&'static str, bool)> {
     let allowed = |error: io::Error| error.kind() != io::ErrorKind::PermissionDenied;
     let through = |result: io::Result<()>| result.map_or_else(allowed, |()| true);
     vec![
-        ("read the environment", env::vars_os().next().is_some()),
+        ("read the environment", env::vars_os().any(|(name, _)| name != "TZ")),
         ("read a file", through(fs::File::open("/bin/sh").map(drop))),
         ("list a folder", through(fs::read_dir("/").map(drop))),
         ("create a file", through(tempfile::NamedTempFile::new().map(drop))),
