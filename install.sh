@@ -2,6 +2,8 @@
 # Installs, updates or removes the codemode plugin for Claude Code. See docs/install.md.
 # The braces make the shell read the whole file first, so a download that is cut short runs nothing.
 {
+# zsh, the usual shell on macOS, splits words and sets $0 in its own way.
+[ -z "${ZSH_VERSION:-}" ] || emulate sh
 set -eu
 
 # scripts/package.sh fills these in for the copy that a release publishes.
@@ -193,6 +195,8 @@ fits() { [ "$("$1" --version 2>/dev/null)" = "codemode $version (protocol $proto
 # Copies a binary to $work/codemode if it is the one that the plugin needs.
 take() {
   [ -f "$1" ] || return 1
+  # macOS kills a program that was written over one that it has run.
+  rm -f "$work/codemode"
   cp "$1" "$work/codemode" && chmod 755 "$work/codemode" && fits "$work/codemode" && return
   complain "The binary that came with the source does not run here as codemode $version (protocol $protocol)."
   return 1

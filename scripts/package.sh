@@ -3,11 +3,13 @@
 #
 #   CODEMODE_REPOSITORY   the repository's web address, which the installer will download from
 #   CODEMODE_BINARIES     a folder that already holds codemode and codemode-mcp; else they are built
+#   CODEMODE_GLIBC        on Linux, the oldest glibc that the binaries must run on
 set -eu
 
-fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
-
 root=$(CDPATH='' cd -- "$(dirname "$0")/.." && pwd)
+# shellcheck source=scripts/common.sh
+. "$root/scripts/common.sh"
+
 dist=$root/dist
 repository=${CODEMODE_REPOSITORY:-}
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$root/Cargo.toml")
@@ -22,14 +24,38 @@ case $repository in
   *) fail "CODEMODE_REPOSITORY must start with https://" ;;
 esac
 
+# Binaries that were handed in are held to a glibc only on request.
 binaries=${CODEMODE_BINARIES:-}
+glibc=${CODEMODE_GLIBC:-}
+[ -n "$binaries" ] || glibc=${glibc:-$OLDEST_GLIBC}
+case $glibc in '' | 2.[0-9][0-9]) ;; *) fail "CODEMODE_GLIBC must be a version such as $OLDEST_GLIBC." ;; esac
+
 if [ -z "$binaries" ]; then
+  cd "$root"
+  binaries=${CARGO_TARGET_DIR:-$root/target}
+  case $target in
+    *-linux-gnu)
+      zig_tools
+      set -- cargo-zigbuild build --target "$target.$glibc"
+      binaries=$binaries/$target/release
+      ;;
+    *)
+      set -- cargo build
+      binaries=$binaries/release
+      ;;
+  esac
   # One at a time, or the plugin's binary would gain the features that the gateway turns on.
-  for package in codemode codemode-mcp; do
-    cargo build --release --locked --manifest-path "$root/Cargo.toml" --package "$package"
-  done
-  binaries=${CARGO_TARGET_DIR:-$root/target}/release
+  for package in codemode codemode-mcp; do "$@" --release --locked --package "$package"; done
 fi
+for program in codemode codemode-mcp; do
+  needed=$(LC_ALL=C grep -ao 'GLIBC_2\.[0-9]*' "$binaries/$program" | cut -d . -f 2 | sort -n | tail -n 1)
+  oldest=${glibc:-$OLDEST_GLIBC}
+  if [ "${needed:-0}" -gt "${oldest#2.}" ]; then
+    problem="$binaries/$program needs glibc 2.$needed, so it will not run on $oldest."
+    [ -z "$glibc" ] || fail "$problem"
+    echo "warning: $problem" >&2
+  fi
+done
 [ "$("$binaries/codemode" --version)" = "codemode $version (protocol $protocol)" ] ||
   fail "$binaries/codemode is not codemode $version (protocol $protocol)."
 

@@ -8,8 +8,6 @@ PATH="$PWD/tests/node_modules/.bin:$PATH:$PWD/target/tools/bin"
 home=$(mktemp -d)
 trap 'rm -rf "$home"' EXIT
 
-step() { printf '\n== %s\n' "$1"; }
-
 # The pinned Claude Code, with none of the caller's settings or keys.
 pinned_claude() {
   env -i PATH=/usr/bin:/bin HOME="$home" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 CODEMODE_BIN="$PWD/target/release/codemode" \
@@ -21,7 +19,7 @@ npm_packages tests
 npm_packages tests/clients
 for program in git openssl pgrep ps; do need "$program" "install it with the system's package manager."; done
 set --
-for program in actionlint shellcheck tmux; do command -v "$program" >/dev/null || set -- "$@" "$program"; done
+for program in actionlint shellcheck tmux zsh; do command -v "$program" >/dev/null || set -- "$@" "$program"; done
 if [ $# -gt 0 ]; then
   need micromamba "it installs $*. Or install those yourself."
   action=create
@@ -54,3 +52,7 @@ pinned_claude plugin test .
 
 step "End to end"
 node --test --test-concurrency=2 --test-reporter=spec tests/*/*.test.mjs
+
+step "Commands under zsh, the usual shell on macOS"
+CODEMODE_TEST_SHELL=$(command -v zsh) node --test --test-concurrency=2 --test-reporter=spec \
+  tests/e2e/shell.test.mjs tests/e2e/data.test.mjs

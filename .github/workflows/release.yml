@@ -11,8 +11,8 @@ jobs:
   package:
     strategy:
       matrix:
-        # The older Ubuntu, because a binary needs at least the glibc that it was built with.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel]
+        # The Ubuntu's own glibc does not matter: scripts/package.sh links for an older one, and checks that.
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
@@ -54,7 +54,7 @@ jobs:
         with:
           path: built
       # Every system wrote the same installer, so one is enough.
-      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes built/*/*.tar.gz built/*/*.sha256 built/ubuntu-22.04/install.sh
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes built/*/*.tar.gz built/*/*.sha256 built/ubuntu-24.04/install.sh
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}

@@ -19,6 +19,8 @@ export const CLAUDE = join(ROOT, 'tests/node_modules/.bin/claude')
 const BUILD = join(ROOT, 'target', process.env.CODEMODE_TEST_PROFILE ?? 'release')
 export const BINARY = join(BUILD, 'codemode')
 export const GATEWAY = join(BUILD, 'codemode-mcp')
+/** The shell in which Claude Code runs commands. */
+export const SHELL = process.env.CODEMODE_TEST_SHELL ?? '/bin/bash'
 
 const KEY = 'not-a-real-key-scripted-model'
 const roots = []
@@ -69,7 +71,7 @@ export const environment = (space, extra = {}) => ({
   PATH: `${dirname(CLAUDE)}:/usr/bin:/bin`,
   HOME: space.home,
   TMPDIR: space.tmp,
-  SHELL: '/bin/bash',
+  SHELL,
   LANG: 'C.UTF-8',
   ANTHROPIC_API_KEY: KEY,
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',

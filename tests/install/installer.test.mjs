@@ -5,7 +5,8 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, readdirSync, rmSyn
 import { basename, dirname, join } from 'node:path'
 import { before, test } from 'node:test'
 import { terminal } from '../harness/terminal.mjs'
-import { CLAUDE, ROOT, until } from '../harness/workspace.mjs'
+import { execute } from '../harness/session.mjs'
+import { BINARY, CLAUDE, ROOT, environment, until } from '../harness/workspace.mjs'
 import {
   AS_INSTALLED,
   OTHER_VERSION,
@@ -18,6 +19,7 @@ import {
   installFromMarketplace,
   newUser,
   release,
+  rustFolder,
   succeeded,
 } from './harness.mjs'
 
@@ -105,6 +107,33 @@ test('curl | sh installs the release that stamped the installer, with neither Ru
   const gateway = /The gateway for other MCP clients is (.*)/.exec(stdout)[1]
   assert.match(succeeded(await user.run(gateway, ['--version'])).stdout, /^codemode-mcp /)
   await assertRunsScripts(user)
+})
+
+test(
+  'a release is refused if it needs a newer glibc than it is meant for',
+  { skip: process.platform !== 'linux' },
+  async () => {
+    const env = environment(project.space, {
+      PATH: `${rustFolder()}:/usr/bin:/bin`,
+      CODEMODE_BINARIES: dirname(BINARY),
+      CODEMODE_GLIBC: '2.17',
+    })
+    const ran = await execute('/bin/sh', [join(project.folder, 'scripts/package.sh')], { env })
+    failed(ran, /codemode needs glibc 2\.\d+, so it will not run on 2\.17/)
+  },
+)
+
+test('zsh runs the installer of an unpacked release, and its roll-back', async () => {
+  const zsh = execFileSync('/bin/sh', ['-c', 'command -v zsh'], { encoding: 'utf8' }).trim()
+  const user = newUser()
+  const unpacked = from => {
+    execFileSync('tar', ['-xzf', from, '-C', user.root])
+    return join(user.root, basename(from, '.tar.gz'), 'install.sh')
+  }
+  failed(await user.run(zsh, [unpacked(await spoiltRelease(breakLoading))]), /did not load/)
+  await assertUntouched(user)
+  succeeded(await user.run(zsh, [unpacked(archive)]))
+  assert.deepEqual(await user.installs(), [`${VERSION} user`])
 })
 
 test('wget serves where there is no curl', async t => {

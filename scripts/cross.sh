@@ -1,0 +1,58 @@
+#!/bin/sh
+# From Linux on x86-64, checks codemode for other machines. Installs what it needs in target/. Takes a long time.
+#
+#   scripts/cross.sh [macos] [arm64]
+#
+#   macos   builds the child for macOS on arm64, and lints both crates. Linking the gateway needs Apple's frameworks.
+#   arm64   runs the child's tests for Linux on arm64 in an emulator, against the oldest glibc that releases support
+set -eu
+cd "$(dirname "$0")/.."
+. scripts/common.sh
+
+[ $# -gt 0 ] || set -- macos arm64
+for part; do
+  case $part in macos | arm64) ;; *) fail "Usage: scripts/cross.sh [macos] [arm64]" ;; esac
+done
+[ "$(uname -sm)" = "Linux x86_64" ] || fail "This runs on Linux x86-64. On another machine, run scripts/test.sh itself."
+
+cross=$PWD/target/cross
+tools=$cross/tools
+sysroot=$tools/aarch64-conda-linux-gnu/sysroot
+
+step "Tools"
+if [ ! -f "$tools/ready" ]; then
+  need micromamba "it installs the compilers and the emulator."
+  rm -rf "$tools"
+  micromamba create --yes --quiet --prefix "$tools" --channel conda-forge rust=1.96.0 rust-src=1.96.0 \
+    rust-std-aarch64-apple-darwin=1.96.0 qemu-execve-aarch64 "sysroot_linux-aarch64=$OLDEST_GLIBC" python
+  touch "$tools/ready"
+fi
+PATH=$tools/bin:$PATH
+zig_tools
+export CARGO_TARGET_DIR="$cross" CARGO_INCREMENTAL=0
+
+macos() {
+  step "macOS on arm64"
+  target=aarch64-apple-darwin
+  cargo-zigbuild build --locked --target $target --package codemode
+  cargo-zigbuild clippy --locked --target $target --workspace -- -D warnings
+}
+
+arm64() {
+  step "Linux on arm64"
+  target=aarch64-unknown-linux-gnu
+  # conda-forge's standard library for this target is older than the project needs, so it is built from source.
+  set -- -Z build-std --locked --target "$target.$OLDEST_GLIBC" --package codemode
+  export RUSTC_BOOTSTRAP=1 QEMU_LD_PREFIX="$sysroot"
+  cargo-zigbuild build "$@"
+  CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=qemu-aarch64 cargo-zigbuild test "$@" --lib
+
+  mkdir -p "$cross/emulated"
+  printf '#!/bin/sh\nexec "%s" -L "%s" "%s" "$@"\n' "$tools/bin/qemu-aarch64" "$sysroot" "$cross/$target/debug/codemode" \
+    >"$cross/emulated/codemode"
+  chmod +x "$cross/emulated/codemode"
+  npm_packages tests
+  CODEMODE_TEST_PROFILE=cross/emulated node --test --test-concurrency=2 --test-reporter=spec tests/child/*.test.mjs
+}
+
+for part; do ("$part"); done
