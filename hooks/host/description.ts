@@ -16,7 +16,7 @@ export const HOST: Host = {
     Write: { effect: 'overwrites', file: 'file_path' },
     Edit: { file: 'file_path' },
     NotebookEdit: { file: 'notebook_path' },
-    Bash: { command: 'command', ignored: ['timeout', 'description', 'run_in_background'] },
+    Bash: { command: 'command', ignored: ['timeout', 'description'] },
     Agent: { ignored: ['description'] },
     WebFetch: { effect: 'reads' },
     WebSearch: { effect: 'reads' },

@@ -231,6 +231,13 @@ conversation(
       resume(`${TIDY}; await $\`cd ..\``),
       (result, run) => assert.deepEqual([result.isError, run.has('made'), run.has('out/made')], [false, false, true]),
     ],
+    ['a folder is listed', 'const names = await $`ls -d c.*`.lines(); listed', fails('listed')],
+    ['the shell moves away', bash('cd out'), succeeds],
+    [
+      'the script goes on where it was',
+      resume('const names = await $`ls -d c.*`.lines(); await $`cp ${names} copy`'),
+      leaves(/It started in/, 'copy', 'newer!'),
+    ],
     [
       'a record can grow too large',
       'for (const n of [1, 2, 3]) await tools.Read({ file_path: "big.txt" }); await $`touch c`; oops',

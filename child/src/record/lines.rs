@@ -87,8 +87,8 @@ impl Fold {
         match line {
             Line::Start { folder, .. } => {
                 self.run += 1;
-                // If only the script has moved the shell, the next run starts where the last one did.
-                if folder != self.record.folder {
+                // Recorded answers are about the folder that they were given in, so later runs start there too.
+                if self.calls.values().all(|call| matches!(call.answer.state, CallState::Failed | CallState::Denied)) {
                     self.record.first_folder.clone_from(&folder);
                 }
                 self.record.folder = folder;

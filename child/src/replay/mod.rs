@@ -102,6 +102,8 @@ pub struct Replay {
     last_error: Option<String>,
     folder: Option<String>,
     first_folder: Option<String>,
+    /// Whether the shell was somewhere else when this run began.
+    has_gone_back: bool,
     /// The calls that the model's `done` settled without an answer of their own.
     accepted: Vec<u32>,
     notes: Vec<Note>,
@@ -149,11 +151,18 @@ impl Replay {
             }
         }
         let readers = entries.iter().filter(|entry| entry.only_reads() && entry.facts.command.is_none());
+        let mut readers: HashSet<_> = readers.map(|entry| entry.call.tool.clone()).collect();
+        for entry in entries.iter().filter(|entry| entry.is_side_effect()) {
+            readers.remove(&entry.call.tool);
+        }
+        let uses_folder = |entry: &Entry| entry.facts.command.is_some() || entry.facts.file.is_some();
+        let first_folder = first_folder.filter(|_| entries.iter().any(uses_folder));
         let others = others.into_iter().map(|call| (Facts::of(&host, &call.tool, &call.input).identity, call.record));
         Self {
             others: others.collect(),
-            readers: readers.map(|entry| entry.call.tool.clone()).collect(),
+            readers,
             last_id: place_of.keys().copied().max().unwrap_or(0),
+            has_gone_back: first_folder.is_some() && first_folder != folder,
             steps: Vec::new(),
             step_of: HashMap::new(),
             newest_line: 0,
@@ -261,7 +270,7 @@ impl Replay {
         let guard = self.guard_for(&facts);
         let earlier = self.place_of.get(&id).map(|&at| &self.entries[at]);
         let step = Step {
-            only_reads: facts.only_reads() || self.readers.contains(&facts.tool),
+            only_reads: facts.only_reads(),
             is_read_again: earlier.is_some_and(|entry| entry.only_reads() && !entry.did_not_happen()),
             repeats: trace.repeats,
             made_line: u32::MAX,

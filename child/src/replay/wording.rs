@@ -171,6 +171,9 @@ impl Replay {
     /// One line. It names at most `named` of the calls that were not reached.
     pub fn summary(&self, named: usize, whole_at: &str) -> String {
         let mut text = format!("[Resumed: {} replayed.", counted(self.replayed().count(), "call"));
+        if let Some(folder) = self.first_folder.as_ref().filter(|_| self.has_gone_back) {
+            text += &format!(" It started in {folder}, as the recorded script did.");
+        }
         if !self.accepted.is_empty() {
             text += &format!(" Skipped, as named in done: {}.", id_list(self.accepted.iter().copied()));
         }

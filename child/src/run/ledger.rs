@@ -12,6 +12,8 @@ const READS_LISTED: usize = 8;
 const MAY_HAVE_HAPPENED: &str = "it may have taken effect";
 
 struct Entry {
+    /// A resumed run keeps the ids of its record, so those do not tell the order.
+    position: usize,
     tool: String,
     arguments: String,
     /// `None` until it is answered.
@@ -44,7 +46,11 @@ impl Ledger {
     /// `is_read_only` is what is known before the answer comes.
     pub fn open(&mut self, id: u32, tool: &str, input: &str, is_read_only: bool) {
         let arguments = excerpt(input, ARGUMENT_CHARS);
-        self.0.insert(id, Entry { tool: tool.to_owned(), arguments, state: None, detail: String::new(), is_read_only });
+        let position = self.0.len();
+        self.0.insert(
+            id,
+            Entry { position, tool: tool.to_owned(), arguments, state: None, detail: String::new(), is_read_only },
+        );
     }
 
     /// Gives the call's tool, unless no such call is open.
@@ -92,11 +98,12 @@ impl Ledger {
         let (folded, mut listed): (Vec<_>, Vec<_>) = self.0.iter().partition(|(_, entry)| folds && entry.is_read_only);
         listed.sort_by_key(|(_, entry)| (entry.state() != CallState::Unknown, entry.state() == CallState::Done));
         let mut spent = 0;
-        let fits = |(_, line): &(u32, String)| {
+        let fits = |(_, line): &(usize, String)| {
             spent += line.len() + 1;
             spent <= budget
         };
-        let shown: BTreeMap<_, _> = listed.iter().map(|&(&id, entry)| (id, entry.line(id))).take_while(fits).collect();
+        let shown: BTreeMap<_, _> =
+            listed.iter().map(|&(&id, entry)| (entry.position, entry.line(id))).take_while(fits).collect();
         let left_out = listed.len() - shown.len();
 
         let mut lines = vec!["Calls that ran:".to_owned()];
