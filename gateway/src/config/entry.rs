@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::filter::{Pattern, Rules};
-use super::oauth::{OAuth, OAuthEntry};
+use super::oauth::{OAuth, OAuthEntry, Scopes};
 use super::variables::{Place, Unfilled, Variables};
 use super::{env_file, file};
 
@@ -118,9 +118,10 @@ pub struct Entry {
     bearer_token_env_var: Option<String>,
     #[serde(rename = "headersHelper", alias = "http_headers_helper")]
     headers_helper: Option<IgnoredAny>,
-    #[serde(alias = "auth")]
     oauth: Option<OAuthEntry>,
-    scopes: Option<Vec<String>>,
+    /// Cursor's name for `oauth`. In Codex and Pi it may name the client's own account.
+    auth: Option<OAuthEntry>,
+    scopes: Option<Scopes>,
     #[serde(rename = "authProviderType")]
     auth_provider: Option<String>,
     #[serde(rename = "sandboxEnabled")]
@@ -183,8 +184,14 @@ impl Entry {
     }
 
     pub fn oauth(&self, variables: &Variables<'_>) -> Result<OAuth, Unusable> {
-        let mut oauth = self.oauth.as_ref().map(|oauth| oauth.fill(variables)).transpose()?.unwrap_or_default();
-        oauth.scopes.extend(self.scopes.iter().flatten().cloned());
+        let mut oauth = self
+            .oauth
+            .as_ref()
+            .or(self.auth.as_ref())
+            .map(|oauth| oauth.fill(variables))
+            .transpose()?
+            .unwrap_or_default();
+        oauth.scopes.extend(self.scopes.iter().flat_map(Scopes::each));
         Ok(oauth)
     }
 
@@ -249,7 +256,7 @@ impl Entry {
             return Err(Unusable::Helper("a command that makes headers"));
         }
         if written(&self.auth_provider).is_some_and(|provider| provider != "dynamic_discovery")
-            || self.oauth.as_ref().is_some_and(OAuthEntry::names_a_provider)
+            || self.auth.as_ref().is_some_and(OAuthEntry::names_a_provider)
         {
             return Err(Unusable::Helper("a credential from its client's own sign-in"));
         }
@@ -321,6 +328,21 @@ mod tests {
             (json!({ "url": url, "headers": { "Authorization": "Bearer $T" } }), Some(Client::Pi)),
         ] {
             assert_eq!(transport(entry, client), Ok(expected.clone()));
+        }
+    }
+
+    #[test]
+    fn every_spelling_of_a_registered_client_means_the_same() {
+        let environment = with_variables(&[("T", "t0k")]);
+        let variables = Variables::new(None, Path::new("/c/a.json"), &environment);
+        for entry in [
+            json!({ "oauth": { "clientId": "c", "clientSecret": "${T}", "scope": "a b" } }),
+            json!({ "auth": { "CLIENT_ID": "c", "CLIENT_SECRET": "t0k", "scopes": ["a", "b"] } }),
+            json!({ "auth": "oauth", "oauth": { "client_id": "c", "client_secret": "t0k" }, "scopes": ["a", "b"] }),
+        ] {
+            let OAuth { client_id, client_secret, scopes, .. } =
+                Entry::parse(&entry).unwrap().oauth(&variables).unwrap();
+            assert_eq!(json!([client_id, client_secret, scopes]), json!(["c", "t0k", ["a", "b"]]), "{entry}");
         }
     }
 

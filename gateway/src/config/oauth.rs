@@ -32,9 +32,18 @@ pub enum OAuthEntry {
 
 #[derive(Debug, Deserialize)]
 #[serde(untagged)]
-enum Scopes {
+pub enum Scopes {
     Text(String),
     List(Vec<String>),
+}
+
+impl Scopes {
+    pub fn each(&self) -> Vec<String> {
+        match self {
+            Self::Text(text) => text.split_whitespace().map(str::to_owned).collect(),
+            Self::List(list) => list.clone(),
+        }
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -61,7 +70,7 @@ impl OAuthEntry {
     pub fn names_a_provider(&self) -> bool {
         match self {
             Self::Switch(_) => false,
-            Self::Mode(mode) => mode != "oauth",
+            Self::Mode(mode) => mode == "chatgpt",
             Self::Settings(settings) => settings.provider.is_some(),
         }
     }
@@ -90,11 +99,7 @@ impl OAuthEntry {
             client_secret: fill(&settings.client_secret)?,
             client_name: fill(&settings.client_name)?,
             client_metadata_url: fill(&settings.client_metadata_url)?,
-            scopes: match &settings.scopes {
-                Some(Scopes::Text(text)) => text.split_whitespace().map(str::to_owned).collect(),
-                Some(Scopes::List(list)) => list.clone(),
-                None => Vec::new(),
-            },
+            scopes: settings.scopes.iter().flat_map(Scopes::each).collect(),
             callback_port: settings.callback_port,
             callback_url: fill(&settings.callback_url)?.or(registered.map(str::to_owned)),
             issuer: fill(&settings.issuer)?,
