@@ -2,6 +2,7 @@
 import type { EngineInterface } from 'claude-code'
 import { dataFolder } from './paths.ts'
 import { PROTOCOL_VERSION, VERSION } from './protocol.ts'
+import { shellWord } from './text.ts'
 
 export type Binary = { path: string; version: string; problem?: undefined } | { problem: string; path?: undefined }
 
@@ -39,8 +40,6 @@ export async function namedBinary($: EngineInterface): Promise<string | undefine
   return (await $.env.get('CODEMODE_BIN'))?.trim() || undefined
 }
 
-const quoted = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
-
 async function search($: EngineInterface, { setup }: BinarySearch): Promise<Binary> {
   const named = await namedBinary($)
   if (named) {
@@ -52,13 +51,13 @@ async function search($: EngineInterface, { setup }: BinarySearch): Promise<Bina
       : binary
   }
   let problem: string | undefined
-  for (const path of [`${$.plugin.root}/target/release/codemode`, await installedPath($)]) {
-    if (!(await $.fs.exists(path))) continue
+  for (const path of [`${$.plugin.root}/target/release/codemode`, await installedPath($).catch(() => '')]) {
+    if (path === '' || !(await $.fs.exists(path))) continue
     const binary = await inspect($, path)
     if (!binary.problem) return binary
     problem ??= binary.problem
   }
-  const command = `\`${(await setupCommand($)).map(quoted).join(' ')}\``
+  const command = `\`${(await setupCommand($)).map(shellWord).join(' ')}\``
   if (setup?.state === 'running') {
     return {
       problem: `codemode is still getting its binary in the background; until then, call tools directly. Ending the session stops that, and ${command} finishes it.`,
@@ -80,7 +79,10 @@ export async function findBinary($: EngineInterface, state: BinarySearch): Promi
 export async function helper($: EngineInterface, state: BinarySearch, args: string[], stdin = ''): Promise<string> {
   const binary = await findBinary($, state)
   if (binary.path === undefined) throw new Error(binary.problem)
-  const ran = await $.process.run([binary.path, ...args], { stdin })
-  if (ran.exitCode !== 0 || ran.isStdoutTruncated) throw new Error(ran.stderr.trim() || `codemode ${args[0]} failed.`)
-  return ran.stdout
+  // A stream, since `$.process.run` keeps only 4 MiB.
+  const child = $.process.spawn({ argv: [binary.path, ...args], input: stdin })
+  const printed = { stdout: '', stderr: '' }
+  for await (const { stream, text } of child) printed[stream] += text
+  if ((await child.result).code === 0) return printed.stdout
+  throw new Error(printed.stderr.replace(/^codemode: /, '').trim() || `codemode ${args[0]} failed.`)
 }

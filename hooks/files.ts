@@ -31,3 +31,11 @@ export function asRead(text: string, offset?: unknown, limit?: unknown): string 
     .slice(first, limit === undefined ? undefined : first + Number(limit))
     .join('\n')
 }
+
+/** Differs once the file has changed. */
+export async function stampOf($: EngineInterface, path: string): Promise<string> {
+  return $.fs.stat(path).then(
+    ({ mtimeMs, size }) => `${mtimeMs} ${size}`,
+    () => '',
+  )
+}

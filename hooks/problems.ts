@@ -16,7 +16,8 @@ async function misplacedOptions($: EngineInterface): Promise<string[]> {
   const configs = (await $.settings.read({ key: 'pluginConfigs' })) ?? {}
   const keys = Object.keys(configs).filter(key => /^codemode(@|$)/.test(key))
   if (keys.length === 0) return []
-  const source = (await dataFolder($)).replace(/^.*\/codemode-/, '')
+  const source = (await dataFolder($).catch(() => '')).replace(/^.*\/codemode-/, '')
+  if (source === '') return []
   const read = source === 'inline' ? ['codemode', 'codemode@inline'] : [`codemode@${source}`]
   return keys
     .filter(key => !read.includes(key))

@@ -1,13 +1,13 @@
 // Generated from child/src/protocol.rs by `UPDATE_PROTOCOL=1 cargo test`. Internal; do not edit.
 
 export const VERSION = '0.1.0'
+export const NOT_STORED = 'The script ran to its end, so do not repeat its calls. But nothing was stored:'
 export const PROTOCOL_VERSION = 2
 export const MAX_TIMEOUT_MS = 1800000
 export const CALLS_AT_ONCE = 16
 export const RESULT_BYTES = 33554432
 export const OUTPUT_BYTES = 16777216
 export const RECORD_BYTES = 67108864
-export const STORE_TOTAL_CHARS = 1048576
 export const CHARS_PER_TOKEN = 4
 
 export type Limits = {
@@ -280,9 +280,21 @@ exitCode?: number, truncated?: boolean,
 /**
  * Where the shell is after a command that could have moved it.
  */
-folder?: string, };
+folder?: string,
+/**
+ * The host has rounded the integers in `text` that are past 2^53.
+ */
+rounded?: boolean, };
 
-export type Call = { id: number, tool: string, input: Record<string, unknown>,
+export type Call = { id: number,
+/**
+ * How long it waited for its turn, since the script made it.
+ */
+queuedMs?: number,
+/**
+ * Present for a shell command.
+ */
+command?: Command, tool: string, input: Record<string, unknown>,
 /**
  * For the record. Absent from a call that a resume makes by itself.
  */
@@ -291,6 +303,28 @@ trace?: unknown,
  * Present where the call could overwrite what a replayed read did not show.
  */
 guard?: Guard, };
+
+export type Command = {
+/**
+ * It comes from `$`, so it gives its whole output and its time limit ends it.
+ */
+isTemplate: boolean,
+/**
+ * It has a `cd` that would move the shell that runs it.
+ */
+hasCd: boolean,
+/**
+ * That move is its purpose, so it must run in the session's own shell.
+ */
+endsInCd: boolean,
+/**
+ * Present if exit 1 means "no match", "differs" or "false", unless the shell or one of these programs complains.
+ */
+excusedUnless: Array<string> | null,
+/**
+ * The text before `.cwd()` and `.env()` added to it, since a rule may match only that.
+ */
+bare: string | null, };
 
 export type Answered = { id: number, answer: Answer, };
 
@@ -314,9 +348,19 @@ text: string, images: Array<Image>,
  */
 spill: string | null,
 /**
- * Changes to the store, as JSON text; `null` removes a key.
+ * Empty unless the run succeeded.
  */
-stored: Record<string, string | null>, shapes: Record<string, unknown>, };
+stored: Changes, shapes: Record<string, unknown>, };
+
+export type Changes = {
+/**
+ * JSON text by key; `null` removes the key.
+ */
+values: Record<string, string | null>,
+/**
+ * For each of those keys that the run loaded first, the [`fingerprint`] of what it got.
+ */
+loaded: Record<string, string>, };
 
 export type Event = { "listening": Listening } | { "call": Call } | { "note": Note } | { "ask": Question } | { "output": string } | { "done": Report };
 

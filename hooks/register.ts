@@ -3,6 +3,7 @@
 import type { On, PluginOptions } from 'claude-code'
 import { adoptBinary, startBootstrap } from './bootstrap.ts'
 import { followCalls } from './calls/register.ts'
+import { takeNotices } from './commands/register.tsx'
 import { startOutside } from './host/outside.ts'
 import { showProblems } from './problems.ts'
 import { DESCRIPTION, INPUT_SCHEMA } from './prompt.ts'
@@ -23,6 +24,7 @@ export function register(on: On, options: PluginOptions): void {
   followSession(on, plugin)
   serveScripts(on, plugin)
   followCalls(on, plugin)
+  takeNotices(on, plugin)
   placeTools(on, plugin)
   drawScripts(on)
   serveStatus(on, plugin)
@@ -63,6 +65,7 @@ function followSession(on: On, plugin: Plugin): void {
   })
 
   on('prompt.submit', async ($, e, next) => {
+    if (e.origin.kind === 'task-notification' && e.turnId !== undefined) return next(e)
     await adoptBinary($, plugin)
     await retriedExposure($, plugin)
     await prepareSchemas($, plugin)

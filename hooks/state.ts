@@ -28,6 +28,10 @@ export type Plugin = {
   savedShapes: Map<string, string>
   dialogs: Dialogs
   outside: Outside
+  /** What to call when a script's command ends, by Claude Code's id for the call. Kept until its notice has passed. */
+  awaitedTasks: Map<string, () => void>
+  /** False where the user has turned background tasks off, or has a rule about them. */
+  canRunApart: boolean
   conversation: Conversation
   /** One in the background can outlive the conversation that started it. */
   subagents: Map<string, Agent>
@@ -60,6 +64,10 @@ export type Conversation = {
   announced: Set<string>
   /** Read gave these files to a script with LF and no BOM, whatever they hold. */
   readByScripts: Set<string>
+  /** How each file stood when a script got the whole of a Read that Claude Code had cut. */
+  cutReads: Map<string, string>
+  /** The last change that a script made to each file. */
+  changedFiles: Map<string, { endedAt: number; content?: unknown; running?: Promise<void> }>
 }
 
 export type Agent = {
@@ -70,6 +78,8 @@ export type Agent = {
   access?: { inputs: unknown[]; access: Access }
   /** Whether a person, or a program that stands for one, answers this agent's permission asks. */
   hasApprover: boolean
+  /** The batch of "changed on disk" notes that is being put together. */
+  changeNotes?: { seen: Promise<string[]>; isTold: boolean }
   /** The calls of its scripts that Claude Code has not answered yet. */
   openCalls: Set<NestedCall>
 }
@@ -99,6 +109,8 @@ export type Run = {
   recording: Recording
   watcher: Watcher
   cancel: AbortController
+  /** Files whose last Read overlapped a change. */
+  staleReads: Set<string>
   calls: Map<number, NestedCall>
   callsInFlight: number
   /** What the user's hooks had to say, each once. */
@@ -107,6 +119,17 @@ export type Run = {
   halt?: Halt
   /** Answers that go with the order to stop, so that the script cannot act on them. */
   lastAnswers: Answered[]
+}
+
+/** A command in the background. */
+export type Task = {
+  path: string
+  ended: Promise<void>
+  isOver: boolean
+  /** Its output has been given as the call's result. */
+  isRead?: true
+  /** Absent if it was killed. */
+  exitCode?: number
 }
 
 export type NestedCall = Call & {
@@ -132,6 +155,7 @@ export type NestedCall = Call & {
   folder?: string
   /** What this plugin's own hooks answered in the tool's place. */
   ownAnswer?: Answer
+  task?: Task
   state?: Answer['state']
 }
 
@@ -141,6 +165,8 @@ export const newConversation = (): Conversation => ({
   main: newAgent(undefined),
   announced: new Set(),
   readByScripts: new Set(),
+  cutReads: new Map(),
+  changedFiles: new Map(),
 })
 
 export const newPlugin = (settings: Settings): Plugin => ({
@@ -155,6 +181,8 @@ export const newPlugin = (settings: Settings): Plugin => ({
   savedShapes: new Map(),
   dialogs: { isOpen: false, closedAt: 0, children: new Set() },
   outside: job => job(),
+  awaitedTasks: new Map(),
+  canRunApart: true,
   conversation: newConversation(),
   subagents: new Map(),
 })

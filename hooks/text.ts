@@ -19,3 +19,6 @@ export const counted = (count: number, noun: string): string => `${count} ${noun
 /** A UTF-16 unit takes three bytes at most, so short text needs no counting. */
 export const passesBytes = (text: string, limit: number): boolean =>
   text.length > limit || (text.length * 3 > limit && new TextEncoder().encode(text).length > limit)
+
+export const shellWord = (word: string): string =>
+  /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`

@@ -7,7 +7,7 @@ import { native } from './engine/native.js'
 import { show, text } from './output/output.js'
 import { printed } from './output/printed.js'
 
-Object.assign(globalThis, { text, exit: () => native.exit() })
+Object.assign(globalThis, { text, exit: () => (native.beforeExit?.(), native.exit()) })
 lazyGlobals('tools/tools.js', ['tools', 'mcp', 'ToolError'])
 lazyGlobals('output/console.js', ['console'])
 lazyGlobals('output/image.js', ['image'])

@@ -33,6 +33,7 @@ mod results;
 pub mod run;
 pub mod shell;
 pub mod source;
+pub mod store;
 pub mod text;
 mod web;
 mod wire;

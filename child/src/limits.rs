@@ -26,9 +26,10 @@ pub const IMAGES: usize = 15;
 pub const IMAGE_BASE64_BYTES: usize = 5 * MIB;
 /// Pending timers live outside the heap, so they need a bound of their own.
 pub const TIMERS: usize = 100_000;
-/// The store is for cursors and small results, and is rewritten whole on each change.
-pub const STORE_VALUE_CHARS: usize = 256 * 1024;
-pub const STORE_TOTAL_CHARS: usize = 1024 * 1024;
+/// Room for a fetched data set. A script that uses the store is sent all of it, so the whole has a limit too.
+pub const STORE_VALUE_BYTES: usize = 8 * MIB;
+/// Keys and values together, as JSON.
+pub const STORE_BYTES: usize = 32 * MIB;
 /// A resume reads the whole record of a failed run into memory.
 pub const RECORD_BYTES: usize = 64 * MIB;
 /// Long enough to go on after a weekend. A record holds results, so it should not stay for ever.

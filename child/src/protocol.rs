@@ -75,10 +75,20 @@ wire! {
         pub truncated: Option<bool>,
         /// Where the shell is after a command that could have moved it.
         pub folder: Option<String>,
+        /// The host has rounded the integers in `text` that are past 2^53.
+        pub rounded: Option<bool>,
     }
 
     pub struct Call {
         pub id: u32,
+        /// How long it waited for its turn, since the script made it.
+        #[serde(default)]
+        #[cfg_attr(test, ts(as = "Option<u32>", optional))]
+        pub queued_ms: u32,
+        /// Present for a shell command.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        pub command: Option<crate::shell::Command>,
         pub tool: String,
         #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
         pub input: Box<RawValue>,
@@ -131,9 +141,8 @@ wire! {
         pub images: Vec<Image>,
         /// The whole of what `text` had to cut.
         pub spill: Option<String>,
-        /// Changes to the store, as JSON text; `null` removes a key.
-        #[cfg_attr(test, ts(type = "Record<string, string | null>"))]
-        pub stored: BTreeMap<String, Option<String>>,
+        /// Empty unless the run succeeded.
+        pub stored: crate::store::Changes,
         #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
         pub shapes: BTreeMap<String, Shape>,
     }
@@ -210,13 +219,13 @@ mod tests {
             ("RESULT_BYTES", limits::RESULT_BYTES),
             ("OUTPUT_BYTES", limits::OUTPUT_BYTES),
             ("RECORD_BYTES", limits::RECORD_BYTES),
-            ("STORE_TOTAL_CHARS", limits::STORE_TOTAL_CHARS),
             ("CHARS_PER_TOKEN", limits::CHARS_PER_TOKEN),
         ];
         let generated = format!(
             "// Generated from child/src/protocol.rs by `UPDATE_PROTOCOL=1 cargo test`. Internal; do not edit.\n\n\
-             export const VERSION = '{}'\n{}\n{}",
+             export const VERSION = '{}'\nexport const NOT_STORED = '{}'\n{}\n{}",
             env!("CARGO_PKG_VERSION"),
+            crate::store::NOT_STORED,
             constants.map(|(name, value)| format!("export const {name} = {value}\n")).concat(),
             declarations!(
                 Limits,
@@ -238,11 +247,13 @@ mod tests {
                 CallState,
                 Answer,
                 Call,
+                crate::shell::Command,
                 Answered,
                 Question,
                 Listening,
                 Image,
                 Report,
+                crate::store::Changes,
                 Event,
                 Message,
                 catalog::Catalog,

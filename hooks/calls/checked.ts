@@ -1,6 +1,7 @@
 // Makes one of a script's calls as the agent's own, so that it meets the same rules, hooks and dialogs.
 import type { EngineInterface, ToolCallResult } from 'claude-code'
-import { denied, unknown } from '../host/answers.ts'
+import { callCommand } from '../commands/command.ts'
+import { denied, unknown } from '../host/states.ts'
 import { wantsReadFirst } from '../host/refusals.ts'
 import { withResources } from '../host/saved.ts'
 import type { NestedCall } from '../state.ts'
@@ -22,24 +23,28 @@ export async function checkedCall($: EngineInterface, call: NestedCall): Promise
 }
 
 async function callAndRetry($: EngineInterface, call: NestedCall): Promise<ToolCallResult> {
+  if (call.tool === 'Bash') return callCommand($, call, () => callAsAgent($, call))
   const ran = await callAsAgent($, call)
-  if (!(
-    call.tool === 'Write' &&
-    wantsReadFirst(ran) &&
-    call.run.plugin.conversation.readByScripts.has(call.path ?? '')
-  ))
-    return ran
+  const { path = '', run } = call
+  if (!(call.tool === 'Write' && wantsReadFirst(ran) && run.plugin.conversation.readByScripts.has(path))) return ran
   // Claude Code remembers that it cut this file's Read, though the script got it whole. Any ranged Read settles that.
-  await callAsAgent($, { ...call, tool: 'Read', sent: { file_path: call.path, limit: 1 } })
+  await callAsAgent($, { ...call, tool: 'Read', sent: { file_path: path, limit: 1 } })
   return callAsAgent($, call)
 }
 
 async function callAsAgent($: EngineInterface, call: NestedCall): Promise<ToolCallResult> {
   const { agent, cancel } = call.run
+  const cut = new AbortController()
+  // A command on its way to the background is stopped by its id, which a cut would lose.
+  const onCancel = (): void =>
+    void ((call.mayHaveRun && call.sent.run_in_background === true && call.command?.isTemplate) || cut.abort())
   await openCall(call)
+  if (cancel.signal.aborted) cut.abort()
+  cancel.signal.addEventListener('abort', onCancel)
   try {
-    return await $.agent.call({ tool: call.tool, input: call.sent, agentId: agent.id }, { signal: cancel.signal })
+    return await $.agent.call({ tool: call.tool, input: call.sent, agentId: agent.id }, { signal: cut.signal })
   } finally {
+    cancel.signal.removeEventListener('abort', onCancel)
     closeCall(call)
   }
 }

@@ -1,12 +1,16 @@
 // The hooks that see a script's own calls on their way through Claude Code. Unlike the script's hook,
 // each sees the folder that the agent is in now, so relative paths are resolved here.
 import type { EngineInterface, ToolCallResult } from 'claude-code'
-import { failed, unknown } from '../host/answers.ts'
+import { isAwaited } from '../commands/command.ts'
+import { runCommand } from '../commands/task.ts'
+import { stampOf } from '../files.ts'
+import { failed, unknown } from '../host/states.ts'
 import { filePathOf } from '../host/tools.ts'
-import { makeWhole } from '../host/whole.ts'
+import { makeWhole, wasCut } from '../host/whole.ts'
 import { absolutePath } from '../paths.ts'
 import type { NestedCall } from '../state.ts'
 import { messageOf } from '../text.ts'
+import { inTurn } from './overlap.ts'
 import { contentToWrite } from './writes.ts'
 
 export function setWaiting(call: NestedCall, isWaiting: boolean): void {
@@ -43,17 +47,34 @@ export async function onNestedRun(
   next: () => Promise<ToolCallResult>,
 ): Promise<ToolCallResult> {
   const [call] = calls.length === 1 ? calls : []
-  for (const each of calls) each.mayHaveRun = true
-  if (call) setWaiting(call, false)
-  const startedAt = Date.now()
   const given = filePathOf(allowed.tool, allowed)
-  const [ran, path] = await Promise.all([next(), given && absolutePath($, given)])
-  const whole = await makeWhole($, { ...allowed, file_path: path }, ran, startedAt)
-  if (call === undefined) return whole
+  const path = given && (await absolutePath($, given))
+  const startedAt = Date.now()
+  const start = (): Promise<ToolCallResult> => {
+    for (const each of calls) each.mayHaveRun = true
+    return next()
+  }
+  if (call === undefined) return makeWhole($, { ...allowed, file_path: path }, await start(), startedAt)
+
+  setWaiting(call, false)
   call.path = path
+  const { cutReads } = call.run.plugin.conversation
+  let ran: ToolCallResult
+  try {
+    // Claude Code makes this check only for a file whose whole text it gave.
+    if (path && call.tool === 'Write' && cutReads.has(path) && cutReads.get(path) !== (await stampOf($, path)))
+      throw new Error(`${path} has been modified since it was read. Read it again before you write it.`)
+    ran = await (path ? inTurn(call, path, start) : isAwaited(call) ? runCommand($, call, start) : start())
+  } catch (error) {
+    call.ownAnswer = (call.mayHaveRun ? unknown : failed)(messageOf(error))
+    return { deny: messageOf(error) }
+  }
   if (call.tool === 'Bash' && allowed.run_in_background !== true && call.run.agent.id === undefined)
     call.folder = await call.run.plugin.outside(() => $.session.cwd())
   call.isReadOnly ||= ran.isReadOnly === true && allowed.tool !== 'Agent'
+  if (path && call.tool === 'Read' && wasCut(allowed, ran)) cutReads.set(path, await stampOf($, path))
+  else if (path && allowed.limit === undefined && !ran.isError) cutReads.delete(path)
+  const whole = await makeWhole($, { ...allowed, file_path: path }, ran, startedAt)
   if (whole !== ran && whole.deny !== undefined) call.ownAnswer = (call.tool === 'Read' ? failed : unknown)(whole.deny)
   return whole
 }

@@ -1,7 +1,8 @@
 // Decides what the end of a call means for the script: an answer, and whether the script may go on.
 import type { ToolCallResult } from 'claude-code'
-import { denied, toAnswer, unknown } from '../host/answers.ts'
+import { toAnswer } from '../host/answers.ts'
 import { isAutomatic, isHookStop, isWithheld, personSaid } from '../host/refusals.ts'
+import { denied, unknown } from '../host/states.ts'
 import type { Answer } from '../protocol.ts'
 import type { Halt, NestedCall } from '../state.ts'
 
@@ -16,7 +17,7 @@ export function outcomeOf(call: NestedCall, ran: ToolCallResult): Outcome {
     if (halt) return { answer: denied('the user declined it'), halt, feedback: [] }
   }
   const isError = ran.deny !== undefined || ran.isError
-  const answer = (isError && call.ownAnswer) || toAnswer(call.tool, call.sent, ran)
+  const answer = (isError && call.ownAnswer) || toAnswer(call, ran)
   if (answer.state === 'denied' && call.mayHaveRun && call.tool !== 'Read' && isWithheld(answer.text))
     answer.state = 'unknown'
   if (call.isReadOnly) answer.readOnly = true

@@ -1,6 +1,7 @@
 // Follows a script's calls through Claude Code's events, and hands each hook the call that its event is about.
 // The matchers pick out the ids that Claude Code gives to calls made with `$.agent.call`, by any plugin.
 import type { On } from 'claude-code'
+import { changeNote } from '../host/changed-on-disk.ts'
 import { type Plugin, agentOf } from '../state.ts'
 import { onNestedRun, onNestedWrite, setWaiting } from './nested.ts'
 import { callsLike, identify } from './open.ts'
@@ -24,6 +25,19 @@ export function followCalls(on: On, plugin: Plugin): void {
   }).catch(($, e, next) =>
     next.origin.plugin === 'codemode' ? { deny: 'codemode could not make sure that this result is whole.' } : next(e),
   )
+
+  // The result of a command in the background does not say whether it only reads.
+  on('tool.check', { tool: 'Bash', isReadOnly: true, input: { run_in_background: true } }, ($, e, next) => {
+    const isOurs = next.origin.plugin === 'codemode' && e.tool_use_id !== undefined
+    const call = isOurs ? identify(agentOf(plugin, e.agentId), e.tool_use_id, e.tool, Object(e.input)) : undefined
+    if (call?.command?.isTemplate) call.isReadOnly = true
+    return next(e)
+  })
+
+  on('prompt.attachment', { type: 'edited_text_file' }, async ($, e, next) => {
+    const { text } = await next(e)
+    return { text: text && (await changeNote($, plugin, e.agentId, text)) }
+  })
 
   on('classic.PermissionRequest', async ($, e, next) => {
     const agent = agentOf(plugin, e.agent_id)

@@ -34,7 +34,7 @@ export async function makeWhole(
   }
 }
 
-function wasCut(call: Allowed, ran: ToolCallResult): boolean {
+export function wasCut(call: Allowed, ran: ToolCallResult): boolean {
   if (ran.deny !== undefined) return false
   if (ran.isError) return REFUSED_FOR_SIZE.test(ran.text ?? '')
   const read = ran.result as BuiltinToolResults['Read']
@@ -84,5 +84,7 @@ async function wholeMcpResult($: EngineInterface, tool: string, note: string, st
   const name = splitName(tool)
   const [, path = '', format = ''] = SPILL_NOTE.exec(note) ?? []
   const text = new TextDecoder().decode(await readSaved($, path, `mcp-${name?.server}-${name?.tool}`, startedAt))
-  return format.startsWith('JSON array') ? JSON.parse(text) : [{ type: 'text', text }]
+  if (format.startsWith('JSON array')) return JSON.parse(text)
+  // Structured content is a bare string, as it is when small.
+  return format.startsWith('JSON') ? text : [{ type: 'text', text }]
 }

@@ -34,7 +34,7 @@ const CHECKS: Record<string, (body: unknown) => boolean> = {
     isTextOrNull(body.spill) &&
     isRecord(body.shapes) &&
     isRecord(body.stored) &&
-    Object.values(body.stored).every(isTextOrNull) &&
+    isRecord(body.stored.values) &&
     Array.isArray(body.images) &&
     body.images.every(image => isRecord(image) && isText(image.data) && isText(image.mimeType)),
 }

@@ -7,7 +7,7 @@ import { readable } from '../tools/readable.ts'
 import { loadStore } from './store.ts'
 
 export async function reply($: EngineInterface, { plugin, access }: Run, question: Question): Promise<unknown> {
-  if (question === 'store') return loadStore($)
+  if (question === 'store') return loadStore($, plugin)
   if ('readable' in question) return readable($, plugin, question.readable)
   if ('schema' in question) {
     const tools = access.callable.filter(tool => tool === question.schema.tool)

@@ -1,8 +1,8 @@
 // Relays a child's calls: it decides which may run, has them made, and keeps track of what they did.
 // It needs no `$`: `makeCall` stands for Claude Code.
 import type { Outcome } from '../calls/outcome.ts'
-import { denied, unknown } from '../host/answers.ts'
 import { HOST } from '../host/description.ts'
+import { denied, unknown } from '../host/states.ts'
 import { type Answer, CALLS_AT_ONCE, type Call, type Message } from '../protocol.ts'
 import type { NestedCall, Run } from '../state.ts'
 import { messageOf } from '../text.ts'
@@ -21,6 +21,8 @@ export function relayCall(run: Run, made: Call, child: Child, makeCall: (call: N
     tool,
     input,
     guard: made.guard,
+    command: made.command,
+    queuedMs: made.queuedMs,
     sent: input,
     run,
     startedAt: Date.now(),

@@ -5,7 +5,7 @@ import { checkedCall } from '../calls/checked.ts'
 import { HOST } from '../host/description.ts'
 import { tooOld } from '../host/version.ts'
 import { dataFolder, resultsFolder } from '../paths.ts'
-import { type Event, OUTPUT_BYTES, type Report, type Request } from '../protocol.ts'
+import { type Event, NOT_STORED, OUTPUT_BYTES, type Report, type Request } from '../protocol.ts'
 import { type Plugin, type Run, type Watcher, agentOf } from '../state.ts'
 import { counted, messageOf, toJson } from '../text.ts'
 import { accessOf } from '../tools/access.ts'
@@ -33,7 +33,8 @@ export async function runScript(
     findBinary($, plugin.binary),
     retriedExposure($, plugin),
     resultsFolder($),
-    dataFolder($),
+    // Without one, a script runs but leaves no record.
+    dataFolder($).catch(() => '/dev/null'),
     $.session.id(),
     $.session.cwd(),
     plugin.hostVersion ??
@@ -70,6 +71,7 @@ export async function runScript(
     recording,
     watcher,
     cancel: new AbortController(),
+    staleReads: new Set(),
     calls: new Map(),
     callsInFlight: 0,
     feedback: new Set(),
@@ -103,7 +105,7 @@ export async function runScript(
   if (!report) throw new Error(`${cause} It had made ${counted(run.calls.size, 'call')}, which may have taken effect.`)
   const notes = await keep($, run, report, succeeded, request.spillPath)
   const text = [report.text, closed?.warning ?? [], notes].flat().join('\n').toWellFormed()
-  return result(run, report, succeeded, text)
+  return result(run, report, succeeded && report.ok, text)
 }
 
 function onEvent($: EngineInterface, run: Run, event: Event, outbox: Outbox): void {
@@ -123,19 +125,24 @@ function onEvent($: EngineInterface, run: Run, event: Event, outbox: Outbox): vo
 async function keep(
   $: EngineInterface,
   run: Run,
-  { spill, stored, shapes }: Report,
+  report: Report,
   succeeded: boolean,
   spillPath: string,
 ): Promise<string[]> {
   const { plugin } = run
+  const { spill, stored, shapes } = report
   const notes: string[] = []
   if (spill !== null) {
     await helper($, plugin.binary, ['keep', spillPath], spill.slice(0, 2 * OUTPUT_BYTES)).catch(error =>
       notes.push(`[That file could not be saved: ${messageOf(error)}]`),
     )
   }
-  if (succeeded && Object.keys(stored).length > 0)
-    await changeStore($, plugin, stored).catch(error => notes.push(`[Nothing was stored: ${messageOf(error)}]`))
+  if (succeeded && Object.keys(stored.values).length > 0) {
+    await changeStore($, plugin, stored).catch(error => {
+      report.ok = false
+      notes.push(`\n${NOT_STORED} ${messageOf(error)}`)
+    })
+  }
   // It is only a cache, so a failure costs the run nothing.
   await noteUsed($, run, shapes).catch(() => {})
   return notes

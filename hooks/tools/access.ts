@@ -6,9 +6,10 @@ import type { Access, Agent, Plugin } from '../state.ts'
 
 const NOT_OFFERED = "This agent does not have that tool, or the user's rules deny it."
 
-/** These only choose the wording of a refusal: Claude Code has already removed the tools. */
+/** The denied names only choose the wording of a refusal: Claude Code has already removed the tools. */
 export async function readDenyRules($: EngineInterface, plugin: Plugin): Promise<void> {
-  const { deny } = Object(await $.settings.read({ key: 'permissions' }))
+  const { deny, ask } = Object(await $.settings.read({ key: 'permissions' }))
+  if (`${deny}${ask}`.includes('run_in_background')) plugin.canRunApart = false
   plugin.deniedByName = [deny].flat().filter(rule => /^[\w-]+$/.test(splitName(String(rule))?.tool ?? ''))
 }
 

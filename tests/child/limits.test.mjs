@@ -43,8 +43,8 @@ const CASES = [
   ['too much source', `// ${'x'.repeat(2 ** 20)}`, fails('source limit of 1 MiB')],
   ['a print flood', 'for (;;) text("x".repeat(1000))', fails('output limit of 16 MiB', 'The whole is in /spill')],
   ['a call flood', 'for (;;) tools.Echo()', fails('limit of 100 tool calls', 'maxCalls')],
-  ['a large store value', 'store("a", "x".repeat(3e5))', fails('limit is 262144')],
-  ['a large store', 'for (const key of "abcde") store(key, "x".repeat(25e4))', fails('1048576 characters in all')],
+  ['a large store value', 'store("a", "x".repeat(9e6))', fails('limit is 8 MiB')],
+  ['a large store', 'for (const key of "abcde") store(key, "x".repeat(8e6))', fails('32 MiB in all')],
 ]
 
 for (const [name, code, expected] of CASES) {

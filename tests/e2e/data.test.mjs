@@ -89,11 +89,6 @@ conversation('Bash', { settings: everything }, [
   ['over 32 MiB', 'await $`head -c 34000000 /dev/zero | tr "\\0" x`', fails('32 MiB')],
   ['both streams', 'await $`echo out; echo err >&2`.lines()', '["out","err"]'],
   [
-    'a long failure is marked as cut',
-    'try { await $`seq 100000; exit 2`.nothrow() } catch (e) { return [e.truncated, e.exitCode, /\\|\\| true/.test(e.message)] }',
-    '[true,2,true]',
-  ],
-  [
     "so is Pi's",
     'const r = await tools.bash({ command: "seq 100000; exit 2" }); [r.truncated, r.exit_code]',
     '[true,2]',

@@ -40,7 +40,7 @@ for (const [name, strike, says] of [
 }
 
 test('a busy child ends and cleans up when Claude Code is killed', async () => {
-  const run = await struck(host => host.kill('SIGKILL'), '$`echo $$ > pid`; for (;;);')
+  const run = await struck(host => host.kill('SIGKILL'), '$`echo $$ > pid`; await null; for (;;);')
   assert.equal(run.exitCode, null)
 })
 

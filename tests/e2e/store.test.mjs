@@ -1,12 +1,14 @@
 // `store` follows the conversation.
 import assert from 'node:assert/strict'
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { allow, script, session, subagent } from '../harness/session.mjs'
-import { check, fails } from '../harness/table.mjs'
+import { check, conversation, fails } from '../harness/table.mjs'
 import { terminal } from '../harness/terminal.mjs'
+import { workspace } from '../harness/workspace.mjs'
 
+const STORE = '.claude/plugins/data/codemode-inline/store'
 const show = script('[load("a") ?? null, load("b") ?? null]')
 
 test('values follow a resumed conversation, are absent from a new one, and open from format 1', async () => {
@@ -22,7 +24,7 @@ test('values follow a resumed conversation, are absent from a new one, and open 
   const later = async (prompt, args) => (await session({ space, prompt, args, steps: [show] })).results.at(-1)
   check(await later('again', ['--continue']), '[200002,1]')
 
-  const folder = join(space.home, '.claude/plugins/data/codemode-inline/store')
+  const folder = join(space.home, STORE)
   const latest = readdirSync(folder)
     .map(name => join(folder, name))
     .find(path => readFileSync(path, 'utf8').includes('200002'))
@@ -44,6 +46,53 @@ test('scripts that store at the same time both keep their keys', async () => {
   })
   check(run.results.at(-1), '[1,1]')
 })
+
+test('of two scripts that update one key from the same old value, one fails and says so', async () => {
+  const bump = (own, other) =>
+    script(
+      `const n = load("a") ?? 0; await $\`touch ${own}; until [ -e ${other} ]; do sleep 0.02; done\`; store("a", n + 1)`,
+    )
+  const agents = { one: [bump('one', 'two')], two: [bump('two', 'one')] }
+  const run = await session({
+    settings: allow('Bash', 'Agent'),
+    agents,
+    steps: [[subagent('one'), subagent('two')], show],
+  })
+  const refused = ['one', 'two'].map(name => run.resultsFor(name)[0]).filter(({ isError }) => isError)
+  assert.equal(refused.length, 1)
+  check(refused[0], fails('nothing was stored', 'another script changed "a"'))
+  check(run.results.at(-1), '[1,null]')
+})
+
+conversation('a large store', {}, [
+  ['takes a value of 8 MiB', 'store("a", "é".repeat(4 * 2 ** 20 - 1)); "kept"', 'kept'],
+  ['a small change beside it', 'store("b", 1); load("a").length', String(4 * 2 ** 20 - 1)],
+  [
+    'writes only that',
+    'load("b")',
+    (_, { home }) => {
+      const folder = join(home, STORE)
+      assert.equal(readdirSync(folder).filter(name => statSync(join(folder, name)).size > 1000).length, 1)
+    },
+  ],
+])
+
+// A file in the folder's place, since root can write to any folder.
+for (const blocked of [dirname(STORE), STORE]) {
+  const options = () => {
+    const space = workspace()
+    space.write(join(space.home, blocked), '')
+    return { space, servers: ['lab'], settings: allow('mcp__lab') }
+  }
+  conversation(`where ${basename(blocked)} cannot be written`, options, [
+    [
+      'a script runs',
+      '[await mcp.lab.say({ text: "hi" }), load("a") ?? null, api("lab").length > 0]',
+      '["hi",null,true]',
+    ],
+    ['one that stores fails', 'store("a", 1)', fails('nothing was stored')],
+  ])
+}
 
 test('a rewind puts back what stood there, and /clear empties the store', async t => {
   const looks = name => [show, results => `${name} saw ${results.at(-1).text}`]

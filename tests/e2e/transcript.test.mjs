@@ -148,7 +148,7 @@ test("a command's changes are listed where Claude Code tracks them", async t => 
   const { rows } = await finished(t, {
     space,
     settings: { ...allow('Bash'), bashEditDiffEnabled: true },
-    turns: { go: [script('await $`echo four >> a.txt`'), 'Finished.'] },
+    turns: { go: [script('await tools.Bash({ command: "echo four >> a.txt" })'), 'Finished.'] },
   })
   assert.match(rows, /1 file changed \+1\n +a\.txt \+1/)
 })

@@ -11,6 +11,7 @@ export interface Answer {
   /** The call's input as JSON, with long values cut. */
   input?: string
   truncated: boolean
+  rounded?: boolean
   /** Absent when there is `data`. */
   text: string
   data?: object
@@ -35,8 +36,17 @@ export const native: {
   data(): any
 
   /** `stack` says where the script makes the call, by which resume knows the calls of one loop. */
-  call(tool: string, input: string, wantsData: boolean, stack: string, callback: (answer: Answer) => void): void
+  call(
+    tool: string,
+    input: string,
+    wantsData: boolean,
+    stack: string,
+    callback: (answer: Answer) => void,
+    command?: string,
+  ): void
   exit(): never
+  /** Set by `$`, to start the commands that the script has only just made. */
+  beforeExit?: () => void
 
   print(text: string): void
   /** Keeps a place in the output for `fill`. */
@@ -83,6 +93,9 @@ export const native: {
   api(targets: string[]): string
 
   shellCommand(parts: string[], values: string[][]): string
+  /** For `call`. */
+  describeCommand(text: string): string
+  commandWithin(bare: string, folder: string | undefined, variables: string[][]): [text: string, command: string]
   matchGlob(pattern: string, paths: string[]): string[]
   /** Those of the absolute paths that no rule keeps from being read. */
   readable(paths: string[]): string[]

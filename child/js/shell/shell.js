@@ -1,6 +1,7 @@
 // The `$` template: a Bash call in which each value stays text.
-import { attempt, errorFrom, onBehalf } from '../tools/calls.js'
+import { attempt, errorFrom, lastSite, onBehalf } from '../tools/calls.js'
 import { native } from '../engine/native.js'
+import { Output } from './output.js'
 
 /** @param {unknown} value @returns {string[]} */
 function words(value) {
@@ -24,40 +25,86 @@ export function command(parts, ...values) {
   return native.shellCommand(own, values.map(words))
 }
 
-class Output {
-  /** @param {string} stdout @param {number} exitCode */
-  constructor(stdout, exitCode) {
-    this.stdout = stdout
-    this.exitCode = exitCode
-  }
+/** @typedef {{ folder?: string, variables?: string[][], timeout?: number, site?: ReturnType<typeof lastSite> }} Settings */
 
-  text() {
-    return this.stdout
-  }
+/**
+ * Runs a command as `$` does: apart from the session's shell, and with its whole output whatever its exit code.
+ * @param {string} bare @param {Settings} [settings]
+ */
+export function attemptCommand(bare, { folder, variables = [], timeout, site } = {}) {
+  const [line, described] = native.commandWithin(bare, folder, variables)
+  return attempt('Bash', { command: line, timeout }, false, described, site)
+}
 
-  lines() {
-    return this.stdout === '' ? [] : this.stdout.split(/\r?\n/)
-  }
+/** @param {string} method @param {unknown} value */
+function oneWord(method, value) {
+  const [word, ...others] = value === undefined || value === null ? [] : words(value)
+  if (word === undefined || others.length > 0) throw new TypeError(`$.${method} needs a string, not ${String(value)}.`)
+  return word
+}
 
-  json() {
-    return JSON.parse(this.stdout)
-  }
+/** Commands that start once the methods chained after their template have run. @type {Set<() => void>} */
+const unstarted = new Set()
+native.beforeExit = () => unstarted.forEach(start => start())
 
-  toString() {
-    return this.stdout
-  }
+/** @type {Record<string, (settings: Settings, value: any) => Settings>} */
+const SETTERS = {
+  cwd: (_, folder) => ({ folder: oneWord('cwd(folder)', folder) || '.' }),
+  env({ variables = [] }, added) {
+    if (typeof added !== 'object' || added === null) throw new TypeError("$.env takes an object, as in { CI: '1' }.")
+    const given = Object.entries(added).filter(([, value]) => value !== undefined)
+    return { variables: [...variables, ...given.map(([name, value]) => [name, oneWord(`env: ${name}`, value)])] }
+  },
+  timeout(_, ms) {
+    if (!(Number.isFinite(ms) && ms > 0)) throw new TypeError('$.timeout takes a number of milliseconds.')
+    return { timeout: Math.ceil(ms) }
+  },
 }
 
 /** @param {TemplateStringsArray} parts @param {unknown[]} values */
 export function $(parts, ...values) {
-  const input = { command: command(parts, ...values) }
+  const bare = command(parts, ...values)
+  /** @type {Settings} */
+  const settings = {}
   let throws = true
+  /** Settings that have been named and not yet given, as while `.cwd(await folder)` waits. */
+  let settingsDue = 0
+  /** @type {PromiseWithResolvers<import('../engine/native.js').Answer>} */
+  const { promise: answered, resolve, reject } = Promise.withResolvers()
+  function start() {
+    if (settingsDue > 0 || !unstarted.delete(start)) return
+    try {
+      resolve(attemptCommand(bare, settings))
+    } catch (error) {
+      reject(error)
+    }
+  }
+  unstarted.add(start)
+  void Promise.resolve().then(start)
+
   const running = onBehalf('$', async () => {
-    const answer = await attempt('Bash', input)
+    const answer = await answered
     const isWholeRun = answer.exitCode !== undefined && !answer.truncated
     if (!answer.ok && (throws || !isWholeRun)) throw errorFrom('Bash', answer)
     return new Output(answer.text, answer.exitCode ?? 0)
   })
+  settings.site = lastSite()
+  for (const [name, setter] of Object.entries(SETTERS)) {
+    Object.defineProperty(running, name, {
+      get() {
+        if (!unstarted.has(start))
+          throw new TypeError(`The command has started. Put .${name}() straight after the template.`)
+        settingsDue += 1
+        // A value that is refused leaves the setting due, so the command never runs without it.
+        return (/** @type {unknown} */ value) => {
+          Object.assign(settings, setter(settings, value))
+          settingsDue -= 1
+          void Promise.resolve().then(start)
+          return running
+        }
+      },
+    })
+  }
   const lines = () => onBehalf('$.lines()', async () => (await running).lines())
   /** Serves `for await` as well as `await`. */
   const iterableLines = () => {

@@ -54,11 +54,25 @@ function describeFailure(tool, answer) {
       ...(truncated && { truncated }),
     })
   }
-  const cut = truncated
-    ? ' Its long output was cut and not kept; to get it all, end the command with `|| true` or send it to a file.'
-    : ''
-  const message = `${tool} exited with code ${exitCode}.${cut}${text && `\n${text}`}`
-  return new ToolError(message, { tool, exitCode, output: text, ...(truncated && { truncated }) })
+  if (!truncated)
+    return new ToolError(`${tool} exited with code ${exitCode}.${text && `\n${text}`}`, {
+      tool,
+      exitCode,
+      output: text,
+    })
+  const advice = "Claude Code cut this failing command's output. Run it with $`…`.nothrow(), which gives all of it."
+  const error = new ToolError(`${tool} exited with code ${exitCode}. ${advice}\n${text}`, { tool, exitCode, truncated })
+  // A count or a search in a part would be wrong in silence, so only a script that has asked gets the part.
+  let knowsOfCut = false
+  return Object.defineProperties(error, {
+    truncated: { get: () => (knowsOfCut = true) },
+    output: {
+      get() {
+        if (knowsOfCut) return text
+        throw new ToolError(advice, { tool, exitCode, truncated })
+      },
+    },
+  })
 }
 
 /** Only the gateway's servers get a long integer whole: Claude Code would round it. @param {string} tool */
@@ -66,10 +80,15 @@ const takesBigInts = tool => native.globalServers.some(([, server]) => tool.star
 
 /** Where the script last asked for a call. */
 let lastStack = ''
+export const lastSite = () => ({ stack: lastStack, current: tries.current })
+
+/** @param {string} tool @param {any} input */
+const commandIn = (tool, input) =>
+  tool === 'Bash' && typeof input?.command === 'string' ? native.describeCommand(input.command) : undefined
 
 /** Resolves whatever became of the call. @param {string} tool @param {object} input @returns {Promise<Answer>} */
-export function attempt(tool, input, wantsData = false) {
-  const { current } = tries
+export function attempt(tool, input, wantsData = false, command = commandIn(tool, input), site = lastSite()) {
+  const { current } = site
   /** @type {Promise<Answer>} */
   const answered = new NativePromise(resolve => {
     const json = toJson(input, takesBigInts(tool))
@@ -77,12 +96,19 @@ export function attempt(tool, input, wantsData = false) {
     const refusal = json === '{}' ? undefined : native.wrongArguments(tool, json)
     if (refusal)
       return resolve({ ok: false, denied: false, truncated: false, unsent: true, text: refusal, input: brief })
-    native.call(tool, json, wantsData, lastStack, answer => {
-      tries.current = current
-      printed.mayHoldPictures ||= answer.content !== undefined
-      answer.input = brief
-      resolve(answer)
-    })
+    native.call(
+      tool,
+      json,
+      wantsData,
+      site.stack,
+      answer => {
+        tries.current = current
+        printed.mayHoldPictures ||= answer.content !== undefined
+        answer.input = brief
+        resolve(answer)
+      },
+      command,
+    )
   })
   for (let open = current; open; open = open.outer) {
     if (!open.isOver)
@@ -107,7 +133,8 @@ export async function call(tool, input, wantsData = false) {
 export const textOf = ({ text, content }) => (text || !content ? text : content.length === 1 ? content[0] : { content })
 
 /** @param {Answer} answer */
-export const dataOf = ({ data, content, text }) => data ?? (content ? { content } : text)
+export const dataOf = ({ data, content, text, rounded }) =>
+  data && rounded ? native.load('tools/rounded.js').guardRounded(data) : (data ?? (content ? { content } : text))
 
 /**
  * Runs `work` for a script's call, so that a failure points at the script's line, which an `await` would lose.

@@ -18,7 +18,7 @@ use tracing::level_filters::LevelFilter;
 
 use crate::catalog::used;
 use crate::limits::Limits;
-use crate::{confine, files, protocol};
+use crate::{confine, files, protocol, store};
 
 type Outcome = Result<ExitCode, Box<dyn Error>>;
 
@@ -57,6 +57,12 @@ enum Command {
     /// Pick the paths on stdin that a rule might keep from being read
     #[command(hide = true)]
     Suspects,
+    /// Print the store as it stood at a state
+    #[command(hide = true)]
+    OpenStore { folder: PathBuf, state: String },
+    /// Apply the changes on stdin to a state of the store, and print the new state's name
+    #[command(hide = true)]
+    ChangeStore { folder: PathBuf, state: Option<String> },
     /// Report what the confinement prevents on this system
     #[command(hide = true)]
     Probe {
@@ -78,6 +84,12 @@ pub fn main() -> ExitCode {
         Command::Keep { path } => read_stdin().and_then(|content| done(files::write_private(&path, &content))),
         Command::Learn { path } => read_json().and_then(|usage| done(used::learn(&path, usage))),
         Command::Suspects => read_json().and_then(|request| print_json(&suspects::suspects(request))),
+        Command::OpenStore { folder, state } => store::files::open(&folder, Some(&state))
+            .map_err(Into::into)
+            .and_then(|store| done(io::stdout().write_all(store.to_json().as_bytes()))),
+        Command::ChangeStore { folder, state } => read_json()
+            .and_then(|changes| store::files::change(&folder, state.as_deref(), changes))
+            .and_then(|state| print_json(&state)),
         Command::Probe { bait } => probe::main(&bait),
     })
 }

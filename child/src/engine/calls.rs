@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use rquickjs::function::Opt;
 use rquickjs::{Atom, Ctx, Exception, Function, Object, Result, Value};
 use serde_json::value::RawValue;
 
@@ -17,6 +18,7 @@ use super::{Event, Link};
 use crate::failure::Kind;
 use crate::limits::{CALLS_AT_ONCE, MIB, RESULT_BYTES};
 use crate::protocol::{Answer, Call, CallState, Trace};
+use crate::shell::Command;
 use crate::text::{excerpt, quoted};
 use crate::{json, results};
 
@@ -45,7 +47,7 @@ pub struct Calls<'js> {
     limit: u32,
     /// Calls that have no answer, sent or not.
     waiters: RefCell<HashMap<u32, Waiter<'js>>>,
-    unsent: RefCell<VecDeque<Call>>,
+    unsent: RefCell<VecDeque<(Call, Instant)>>,
 }
 
 impl<'js> Calls<'js> {
@@ -62,8 +64,15 @@ impl<'js> Calls<'js> {
         let (adding, exiting) = (calls.clone(), calls.clone());
         native.define(
             "call",
-            move |ctx: Ctx<'js>, Text(tool), Text(input), wants_data: bool, Text(stack), callback: Function<'js>| {
-                adding.add(checked(input).or_throw(&ctx)?, &stack, Waiter { tool, wants_data, callback });
+            move |ctx: Ctx<'js>,
+                  Text(tool),
+                  Text(input),
+                  wants_data: bool,
+                  Text(stack),
+                  callback: Function<'js>,
+                  Opt(command): Opt<Option<Text>>| {
+                let command = command.flatten().and_then(|Text(json)| serde_json::from_str(&json).ok());
+                adding.add(checked(input).or_throw(&ctx)?, command, &stack, Waiter { tool, wants_data, callback });
                 Result::Ok(())
             },
         )?;
@@ -81,13 +90,14 @@ impl<'js> Calls<'js> {
         self.replayed.iter().for_each(Replayed::begin);
     }
 
-    fn add(&self, input: Box<RawValue>, stack: &str, waiter: Waiter<'js>) {
+    fn add(&self, input: Box<RawValue>, command: Option<Command>, stack: &str, waiter: Waiter<'js>) {
         if self.made.get() == self.limit {
             self.link.end(Err(Kind::Calls(self.limit).into()));
         }
         self.made.set(self.made.get() + 1);
         let trace = Some(Trace { site: site(stack), after: self.last_id.get(), ..self.chance.take_trace() });
-        let mut call = Call { id: self.made.get(), tool: waiter.tool.clone(), input, trace, guard: None };
+        let mut call =
+            Call { id: self.made.get(), tool: waiter.tool.clone(), input, trace, guard: None, command, queued_ms: 0 };
         let live = match &self.replayed {
             Some(replayed) => replayed.take_over(&mut call, waiter),
             None => Some(waiter),
@@ -96,7 +106,7 @@ impl<'js> Calls<'js> {
         let Some(waiter) = live else { return };
         self.heap.charge(call.input.get().len());
         self.waiters.borrow_mut().insert(call.id, waiter);
-        self.unsent.borrow_mut().push_back(call);
+        self.unsent.borrow_mut().push_back((call, Instant::now()));
         self.send_next();
     }
 
@@ -106,10 +116,10 @@ impl<'js> Calls<'js> {
 
     fn send_next(&self) {
         if self.in_flight() < CALLS_AT_ONCE
-            && let Some(call) = self.unsent.borrow_mut().pop_front()
+            && let Some((call, made_at)) = self.unsent.borrow_mut().pop_front()
         {
             self.heap.release(call.input.get().len());
-            self.link.send(Event::Call(call));
+            self.link.send(Event::Call(Call { queued_ms: made_at.elapsed().as_millis() as u32, ..call }));
         }
     }
 
@@ -142,6 +152,7 @@ impl<'js> Calls<'js> {
         object.set("readOnly", answer.is_read_only())?;
         object.set("exitCode", answer.exit_code)?;
         object.set("truncated", answer.truncated == Some(true))?;
+        object.set("rounded", answer.rounded == Some(true))?;
         object.set("content", answer.content.as_ref().map(|blocks| to_js(ctx, blocks)).transpose()?)?;
         if let Some(details) = answer.structured.as_ref().filter(|_| answer.state != CallState::Done) {
             // A JSON-RPC error's data may be any value, and only inside an array does each count as data.

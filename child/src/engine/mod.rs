@@ -52,7 +52,7 @@ pub enum Event {
     Reserve,
     Fill(usize, String),
     Image(Image),
-    Store(String, Option<String>),
+    Store(crate::store::Changes),
     Ended(Result<(), Failure>),
 }
 

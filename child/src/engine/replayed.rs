@@ -98,7 +98,7 @@ impl<'js, W> Replayed<'js, W> {
         while in_flight - self.link.held.borrow().len() >= CALLS_AT_ONCE {
             self.link.hold_answer();
         }
-        self.link.send(Event::Call(Call { id, tool, input, trace: None, guard: None }));
+        self.link.send(Event::Call(Call { id, tool, input, trace: None, guard: None, command: None, queued_ms: 0 }));
         let answer = loop {
             self.link.hold_answer();
             if let Some((_, answer)) = self.link.held.borrow_mut().pop_back_if(|(answered, _)| *answered == id) {

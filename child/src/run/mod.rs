@@ -71,7 +71,7 @@ impl Run {
             ledger: Ledger::default(),
             replay,
             images: Vec::new(),
-            stored: BTreeMap::new(),
+            stored: Default::default(),
             shapes: BTreeMap::new(),
             failure: None,
             request,
@@ -180,7 +180,7 @@ impl Supervisor {
             engine::Event::Reserve => outcome.output.reserve(),
             engine::Event::Fill(place, text) => outcome.output.fill(place, &text),
             engine::Event::Image(image) => outcome.images.push(image),
-            engine::Event::Store(key, json) => drop(outcome.stored.insert(key, json)),
+            engine::Event::Store(changes) => outcome.stored.extend(changes),
             engine::Event::Ended(end) => return Some(end),
         }
         if self.outcome.output.has_overflowed() { failed(Kind::Output) } else { None }

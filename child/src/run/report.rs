@@ -25,7 +25,7 @@ pub struct Outcome {
     pub(super) ledger: Ledger,
     pub(super) replay: Option<SharedReplay>,
     pub(super) images: Vec<Image>,
-    pub(super) stored: BTreeMap<String, Option<String>>,
+    pub(super) stored: crate::store::Changes,
     pub(super) shapes: BTreeMap<String, Shape>,
     pub(super) failure: Option<Failure>,
 }

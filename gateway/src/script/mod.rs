@@ -5,7 +5,6 @@ mod child;
 mod deadline;
 mod relay;
 mod spill;
-mod store;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,6 +15,7 @@ use codemode::host::{Effect, Host, ToolTraits};
 use codemode::limits::Limits;
 use codemode::protocol::{Message, Question, Report, Request};
 use codemode::record::{Crash, Ending, Journal, Opening, ResumeArguments};
+use codemode::store::{NOT_STORED, Store};
 use serde::Deserialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -25,7 +25,6 @@ use uuid::Uuid;
 use self::calls::Calls;
 use self::child::{Child, Fault};
 use self::relay::Log;
-use self::store::Store;
 use crate::client::Caller;
 use crate::toolbox::Toolbox;
 
@@ -189,9 +188,10 @@ impl Runner {
     fn keep_effects(&self, report: &mut Report, spill_path: &Path) {
         spill::save(report, spill_path, self.limits.max_output_chars as usize);
         if report.ok
-            && let Err(full) = self.state().store.apply(std::mem::take(&mut report.stored))
+            && let Err(refusal) = self.state().store.apply(&report.stored)
         {
-            report.text += &format!("\n{full}");
+            report.ok = false;
+            report.text += &format!("\n\n{NOT_STORED} {refusal}");
         }
         if !report.shapes.is_empty() {
             // Shapes are only hints.

@@ -1,0 +1,224 @@
+//! Reads a command's structure. Where it cannot, each answer is the cautious one.
+
+use tree_sitter::{Node, Parser, Tree};
+
+/// The tree is held outside the heap limit, and a longer command is data that is being written somewhere.
+const PARSED_BYTES: usize = 256 * 1024;
+
+const MOVERS: &[&str] = &["cd", "pushd", "popd"];
+/// Exit 1 is their answer, and trouble is 2 or more. It is the set that Claude Code excuses, without `find`.
+const ANSWERERS: &[&str] = &["grep", "egrep", "fgrep", "rg", "diff", "test"];
+/// These fail only with a message that starts with their own name or the shell's.
+const COMPLAINERS: &[&str] =
+    &["cd", "pushd", "popd", "echo", "printf", "true", ":", "pwd", "cat", "ls", "mkdir", "touch", "cp", "mv", "rm"];
+/// With one of these in it, any part of a command may be the one that ended it.
+const ENDERS: &[&str] = &["exit", "return", "set", "shopt", "setopt", "trap", "eval", "exec", "source", "."];
+
+/// A parsed command.
+pub struct Syntax<'a> {
+    text: &'a str,
+    /// Absent if the text is too long or not understood.
+    tree: Option<Tree>,
+}
+
+/// The statements within `node`.
+fn parts(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|part| part.kind() != "comment").collect()
+}
+
+fn has_token(node: Node<'_>, token: &str) -> bool {
+    node.children(&mut node.walk()).any(|child| child.kind() == token)
+}
+
+/// `node` and all within it, without recursion, since a chain of `&&` is as deep as it is long.
+fn within(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let mut waiting = vec![node];
+    std::iter::from_fn(move || waiting.pop().inspect(|&next| waiting.extend(parts(next))))
+}
+
+impl<'a> Syntax<'a> {
+    /// Parses `text` as Bash.
+    pub fn of(text: &'a str) -> Self {
+        let mut parser = Parser::new();
+        let is_ready = text.len() <= PARSED_BYTES && parser.set_language(&tree_sitter_bash::LANGUAGE.into()).is_ok();
+        let tree = is_ready.then(|| parser.parse(text, None)).flatten();
+        Self { text, tree: tree.filter(|tree| !tree.root_node().has_error()) }
+    }
+
+    fn words(&self, command: Node<'_>) -> Vec<&'a str> {
+        let words = parts(command).into_iter().skip_while(|part| part.kind() != "command_name");
+        words.map(|word| &self.text[word.byte_range()]).collect()
+    }
+
+    fn is_one_of(&self, node: Node<'_>, programs: &[&str]) -> bool {
+        let mut words = self.words(node).into_iter().skip_while(|word| matches!(*word, "builtin" | "command"));
+        node.kind() == "command" && words.next().is_some_and(|program| programs.contains(&program))
+    }
+
+    /// Whether running it could change the shell's folder.
+    pub fn has_cd(&self) -> bool {
+        match &self.tree {
+            Some(tree) => within(tree.root_node()).any(|node| self.is_one_of(node, MOVERS)),
+            None => MOVERS.iter().any(|mover| self.text.contains(mover)),
+        }
+    }
+
+    /// Whether the last thing that it does, on some path, is to change the folder.
+    pub fn ends_in_cd(&self) -> bool {
+        let mut last: Vec<_> = self.tree.iter().map(Tree::root_node).collect();
+        while let Some(node) = last.pop() {
+            match node.kind() {
+                "list" if has_token(node, "||") => last.extend(parts(node)),
+                "program" | "list" | "compound_statement" | "else_clause" | "elif_clause" => {
+                    last.extend(parts(node).pop())
+                }
+                "if_statement" => {
+                    let (clauses, own): (Vec<_>, Vec<_>) =
+                        parts(node).into_iter().partition(|part| part.kind().ends_with("_clause"));
+                    last.extend(clauses.into_iter().chain(own.last().copied()));
+                }
+                "redirected_statement" => last.extend(node.child_by_field_name("body")),
+                _ if self.is_one_of(node, MOVERS) => return true,
+                _ => {}
+            }
+        }
+        false
+    }
+
+    /// Whether it is only commands joined by `&&` and `|`, so that nothing of it runs after a failed `&&` in front.
+    pub fn is_one_chain(&self) -> bool {
+        self.tree.as_ref().map(Tree::root_node).is_some_and(|root| {
+            root.child_count() == 1 && !within(root).any(|node| node.kind() == "comment" || has_token(node, "||"))
+        })
+    }
+
+    /// `Some` if exit 1 can only be an answer, as long as none of the programs given has complained.
+    pub fn excused_unless(&self) -> Option<Vec<String>> {
+        let root = self.tree.as_ref()?.root_node();
+        if within(root).any(|node| self.is_one_of(node, ENDERS) || node.kind() == "function_definition") {
+            return None;
+        }
+        let mut programs = Vec::new();
+        // Each statement that may have given the exit code, and whether it is the last, which has to be an answerer.
+        let mut suspects = vec![(parts(root).pop()?, true)];
+        while let Some((node, is_last)) = suspects.pop() {
+            let mut inner = parts(node);
+            match node.kind() {
+                "list" => {
+                    suspects.push((inner.pop()?, is_last));
+                    if has_token(node, "&&") {
+                        suspects.push((inner.pop()?, false));
+                    }
+                }
+                "pipeline" => {
+                    suspects.push((inner.pop()?, is_last));
+                    let feeders = inner.into_iter().flat_map(within).filter(|part| part.kind() == "command_name");
+                    programs.extend(feeders.map(|name| self.text[name.byte_range()].to_owned()));
+                }
+                "redirected_statement" => {
+                    let body = node.child_by_field_name("body")?;
+                    let hides_complaint = !is_last && !self.is_answerer(body);
+                    if hides_complaint || inner.iter().any(|part| part.kind() == "heredoc_redirect") {
+                        return None;
+                    }
+                    suspects.push((body, is_last));
+                }
+                _ if self.is_answerer(node) => {}
+                "variable_assignment" | "variable_assignments" | "declaration_command"
+                    if !is_last && within(node).all(|part| part.kind() != "command_substitution") => {}
+                _ if !is_last && self.is_one_of(node, COMPLAINERS) => programs.push(self.words(node)[0].to_owned()),
+                _ => return None,
+            }
+        }
+        Some(programs)
+    }
+
+    fn is_answerer(&self, node: Node<'_>) -> bool {
+        if node.kind() == "test_command" {
+            return has_token(node, "[");
+        }
+        let mut words = self.words(node).into_iter();
+        match words.next() {
+            Some("git") => loop {
+                match words.next() {
+                    Some("-C" | "-c") => drop(words.next()),
+                    Some(option) if option.starts_with('-') => {}
+                    subcommand => return matches!(subcommand, Some("grep" | "diff")),
+                }
+            },
+            program => program.is_some_and(|program| ANSWERERS.contains(&program)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exit_1_is_excused_only_where_it_can_only_be_an_answer() {
+        for (command, unless) in [
+            ("grep x f", ""),
+            ("LC_ALL=C rg x 2>/dev/null # look", ""),
+            ("git -C sub --no-pager diff --quiet", ""),
+            ("[ -f a ] && grep -q x a", ""),
+            ("make; diff <(sort a) b", ""),
+            ("make || test -f log", ""),
+            ("A=1 && export B=2 && grep x f", ""),
+            ("cd src && grep x f > out", "cd"),
+            ("cat f | tr a b | grep x", "cat tr"),
+            ("grep 'a && b' f", ""),
+        ] {
+            assert_eq!(
+                Syntax::of(command).excused_unless().map(|all| all.join(" ")).as_deref(),
+                Some(unless),
+                "{command}"
+            );
+        }
+        for command in [
+            "",
+            "make && grep x f",
+            "make && grep x f > out",
+            "make && cat f | grep x",
+            "a || make && grep x f",
+            "test -f a && rm a",
+            "grep x f; make",
+            "grep x f | make",
+            "find missing -name x",
+            "cd src 2>/dev/null && grep x f",
+            "v=$(make) && grep x f",
+            "set -e; make; grep x f",
+            "make || exit 1; grep x f",
+            "grep() { return 1; }; grep x",
+            "grep x <<E && make\nx\nE",
+            "git push grep",
+            "grep x 'open",
+        ] {
+            assert_eq!(Syntax::of(command).excused_unless(), None, "{command}");
+        }
+    }
+
+    #[test]
+    fn only_a_last_cd_is_meant_to_move_the_session() {
+        for command in [
+            "cd a",
+            "mkdir -p a && cd a;",
+            "cd a || exit 1",
+            "pushd a >/dev/null # go",
+            "if true; then cd a; else :; fi",
+        ] {
+            assert!(Syntax::of(command).ends_in_cd(), "{command}");
+        }
+        for command in
+            ["cd a && ls", "cd a; ls", "(cd a)", "echo cd a", "ls | cd a", "cd a && ls || true", "cd a || exit\nls"]
+        {
+            assert!(!Syntax::of(command).ends_in_cd(), "{command}");
+        }
+    }
+
+    #[test]
+    fn a_long_chain_does_not_exhaust_the_stack() {
+        let command = format!("{}grep x", "true && ".repeat(20_000));
+        assert_eq!(Syntax::of(&command).excused_unless().map(|all| all.len()), Some(20_000));
+    }
+}

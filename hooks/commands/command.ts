@@ -1,0 +1,51 @@
+// Sends a script's command to Claude Code in the way that gives its whole output and its true exit code.
+import type { EngineInterface, ToolCallResult } from 'claude-code'
+import { lacksBackground } from '../host/tasks.ts'
+import { MAX_TIMEOUT_MS } from '../protocol.ts'
+import type { NestedCall } from '../state.ts'
+import { shellWord } from '../text.ts'
+
+/** Whether the script awaits this command's end, even if Claude Code moves it to the background. */
+export const isAwaited = ({ command, input, run }: NestedCall): boolean =>
+  command !== undefined &&
+  run.plugin.pool.isConnected('TaskStop') &&
+  (command.isTemplate || (input.timeout ?? input.run_in_background ?? false) === false)
+
+export async function callCommand(
+  $: EngineInterface,
+  call: NestedCall,
+  send: () => Promise<ToolCallResult>,
+): Promise<ToolCallResult> {
+  const { command, input, run } = call
+  if (command === undefined || input.run_in_background === true) return send()
+  const wantsApart = command.isTemplate && !command.endsInCd
+  const isApart = wantsApart && run.plugin.canRunApart && isAwaited(call)
+  // The script's own time limit ends a command that has none.
+  call.sent = { ...input, timeout: input.timeout ?? MAX_TIMEOUT_MS, ...(isApart && { run_in_background: true }) }
+  const isWrapped = wantsApart && !isApart && command.hasCd
+  if (isWrapped) call.sent.command = `(${input.command}\n)`
+  const refusal =
+    (command.bare !== null || isWrapped) && (await ruleOnBareText($, command.bare ?? input.command, call.sent))
+  if (refusal) return { deny: refusal }
+
+  const ran = await send()
+  if (isApart && lacksBackground(ran)) {
+    run.plugin.canRunApart = false
+    return callCommand($, call, send)
+  }
+  if (call.task === undefined || call.task.isRead || ran.deny !== undefined || ran.isError) return ran
+  // The command outlasted the hook that waited for it. A second call brings its output past the user's hooks.
+  await call.task.ended
+  call.sent = { command: `cat ${shellWord(call.task.path)}` }
+  return send()
+}
+
+/** A rule on a whole command line no longer matches once something stands in front of it. */
+async function ruleOnBareText($: EngineInterface, command: unknown, sent: object): Promise<string | undefined> {
+  const bare = await $.tool.check({ tool: 'Bash', input: { command } })
+  if (bare.decision === 'deny') return bare.reason ?? 'A rule denies this command.'
+  if (bare.decision !== 'ask' || bare.rule === undefined) return undefined
+  const { decision, rule } = await $.tool.check({ tool: 'Bash', input: sent })
+  if (decision === 'deny' || (decision === 'ask' && rule !== undefined)) return undefined
+  return `The rule ${bare.rule} asks about this command, and would not see it after .cwd(), .env() or a cd. Run it as it is.`
+}
