@@ -71,7 +71,9 @@ export function definitionsOf({ pool, schemas }: Plugin, names: string[], typed:
 }
 
 export async function savedShapes($: EngineInterface): Promise<string> {
-  return $.fs.read(await shapesFile($)).catch(() => '')
+  return shapesFile($)
+    .then(path => $.fs.read(path))
+    .catch(() => '')
 }
 
 export async function catalogOf(
