@@ -10,6 +10,9 @@ type Token = Parameters<EngineInterface['process']['close']>[0]['token']
 
 const NOT_KEPT = '[This run cannot be resumed, since its record could not be saved.]'
 
+/** An answer goes with the next call, or after this long. One that a crash loses leaves its call as unknown. */
+const ANSWER_DELAY_MS = 100
+
 export type Recording = {
   id: string
   /** For the child, if the script is resumed. */
@@ -30,6 +33,7 @@ export async function openRecording(
 ): Promise<Recording> {
   const unsent: Step[] = []
   let chars = 0
+  let timer: { cancel(): void } | undefined
   let started: Promise<Token | undefined> | undefined
   const begin = (): Promise<Token> => outside(() => start($, binary, open, recording))
   function flush(): void {
@@ -38,32 +42,38 @@ export async function openRecording(
     recording.sent = recording.sent.then(() => outside(async () => send($, await started, unsent.splice(0))))
     recording.sent.catch(() => {})
   }
+  function flushLate(): void {
+    timer = undefined
+    if (unsent.length > 0) flush()
+  }
   const recording: Recording = {
     id: open.id,
     record: null,
     sent: Promise.resolve(),
     add(line, canWait) {
-      if (typeof line === 'object' && 'answer' in line) {
-        const { text, content, structured, ...rest } = line.answer.answer
+      const answered = typeof line === 'object' && 'answer' in line && line.answer
+      if (answered) {
+        const { text, content, structured, ...rest } = answered.answer
         chars += text.length + (structured?.length ?? 0) + (content ? JSON.stringify(content).length : 0)
         if (chars > RECORD_BYTES) {
           unsent.push({ write: 'tooLarge' })
-          line = { answer: { ...line.answer, answer: { ...rest, text: '…' } } }
+          line = { answer: { ...answered, answer: { ...rest, text: '…' } } }
         }
       }
       unsent.push({ write: line })
-      if (!canWait) flush()
+      if (canWait) return
+      if (answered) timer ??= $.clock.after(ANSWER_DELAY_MS, flushLate)
+      else flush()
     },
     async close(ending) {
+      timer?.cancel()
       if (ending.ok && !started) return undefined
-      if (ending.ok && !recording.record) unsent.length = 0
+      const isDropped = ending.ok && !recording.record
+      if (isDropped) unsent.length = 0
       unsent.push({ close: ending })
       flush()
-      const token = await started
-      if (token === undefined) return { report: null, warning: ending.ok ? null : NOT_KEPT }
-      const closed = await recording.sent.then(() => outside(() => receive<Closed>($, token))).catch(() => undefined)
-      outside(() => $.process.close({ token })).catch(() => {})
-      return closed
+      const closed = outside(async () => finish($, await started, recording.sent))
+      return isDropped ? undefined : closed
     },
   }
   if (Object.values(open.arguments).some(Boolean)) await (started = begin())
@@ -82,6 +92,13 @@ async function start($: EngineInterface, binary: string, open: Opening, recordin
     await $.process.close({ token }).catch(() => {})
     throw error
   }
+}
+
+async function finish($: EngineInterface, token: Token | undefined, sent: Promise<void>): Promise<Closed | undefined> {
+  if (token === undefined) return { report: null, warning: NOT_KEPT }
+  const closed = await sent.then(() => receive<Closed>($, token)).catch(() => undefined)
+  await $.process.close({ token }).catch(() => {})
+  return closed
 }
 
 async function send($: EngineInterface, token: Token | undefined, steps: Step[]): Promise<void> {

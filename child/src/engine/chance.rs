@@ -15,7 +15,7 @@ use crate::protocol::Trace;
 use crate::replay::SharedReplay;
 
 /// How many different times are recorded between two calls. A script that reads more is waiting or measuring.
-const TIMES_KEPT: usize = 64;
+const TIMES_KEPT: usize = 1024;
 /// How often a corrected script may read the last recorded time again, before a loop that waits for it is let go.
 const REPEATS: u32 = 1000;
 

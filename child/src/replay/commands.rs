@@ -1,6 +1,6 @@
 //! What a shell command's text tells before it runs. This serves resume alone, and permits nothing.
 
-const READERS: &str = "[ basename cat cd cut date diff dirname du echo false find grep head jq ls nl printf pwd \
+const READERS: &str = "[ basename cat cd cut date diff dirname du echo exit export false find grep head jq ls nl printf pwd \
     realpath rg sleep sort stat tail test tr true wc which";
 const GIT_READERS: &str = "blame diff grep log ls-files rev-list rev-parse shortlog show status";
 /// With an option that starts so, one of the readers writes or runs something.
@@ -10,9 +10,10 @@ fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|known| known == word)
 }
 
-/// The command's first word.
+/// The first word of the command, past the steps that `.cwd()` and `.env()` put in front.
 pub fn program(command: &str) -> &str {
-    command.split_whitespace().next().unwrap_or_default()
+    let mut programs = command.split(['&', '\n']).filter_map(|step| step.split_whitespace().next());
+    programs.find(|program| !is_among(program, "cd export")).unwrap_or("cd")
 }
 
 /// The words that are neither programs nor options, roughly.
@@ -81,6 +82,7 @@ mod tests {
     fn only_plain_readers_count_as_reads() {
         let reads = [
             "cat a",
+            "cd a && export A=b || exit\nls; ls",
             "git -C 'a b' log -5 | head",
             "grep -o 'a|b>' x 2>/dev/null || true",
             "cd a && ls -l; pwd",
