@@ -11,6 +11,7 @@ use rquickjs::{Atom, Ctx, Exception, Function, Object, Result, Value};
 use serde_json::value::RawValue;
 
 use super::chance::Chance;
+use super::explain::position_in_script;
 use super::heap::Heap;
 use super::replayed::Replayed;
 use super::value::{Native, OrThrow, Text, to_js};
@@ -187,12 +188,7 @@ impl<'js> Calls<'js> {
 
 /// The line and column of each of a stack's frames that is in the script.
 fn site(stack: &str) -> Vec<(u32, u32)> {
-    let position = |frame: &str| {
-        let mut fields = frame.trim_end_matches(')').rsplit([':', '(', ' ']);
-        let (column, line) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
-        (!super::modules::is_built_in(fields.next()?)).then_some((line, column))
-    };
-    stack.lines().filter_map(position).collect()
+    stack.lines().filter_map(position_in_script).map(|at| (at.line as u32, at.column as u32)).collect()
 }
 
 /// The JSON comes from script land, and goes into a protocol line as it is.

@@ -63,7 +63,7 @@ pub fn explain<'js>(
     Failure { kind: kind(message), at: position.map(|(_, at)| prepared.origin(at)), clue: clues.join("\n") }
 }
 
-fn position_in_script(frame: &str) -> Option<Position> {
+pub(super) fn position_in_script(frame: &str) -> Option<Position> {
     let mut fields = frame.trim_end_matches(')').rsplit([':', '(', ' ']);
     let (column, line) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok().filter(|&line| line > 0)?);
     (fields.next()? == SCRIPT).then_some(Position { line, column })

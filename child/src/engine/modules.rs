@@ -13,11 +13,6 @@ use crate::text::quoted;
 
 const BYTECODE: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
 
-/// Whether a file in a stack trace is one of `js/`.
-pub fn is_built_in(file: &str) -> bool {
-    BYTECODE.iter().any(|(name, _)| *name == file)
-}
-
 #[derive(Clone, Default)]
 pub struct Modules {
     /// At any other time, an import is a script's.

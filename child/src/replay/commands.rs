@@ -1,6 +1,8 @@
 //! What a shell command's text tells before it runs. This serves resume alone, and permits nothing.
 
-const READERS: &str = "[ basename cat cd cut date diff dirname du echo exit export false find grep head jq ls nl printf pwd \
+use crate::shell::Syntax;
+
+const READERS: &str = "basename cat cd cut date diff dirname du echo exit false find grep head jq ls nl printf pwd \
     realpath rg sleep sort stat tail test tr true wc which";
 const GIT_READERS: &str = "blame diff grep log ls-files rev-list rev-parse shortlog show status";
 /// With an option that starts so, one of the readers writes or runs something.
@@ -23,55 +25,20 @@ pub fn operands(command: &str) -> impl Iterator<Item = &str> {
     words.map(|word| word.trim_matches(['\'', '"'])).filter(|word| !word.starts_with('-') && word.len() > 2)
 }
 
-/// Whether a `cd` or the like stands anywhere in the command.
-pub fn may_move(command: &str) -> bool {
-    command.split([' ', '\t', '\n', ';', '&', '|', '{']).any(|word| is_among(word, "cd pushd popd"))
-}
-
 /// True only for well-known commands that change nothing.
 pub fn only_reads(command: &str) -> bool {
-    let command = command.replace("2>&1", "").replace("2>/dev/null", "");
-    let reads = |simple: &String| {
-        let words = shlex::split(simple).unwrap_or_else(|| vec!["?".to_owned()]);
-        let writes = |word: &String| WRITING_OPTIONS.split(' ').any(|option| word.starts_with(option));
-        let has_flag = |letter| words.iter().any(|word| word.starts_with('-') && word.contains(letter));
-        let is_reader = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            [] => true,
+    let reads = |words: &Vec<&str>| {
+        let options = || words.iter().map(|word| word.trim_matches(['\'', '"'])).filter(|word| word.starts_with('-'));
+        let is_reader = match words[..] {
             ["git", "-C", _, action, ..] | ["git", action, ..] => is_among(action, GIT_READERS),
-            ["sort", ..] => !has_flag('o'),
-            ["date", ..] => !has_flag('s'),
+            ["sort", ..] => !options().any(|option| option.contains('o')),
+            ["date", ..] => !options().any(|option| option.contains('s')),
             [program, ..] => is_among(program, READERS),
+            [] => false,
         };
-        is_reader && !words.iter().any(writes)
+        is_reader && !options().any(|option| WRITING_OPTIONS.split(' ').any(|start| option.starts_with(start)))
     };
-    simple_commands(&command).is_some_and(|all| all.iter().all(reads))
-}
-
-/// Splits at the operators outside quotes. `None` if there is a redirection, a substitution or a group.
-fn simple_commands(command: &str) -> Option<Vec<String>> {
-    let (mut all, mut current, mut quote) = (Vec::new(), String::new(), None);
-    let mut chars = command.chars().peekable();
-    while let Some(c) = chars.next() {
-        match (quote, c) {
-            (Some(open), _) if c == open => quote = None,
-            (Some('\''), _) => {}
-            (_, '\\') => {
-                current.extend([c, chars.next()?]);
-                continue;
-            }
-            (_, '`') | (None, '>' | '<' | '(') => return None,
-            (_, '$') if matches!(chars.peek(), Some('(' | '\'')) => return None,
-            (None, '\'' | '"') => quote = Some(c),
-            (None, ';' | '|' | '&' | '\n') => {
-                all.push(std::mem::take(&mut current));
-                continue;
-            }
-            _ => {}
-        }
-        current.push(c);
-    }
-    all.push(current);
-    Some(all)
+    Syntax::of(command).commands().is_some_and(|all| all.iter().all(reads))
 }
 
 #[cfg(test)]
@@ -82,6 +49,7 @@ mod tests {
     fn only_plain_readers_count_as_reads() {
         let reads = [
             "cat a",
+            "for f in $(ls); do [ -d $f ] || wc -l < $f; done",
             "cd a && export A=b || exit\nls; ls",
             "git -C 'a b' log -5 | head",
             "grep -o 'a|b>' x 2>/dev/null || true",
@@ -90,6 +58,7 @@ mod tests {
         ];
         let others = [
             "echo a > b",
+            "cat <<E >> b\na\nE",
             "cat a; rm a",
             "ls\nrm a",
             r#"echo "$(rm a)""#,

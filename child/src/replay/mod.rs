@@ -29,6 +29,7 @@ use self::facts::Facts;
 use self::loops::Loop;
 use crate::host::Host;
 use crate::protocol::{Answer, CallState, Guard, Note, Record, Trace};
+use crate::shell::Syntax;
 
 /// What becomes of a call.
 pub enum Decision {
@@ -287,7 +288,9 @@ impl Replay {
     fn replay(&mut self, at: usize, facts: Facts, trace: &Trace) -> Decision {
         let entry = &self.entries[at];
         let call = &entry.call;
-        let may_move = call.moved_folder || entry.facts.command.as_deref().is_some_and(commands::may_move);
+        let may_move = call.moved_folder
+            || (call.answer.folder.is_some()
+                && entry.facts.command.as_deref().is_some_and(|text| Syntax::of(text).has_cd()));
         let replayed = Replayed {
             id: call.id,
             answer: Answer { folder: None, ..call.answer.clone() },

@@ -55,6 +55,19 @@ impl<'a> Syntax<'a> {
         node.kind() == "command" && words.next().is_some_and(|program| programs.contains(&program))
     }
 
+    /// The words of each simple command, at any depth. `None` if it cannot be parsed, or sends output to a file.
+    pub fn commands(&self) -> Option<Vec<Vec<&'a str>>> {
+        let nodes = || self.tree.iter().flat_map(|tree| within(tree.root_node()));
+        let writes = |node: Node<'_>| {
+            let text = &self.text[node.byte_range()];
+            node.kind() == "file_redirect"
+                && text.contains('>')
+                && !["&1", "&2", "/dev/null"].iter().any(|end| text.ends_with(end))
+        };
+        let commands = nodes().filter(|node| node.kind() == "command").map(|command| self.words(command));
+        (self.tree.is_some() && !nodes().any(writes)).then(|| commands.collect())
+    }
+
     /// Whether running it could change the shell's folder.
     pub fn has_cd(&self) -> bool {
         match &self.tree {
