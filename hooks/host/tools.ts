@@ -36,6 +36,10 @@ export const spelled = (server: string): string => server.replace(/[^\w-]/g, '_'
 export const privateArgument = (tool: string, input: object): string | undefined =>
   serverOf(tool) === undefined ? Object.keys(input).find(key => key.startsWith('_')) : undefined
 
+/** The path pattern of a permission rule that may cover Read. It is empty if the rule may cover any path. */
+export const readPatternOf = (rule: string): string[] =>
+  /^(Read(\(|$)|(?!mcp__)\w*\*)/.test(rule.trim()) ? [/^Read\((.*)\)$/s.exec(rule)?.[1] ?? ''] : []
+
 export type Definition = { name: string; description?: string; input_schema?: unknown }
 
 /** The mods API gives no schemas, but the requests with which Claude Code counts tokens carry them. */

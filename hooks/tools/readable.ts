@@ -1,6 +1,7 @@
 // Which of a search's files no Read rule keeps from a script.
 import type { EngineInterface } from 'claude-code'
 import { helper } from '../binary.ts'
+import { readPatternOf } from '../host/tools.ts'
 import type { Plugin } from '../state.ts'
 
 /** A verdict takes Claude Code about a millisecond, so past this many the binary first picks those that need one. */
@@ -27,9 +28,7 @@ async function suspectsAmong($: EngineInterface, { binary }: Plugin, paths: stri
     each => each.name === 'codemode' || each.scope === 'builtin' || each.state !== 'enabled',
   )
   if (!inForce || !isAlone) return paths
-  const patterns = inForce.rules
-    .filter(({ behavior, rule }) => behavior !== 'allow' && /^(Read(\(|$)|(?!mcp__)\w*\*)/.test(rule.trim()))
-    .map(({ rule }) => /^Read\((.*)\)$/s.exec(rule)?.[1] ?? '')
+  const patterns = inForce.rules.flatMap(({ behavior, rule }) => (behavior === 'allow' ? [] : readPatternOf(rule)))
   const home = await $.env.get('HOME')
   const anchors = ['/', `${home}`, `${home}/.claude`, await $.session.root(), await $.session.cwd()]
   const picked = new Set(

@@ -37,6 +37,31 @@ const byCursor =
 /** Each has a name, the tool's arguments, and its answer. */
 const WAYS = [
   [
+    "pages in Python's notation",
+    { page: NUMBER },
+    ({ page: n = 1 }, page) => JSON.stringify(page((n - 1) * SIZE).rows).replaceAll('"', "'"),
+  ],
+  [
+    'a flag that is about something else',
+    { cursor: TEXT },
+    byCursor(({ rows, next }) => ({ rows, truncated: false, done: true, next: token(next) ?? null })),
+  ],
+  [
+    'pages whose items change meanwhile',
+    { page: NUMBER },
+    ({ page: n }, page) => page(((n ?? 1) - 1) * SIZE).rows.map(row => ({ ...row, age: n })),
+  ],
+  [
+    'pages beside a cursor that stays empty',
+    { page: NUMBER },
+    ({ page: n = 1 }, page) => ({ rows: page((n - 1) * SIZE).rows, nextCursor: null }),
+  ],
+  [
+    'an offset that the server names',
+    { offset: NUMBER },
+    ({ offset = 0 }, page) => ({ rows: page(offset / 10).rows, next_offset: page(offset / 10).next * 10 }),
+  ],
+  [
     'a nested cursor',
     { cursor: TEXT },
     byCursor(({ rows, next }) => ({ members: rows, meta: { next_cursor: token(next) ?? '' } })),

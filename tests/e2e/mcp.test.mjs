@@ -24,6 +24,9 @@ test('a new conversation starts with the types of the tools that scripts have us
   check(first.results[0], '1')
   lacks(first.sections.join(), 'mcp.desk')
 
+  const resumed = await start({ prompt: 'again', args: ['--continue'] })
+  assert.equal(resumed.sections.at(-1), first.sections[0])
+
   const second = await start({ steps: [script('await mcp.desk.agents(); 2')] })
   has(
     second.sections[0],

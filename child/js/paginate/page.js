@@ -10,8 +10,11 @@ const NEXT_NAMES =
   /^(next(page)?(cursor|token|marker|link|url|number|offset|start)?|endcursor|continuation(token)?|odatanextlink)$/
 /** These hold the next page's cursor in some services, and the present one's in others. */
 const CURSOR_NAMES = /^(cursor|after|pagetoken|paginationtoken|marker|bookmark|continue)$/
-const MORE_NAMES = /^(has(more|next)(page|pages|items|results)?|more|(is)?truncated)$/
-const LAST_NAMES = /^(islast(page)?|last|done)$/
+const MORE_NAMES = /^has(more|next)(page|pages|items|results)?$/
+const LAST_NAMES = /^islast(page)?$/
+/** These can say that there is more. They may be about something else, so they never end a list. */
+const CUT_NAMES = /^(more|(is)?truncated)$/
+const FINISHED_NAMES = /^(last|done)$/
 const TOTAL_NAMES = /^total(count|results|items|size|elements|records)?$/
 const PAGE_COUNT_NAMES = /^(totalpages|pagecount|pages|lastpage|numpages)$/
 /** Text under any other name may be a cursor that is not recognised. */
@@ -73,7 +76,8 @@ export class Page {
   /** @returns {boolean | undefined} */
   hasMore() {
     const isLast = this.#find(LAST_NAMES, 'boolean')
-    return this.#find(MORE_NAMES, 'boolean') ?? (isLast === undefined ? undefined : !isLast)
+    const seemsCut = this.#find(CUT_NAMES, 'boolean') === true || this.#find(FINISHED_NAMES, 'boolean') === false
+    return this.#find(MORE_NAMES, 'boolean') ?? (isLast === undefined ? seemsCut || undefined : !isLast)
   }
 
   /** The field that leads on, even if it is empty. An echo of `sent` is no such field. @param {unknown} sent @returns {Member | undefined} */

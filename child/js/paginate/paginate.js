@@ -31,6 +31,27 @@ function isPastTheEnd(error) {
   return answer !== undefined && !answer.denied && !answer.unknown && PAST_THE_END.test(answer.text)
 }
 
+/** Whether two answers are the same page, though an item may have changed or come between them. @param {any[]} some @param {any[]} others */
+function mostlyOverlap(some, others) {
+  const identity = (/** @type {any} */ item) => JSON.stringify(item?.id ?? item)
+  const known = new Set(others.map(identity))
+  return some.filter(item => known.has(identity(item))).length * 2 > some.length
+}
+
+/** A page from which the server dropped items is shorter than its step. @type {(at: number, count: number, next?: import('./page.js').Member) => number} */
+const nextOffset = (at, count, next) =>
+  next && /offset|start/.test(next.name) && Number(next.value) > at ? Number(next.value) : at + count
+
+/** Reads text that is nothing but a value, such as Python's. Prose beside a value might speak of more pages. @param {unknown} result */
+function asData(result) {
+  if (typeof result !== 'string' || !/^\s*[[{][^]*[\]}]\s*$/.test(result)) return result
+  try {
+    return native.load('data/parse-data.js').parseData(result)
+  } catch {
+    return result
+  }
+}
+
 /** One walk through a list. */
 class Walk {
   /** @type {unknown[]} */
@@ -66,7 +87,8 @@ class Walk {
   /** @param {Arguments} place */
   async fetch(place) {
     const input = { ...this.given, ...place }
-    const page = new Page(await retryIf(() => this.send(input), {}, isRateLimit))
+    const result = await retryIf(() => this.send(input), {}, isRateLimit)
+    const page = new Page(typeof this.options.items === 'function' ? result : asData(result))
     this.total = page.total() ?? this.total
     return { page, items: this.itemsOf(page) }
   }
@@ -159,25 +181,29 @@ class Walk {
   /**
    * Only an empty page or the server's word ends the list, since a server may give less than was asked for.
    * @param {string} key @param {{ page: Page, items: unknown[] }} first @param {number | undefined} number Of `first`, if known.
-   * @param {(number: number, count: number) => number} step
+   * @param {(number: number, count: number, next: import('./page.js').Member | undefined) => number} step
    */
   async byNumber(key, first, number, step) {
     let [{ page, items }, pages] = [first, 1]
     this.add(items)
     for (;;) {
-      const next = this.next(page, undefined)
+      const found = this.next(page, undefined)
+      // A service that pages in two ways leaves its cursor empty when it is paged by number.
+      const next = found && /cursor|token/.test(found.name) && !found.value ? undefined : found
       const hasMore = page.hasMore() ?? (next && Boolean(next.value))
-      if (hasMore === false || (!hasMore && (items.length === 0 || pages === page.pageCount()))) return
-      const seemsLast = !hasMore && (items.length < first.items.length || this.items.length === this.total)
+      if (hasMore === false || (!hasMore && items.length === 0)) return
+      const isCounted = this.items.length === this.total || pages === page.pageCount()
+      const seemsLast = !hasMore && (items.length < first.items.length || isCounted)
       const isGuess = number === undefined
-      number = number === undefined ? 1 : step(number, items.length)
+      number = number === undefined ? 1 : step(number, items.length, next)
       const fetched = await this.fetch(this.place(key, number)).catch(error => {
         if (!seemsLast || !isPastTheEnd(error)) throw error
       })
       if (!fetched) return
+      // Pages count from 1, so that was the first page again.
+      if (isGuess && mostlyOverlap(fetched.items, items)) continue
       if (JSON.stringify(fetched.items) === JSON.stringify(items)) {
-        // Page 1 was the first page again, or the server gives its last page for any beyond.
-        if (isGuess) continue
+        // Some servers give their last page for any beyond it.
         if (seemsLast) return
         throw refusal(`two pages in a row were the same, so "${key}" may not be what pages this tool. ${HOW_TO_TELL}`)
       }
@@ -224,7 +250,7 @@ class Walk {
     const byCursor = cursor ?? (leadsByText ? (page ?? offset) : undefined) ?? ((page ?? offset) ? undefined : guess)
     if (byCursor && (leadsByText || isNamed || !(page ?? offset))) await this.byCursor(byCursor, first)
     else if (page) await this.byNumber(page, first, number, at => at + 1)
-    else if (offset) await this.byNumber(offset, first, skipped, (at, count) => at + count)
+    else if (offset) await this.byNumber(offset, first, skipped, nextOffset)
     else if (first.page.hasMore() === false || (next && !next.value)) this.add(first.items)
     else throw refusal(`cannot tell how this tool pages. If it does not, call it directly. If it does: ${HOW_TO_TELL}`)
 

@@ -1,5 +1,5 @@
 // Tries again after a pause, but only while no call would be repeated that may have had its effect.
-import { askedWait } from './waits.js'
+import { askedWait, isRateLimit } from './waits.js'
 import { tries } from '../engine/tries.js'
 import { setTimeout } from '../timers/timers.js'
 import { hadBadArguments } from '../tools/calls.js'
@@ -32,7 +32,7 @@ function hazard({ tool, answer }) {
 async function reasonToStop(error, made) {
   if ([TypeError, ReferenceError, SyntaxError].some(kind => error instanceof kind)) return ''
   const failed = failedCalls.get(/** @type {object} */ (error))
-  if (failed && (failed.answer.denied || hadBadArguments(failed.tool, failed.answer))) return ''
+  if (failed?.answer.denied || (failed && hadBadArguments(failed.tool, failed.answer) && !isRateLimit(error))) return ''
   const calls = []
   // A call that is still running may lead to more, and the loop reaches those too.
   for (const answered of made.calls) calls.push(await answered)
@@ -46,7 +46,8 @@ async function reasonToStop(error, made) {
  * @param {(error: unknown) => boolean} isWorthIt @returns {Promise<Awaited<T>>}
  */
 export async function retryIf(work, { attempts = 5, delayMs = 500, maxWaitMs = 60_000 }, isWorthIt) {
-  const outer = tries.current
+  let outer = tries.current
+  while (outer?.isOver) outer = outer.outer
   let wait = 0
   for (let attempt = 1; ; attempt++) {
     // Each try starts from a timer, so that no other code of the script runs as a part of it.
@@ -70,7 +71,7 @@ export async function retryIf(work, { attempts = 5, delayMs = 500, maxWaitMs = 6
       const backoff = Math.min(delayMs * 2 ** (attempt - 1), LONGEST_BACKOFF_MS) * (1 + (pauses++ % 16) / 64)
       wait = Math.max(asked ?? 0, backoff)
     } finally {
-      made.isOver = true
+      Object.assign(made, { isOver: true, calls: [] })
     }
   }
 }

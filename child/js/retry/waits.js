@@ -4,7 +4,7 @@ const TOO_BUSY = /\b(429|503|529)\b|rate.?limit|too many requests|throttl|slow d
 const WAIT_KEY =
   /^(retry_?(after|in|delay)|wait|backoff|reset_?(after|in))_?(ms|millis|milliseconds|s|secs?|seconds)?$/i
 const WAIT_IN_TEXT =
-  /(?:retry[-_ ]?(?:after|in|delay)|try again (?:in|after)|wait|resets? (?:in|after))(?:_?(ms|seconds))?["':=\s]*(?:for )?(\d+(?:\.\d+)?) ?(ms|milli|s|m|h)?/i
+  /(?:retry[-_ ]?(?:after|in|delay)|try again (?:in|after)|wait|resets? (?:in|after))(?:_?(ms|seconds))?["':=\s]*(?:for )?(\d+(?:\.\d+)?) ?(ms|milli|s|min|m\b|hour|h\b)?/i
 const DATE_IN_TEXT = /retry[-_ ]?after["':\s]*(\w{3}, [\w :]+ GMT|\d{4}-\d\d-\d\dT[\d:.]+Z)/i
 
 /** @param {string} unit */

@@ -78,6 +78,9 @@ function describeFailure(tool, answer) {
 /** Only the gateway's servers get a long integer whole: Claude Code would round it. @param {string} tool */
 const takesBigInts = tool => native.globalServers.some(([, server]) => tool.startsWith(`mcp__${server}__`))
 
+/** A long try would otherwise hold every result that it was given. @param {Answer} answer @returns {Answer} */
+const withoutResult = answer => (answer.ok ? { ...answer, text: '', data: undefined, content: undefined } : answer)
+
 /** Where the script last asked for a call. */
 let lastStack = ''
 export const lastSite = () => ({ stack: lastStack, current: tries.current })
@@ -114,7 +117,7 @@ export function attempt(tool, input, wantsData = false, command = commandIn(tool
     if (!open.isOver)
       open.calls.push(
         answered.then(
-          answer => ({ tool, answer }),
+          answer => ({ tool, answer: withoutResult(answer) }),
           () => undefined,
         ),
       )

@@ -40,13 +40,15 @@ const hasRun = answer => answer.ok || answer.exitCode !== undefined
 /**
  * Runs a search as if there were no ripgrep config. `--no-config` needs the user's approval, so it is used only when
  * ripgrep reports a config that would change the result.
+ * @param {string} description Stands for the long command in dialogs and lists of calls.
  * @param {string} path @param {(rg: string, configSetsCase: boolean) => string} search
  */
-async function ripgrep(path, search) {
+async function ripgrep(description, path, search) {
   const where = `${PRINT_MARK} ${path} ${MARK}; builtin pwd; ${PRINT_MARK}`
   /** @param {string} rg @param {boolean} configSetsCase */
   const run = (rg, configSetsCase) =>
     attempt('Bash', {
+      description,
       command: `${where}; ${rg} --debug -q -m 0 -e x -- ${path}; ${PRINT_MARK}; ${search(rg, configSetsCase)}`,
     })
 
@@ -102,7 +104,11 @@ const grepCommand =
 export async function grep(input) {
   check('grep', input, ['pattern'], ['path', 'glob', 'ignoreCase', 'literal', 'context', 'limit'])
   const path = pathWord(input.path || '.')
-  const { answer, root, folder, results } = await ripgrep(path, grepCommand(input, path))
+  const { answer, root, folder, results } = await ripgrep(
+    `grep ${input.pattern} in ${path}`,
+    path,
+    grepCommand(input, path),
+  )
   const rows = results.flat()
   if (!answer.ok && (answer.exitCode !== 1 || answer.truncated)) {
     // No rule has been asked about the matches, and a cut may have split one, so only ripgrep's complaints are shown.
@@ -146,7 +152,7 @@ export async function find(input) {
   // ripgrep's own --glob would bring ignored files back.
   const rest = `-a --hidden -g '!.git' -e '' -- ${path}`
   const list = (/** @type {string} */ rg) => `${rg} -l ${rest}; ${rg} --files-without-match ${rest}; ${PRINT_MARK}`
-  const { root, results } = await ripgrep(path, list)
+  const { root, results } = await ripgrep(`find ${input.pattern} in ${path}`, path, list)
   if (results.length < 2) throw failure('find', 'the command ended before its list did.')
   const complaints = results[0].filter(row => !isWithin(row, root))
   if (complaints.length > 0) throw failure('find', [...new Set(complaints)].slice(0, 10).join('\n'))
@@ -165,7 +171,10 @@ export async function ls(input) {
   const path = pathWord(input.path || '.')
   // -N undoes GNU's QUOTING_STYLE. Other kinds of ls have neither.
   const list = `command ls -1ApN -- ${path} 2>/dev/null || command ls -1Ap -- ${path}`
-  const answer = await attempt('Bash', { command: `${PRINT_MARK}; ${list} && ${PRINT_MARK}` })
+  const answer = await attempt('Bash', {
+    description: `ls ${path}`,
+    command: `${PRINT_MARK}; ${list} && ${PRINT_MARK}`,
+  })
   const [listed] = sections(answer)
   if (!answer.ok) throw errorFrom('Bash', hasRun(answer) ? { ...answer, text: listed } : answer)
   const names = rowsOf(listed).map(row => ({ row, name: row.replace(/\/$/, '') }))

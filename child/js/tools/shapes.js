@@ -23,7 +23,7 @@ export function noteShape(label, value) {
       typeof value !== 'string'
         ? shapeOf(value, DEPTH)
         : /^[[{]/.test(value.slice(0, 1))
-          ? 'a string (if it is JSON, use JSON.parse)'
+          ? 'a string (if it is data, read it with parseData)'
           : 'a string'
     latest.delete(label)
     latest.set(label, shape.slice(0, 500))

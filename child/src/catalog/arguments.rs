@@ -24,7 +24,8 @@ pub fn wrong_key(schema: &Value, input: &Value) -> Option<String> {
 pub fn misfits(schema: &Value, input: &Value) -> bool {
     let checker = Checker { root: schema };
     let (Some(schema), Some(given)) = (checker.narrow(schema, input), input.as_object()) else { return false };
-    let is_missing = |key: &Value| key.as_str().is_some_and(|key| !given.contains_key(key));
+    let has_default = |key: &str| properties(schema).and_then(|all| all.get(key)?.get("default")).is_some();
+    let is_missing = |key: &Value| key.as_str().is_some_and(|key| !given.contains_key(key) && !has_default(key));
     let is_odd = |(key, value): (&String, &Value)| match properties(schema).and_then(|all| all.get(key)) {
         Some(property) => {
             !admits(property, value) || property["enum"].as_array().is_some_and(|allowed| !allowed.contains(value))
@@ -158,7 +159,10 @@ impl<'a> Checker<'a> {
             (None, Some(name)) => format!("The nearest is {}.", quoted(name)),
             (None, None) => "Leave it out.".to_owned(),
         };
-        Some(format!("the call was not made, since it has no argument {}. {advice}", quoted(&format!("{path}{key}"))))
+        Some(format!(
+            "the call was not made, since the tool has no argument {}. {advice}",
+            quoted(&format!("{path}{key}"))
+        ))
     }
 }
 

@@ -9,7 +9,7 @@ use oxc::span::{GetSpan, SourceType};
 
 use crate::text::is_identifier_char;
 
-const DECLARATIONS: [&str; 1] = [include_str!("../../js/globals.d.ts")];
+const DECLARATIONS: [&str; 2] = [include_str!("../../js/globals.d.ts"), include_str!("../../js/claude-code.d.ts")];
 const KEYWORDS: [&str; 9] = ["declare", "function", "const", "var", "let", "class", "namespace", "interface", "type"];
 /// The globals that those files leave to TypeScript's own libraries, or to what is connected.
 const NOTES: [(&str, &str); 7] = [
@@ -26,8 +26,8 @@ const NOTES: [(&str, &str); 7] = [
         "Timers are as in Node. To wait: await new Promise(resolve => setTimeout(resolve, ms)).",
     ),
     (
-        "URL URLSearchParams TextEncoder TextDecoder structuredClone atob btoa Buffer",
-        "URL, URLSearchParams, TextEncoder, TextDecoder, structuredClone, atob, btoa and Buffer are as in Node.",
+        "URL URLSearchParams TextEncoder TextDecoder structuredClone atob btoa Buffer Date performance",
+        "URL, URLSearchParams, TextEncoder, TextDecoder, structuredClone, atob, btoa, Buffer, Date and performance.now are as in Node.",
     ),
 ];
 

@@ -154,7 +154,13 @@ impl Library {
                 builtin::pi_member(target).filter(|_| self.names.has_pi_tool(target.trim_start_matches("tools.")));
             let is_global = globals::has(target);
             global_names.extend(is_global.then_some(target));
-            if found.is_none() && pi_tool.is_none() && !is_global {
+            let is_unknown = found.is_none() && pi_tool.is_none() && !is_global;
+            if is_unknown
+                && !target.contains(' ')
+                && let Some((server, tool)) = names::split_typed(target).filter(|(server, _)| *server != "tools")
+            {
+                misses += &format!("// {}\n", self.names.unknown_tool(&names::join(server, tool)));
+            } else if is_unknown {
                 let hits: Vec<_> = self.ranked(target).take(HITS_FOR_A_QUERY).collect();
                 if hits.is_empty() {
                     misses += &format!("// Nothing matches {}.\n", crate::text::quoted(target));

@@ -16,6 +16,8 @@ use crate::failure::Position;
 use crate::text::excerpt;
 
 const SKETCH_CHARS: usize = 120;
+/// Each step back through the script reads all of it, and a long one must still fail promptly.
+const STEPS_BACK: usize = 100;
 
 /// What the engine said was wrong.
 pub enum Misuse<'a> {
@@ -206,7 +208,7 @@ impl<'a> Script<'a> {
     fn origin(&self, mut spans: Vec<Span>) -> Vec<Span> {
         let mut followed = BTreeSet::new();
         let mut read = 0;
-        while let Some(span) = spans.get(read).copied() {
+        while let Some(span) = spans.get(read).copied().filter(|_| read < STEPS_BACK) {
             read += 1;
             let names = self.0.nodes().iter().filter_map(|node| node.kind().as_identifier_reference());
             let symbols = names.filter(|name| span.contains_inclusive(name.span)).filter_map(|name| self.symbol(name));

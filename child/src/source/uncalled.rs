@@ -16,6 +16,9 @@ use crate::failure::{Failure, Kind};
 /// What a wrapper calls the parameter through which it expects its tools.
 const CONTEXT_NAMES: [&str; 10] = ["tools", "t", "ctx", "context", "codemode", "api", "env", "globals", "host", "_"];
 
+/// Comparing functions takes quadratic time. Among more than this, only a `main` is taken for the entry point.
+const FUNCTIONS_COMPARED: usize = 300;
+
 /// A function declared at the top level.
 struct Declared<'a> {
     name: &'a str,
@@ -71,6 +74,9 @@ impl<'a> Functions<'a> {
     /// Those that nothing mentions, apart from the functions that they lead to themselves.
     fn outermost(&self) -> Vec<&Declared<'a>> {
         let unreached = (0..self.all.len()).filter(|at| !self.reached.contains(at));
+        if unreached.clone().count() > FUNCTIONS_COMPARED {
+            return unreached.map(|at| &self.all[at]).collect();
+        }
         let below: BTreeMap<_, _> = unreached.map(|at| (at, reach(&self.all, vec![at]))).collect();
         let is_outermost =
             |at: &usize| below.iter().all(|(other, theirs)| !theirs.contains(at) || below[at].contains(other));

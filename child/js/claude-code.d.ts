@@ -1,0 +1,17 @@
+// The globals that need Claude Code's own tools, and so are left out of the gateway's types.
+
+/**
+ * In Claude Code, runs a Bash command. Each value is quoted, and an array gives several words; write \${NAME} for the
+ * shell's own variable. A failing exit throws a ToolError, unless `.nothrow()` follows.
+ */
+declare function $(command: TemplateStringsArray, ...values: unknown[]): RunningCommand
+interface RunningCommand extends Promise<{ stdout: string; exitCode: number }> {
+  /** stdout and stderr together. */
+  text(): Promise<string>
+  lines(): Promise<string[]>
+  json(): Promise<any>
+  nothrow(): this
+  timeout(ms: number): this
+  cwd(folder: string): this
+  env(variables: Record<string, string>): this
+}
