@@ -13,7 +13,7 @@ use crate::environment::Environment;
 use crate::policy::Policy;
 use crate::sign_in::Accounts;
 use crate::toolbox::Toolbox;
-use crate::upstream::{Shared, Upstream};
+use crate::upstream::{Connecting, Shared, Upstream};
 use crate::wording;
 
 /// How long after the start a request waits for servers with no cached list, before going on without them.
@@ -48,7 +48,7 @@ impl Servers {
         configs: Vec<Server>,
         policy: Policy,
         accounts: Arc<Accounts>,
-        connect_timeout: Duration,
+        connecting: Connecting,
         client: Client,
         environment: &Environment,
     ) -> Self {
@@ -57,7 +57,7 @@ impl Servers {
             secrets: Arc::clone(&accounts.secrets),
             client: Arc::new(client),
             cache_folder: environment.cache_folder(),
-            connect_timeout,
+            connecting,
             shutdown: Default::default(),
             connections: Default::default(),
         });

@@ -8,7 +8,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Duration;
 
 use codemode::limits::Limits;
 use rmcp::ServiceExt;
@@ -28,6 +27,7 @@ use crate::secrets::{SecretNames, Secrets};
 use crate::server::Gateway;
 use crate::servers::Servers;
 use crate::sign_in::Accounts;
+use crate::upstream::Connecting;
 use crate::upstream::process::NESTING_MARK;
 use crate::{declarations, listing};
 
@@ -75,9 +75,8 @@ pub struct Choice {
     policy: Policy,
     #[command(flatten)]
     secret_names: SecretNames,
-    /// How long a server may take to start and list its tools
-    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=1800))]
-    connect_timeout_seconds: u64,
+    #[command(flatten)]
+    connecting: Connecting,
 }
 
 fn read_script(file: &Path) -> Result<Script, CommandError> {
@@ -97,12 +96,11 @@ impl Choice {
         let config = self.sources.load(environment)?;
         config.notes.iter().for_each(warn);
         let interrupted = interruption()?;
-        let connect_timeout = Duration::from_secs(self.connect_timeout_seconds);
         let transports = config.servers.iter().flat_map(|server| &server.transport);
         let accounts =
             Accounts::new(&self.sources, Secrets::new(transports, self.secret_names, environment), environment);
         let servers =
-            Arc::new(Servers::start(config.servers, self.policy, accounts, connect_timeout, client, environment));
+            Arc::new(Servers::start(config.servers, self.policy, accounts, self.connecting, client, environment));
         let outcome = work(&servers, &interrupted).await;
         servers.stop().await;
         outcome

@@ -69,8 +69,13 @@ async fn initialize(
     Ok(listener.clone().serve(transport).await?)
 }
 
-/// The older handshake goes first, since some older servers exit on any other first request.
+/// The older handshake usually goes first, since some older servers exit on any other first request.
 async fn open_local(listener: &Listener, transport: Duplex) -> Result<Service, ConnectError> {
+    if listener.prefers_newest()
+        && let Ok(Ok(newest)) = timeout(PROBE_PATIENCE, discover(listener, transport.clone())).await
+    {
+        return Ok(newest);
+    }
     match initialize(listener, transport.clone()).await {
         Err(refusal @ ConnectError::Refused(_)) => {
             timeout(PROBE_PATIENCE, discover(listener, transport)).await.ok().and_then(Result::ok).ok_or(refusal)
@@ -87,7 +92,7 @@ async fn open_remote(
     headers: Headers,
     retired: CancellationToken,
 ) -> Result<Service, ConnectError> {
-    let streamable = || {
+    let streamable = |needs_session: bool| {
         let mut pauses = ExponentialBackoff::default();
         pauses.max_delay = Some(LONGEST_PAUSE);
         // A new session may have other tools, so the gateway makes a new connection for it. Scripts bound their calls.
@@ -95,15 +100,27 @@ async fn open_remote(
             .custom_headers(headers.clone())
             .reinit_on_expired_session(false)
             .max_concurrent_requests(usize::MAX);
+        config.allow_stateless = !needs_session;
         config.retry_config = Arc::new(pauses);
         StreamableHttpClientTransport::with_client(client.clone(), config)
     };
-    if let Ok(outcome @ (Ok(_) | Err(ConnectError::Unauthorized | ConnectError::Handshake(Fault::Unreachable(_))))) =
-        timeout(PROBE_PATIENCE, discover(listener, streamable())).await
-    {
-        return outcome;
+    match timeout(PROBE_PATIENCE, discover(listener, streamable(false))).await {
+        // A server that has both may keep what its tools did in a session, and the newest revision has none.
+        Ok(Ok(newest))
+            if !listener.prefers_newest()
+                && newest.peer_info().is_some_and(|info| info.capabilities.tools.is_some()) =>
+        {
+            let older = timeout(PROBE_PATIENCE, initialize(listener, streamable(true))).await.ok().and_then(Result::ok);
+            let is_older =
+                |service: &Service| service.peer_info().is_some_and(|info| info.protocol_version.has_initialize());
+            return Ok(older.filter(is_older).unwrap_or(newest));
+        }
+        Ok(outcome @ (Ok(_) | Err(ConnectError::Unauthorized | ConnectError::Handshake(Fault::Unreachable(_))))) => {
+            return outcome;
+        }
+        _ => {}
     }
-    let error = match initialize(listener, streamable()).await {
+    let error = match initialize(listener, streamable(false)).await {
         Err(error @ ConnectError::Handshake(Fault::Status(Rejection { status: 400..500, .. }) | Fault::Garbled(_))) => {
             error
         }

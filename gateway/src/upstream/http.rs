@@ -17,7 +17,9 @@ use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderName, HeaderValue, RETRY_AFTER
 use reqwest::{Method, RequestBuilder, Response};
 use rmcp::model::{ClientJsonRpcMessage, ClientRequest, ServerJsonRpcMessage};
 use rmcp::transport::auth::WWWAuthenticateParams;
-use rmcp::transport::common::http_header::{EVENT_STREAM_MIME_TYPE, HEADER_LAST_EVENT_ID, HEADER_SESSION_ID};
+use rmcp::transport::common::http_header::{
+    EVENT_STREAM_MIME_TYPE, HEADER_LAST_EVENT_ID, HEADER_MCP_METHOD, HEADER_SESSION_ID,
+};
 use rmcp::transport::streamable_http_client::{
     AuthRequiredError, InsufficientScopeError, SseError, StreamableHttpClient, StreamableHttpPostResponse as Posted,
 };
@@ -236,6 +238,10 @@ impl StreamableHttpClient for HttpClient {
         headers: Headers,
     ) -> Result<Posted, TransportError> {
         let request = self.request(Method::POST, &url, session.as_deref(), token, headers);
+        // A server of MCP 2026-07-28 wants this on every request, and rmcp leaves it off the older handshake.
+        let is_handshake = matches!(&message, ClientJsonRpcMessage::Request(sent)
+            if matches!(sent.request, ClientRequest::InitializeRequest(_)));
+        let request = if is_handshake { request.header(HEADER_MCP_METHOD, "initialize") } else { request };
         let posted = self.post(request, &message, session.is_some()).await;
         if let (Err(_), Some(id)) = (&posted, wire::request_id(&message)) {
             self.wire.forget(id);

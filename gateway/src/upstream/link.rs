@@ -32,13 +32,30 @@ const LAST_ANSWERS: Duration = Duration::from_millis(100);
 /// How much of a failed server's stderr is shown.
 const STDERR_BYTES: usize = 600;
 
+/// The user's say in how servers are connected.
+#[derive(clap::Args)]
+pub struct Connecting {
+    /// How long a server may take to start and list its tools
+    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=1800))]
+    connect_timeout_seconds: u64,
+    /// Use MCP 2026-07-28 also with servers that have an older revision, though it has no sessions
+    #[arg(long)]
+    newest_protocol: bool,
+}
+
+impl Connecting {
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(self.connect_timeout_seconds)
+    }
+}
+
 /// What all servers share.
 pub struct Shared {
     pub policy: Policy,
     pub secrets: Arc<Secrets>,
     pub client: Arc<Client>,
     pub cache_folder: PathBuf,
-    pub connect_timeout: Duration,
+    pub connecting: Connecting,
     pub shutdown: CancellationToken,
     pub connections: TaskTracker,
 }
@@ -118,6 +135,7 @@ impl Link {
                 Transport::Stdio { args, cwd, .. } => client::folders_in(args, cwd.as_deref()),
                 _ => Vec::new(),
             },
+            prefers_newest: shared.connecting.newest_protocol,
             on_tools_changed: Box::new(move || notified.send_modify(|state| state.changes.announced += 1)),
         });
         let link = Arc::new(Self { transport, account, cache, hearing, shared, state });
@@ -172,13 +190,13 @@ impl Link {
 
     /// The whole life of one connection.
     async fn attend(self: Arc<Self>) {
-        let Shared { shutdown, connect_timeout, .. } = &*self.shared;
+        let Shared { shutdown, connecting, .. } = &*self.shared;
         let mut connection = Connection::default();
-        let opened = shutdown.run_until_cancelled(timeout(*connect_timeout, self.open(&mut connection))).await;
+        let opened = shutdown.run_until_cancelled(timeout(connecting.timeout(), self.open(&mut connection))).await;
         let error = match opened {
             Some(Ok(Ok(session))) => return self.stay_connected(connection, session).await,
             Some(Ok(Err(error))) => error,
-            Some(Err(_)) => ConnectError::Timeout(connect_timeout.as_secs()),
+            Some(Err(_)) => ConnectError::Timeout(connecting.connect_timeout_seconds),
             None => ConnectError::ShuttingDown,
         };
         let (status, stderr) = connection.close().await;
@@ -290,7 +308,7 @@ impl Link {
             _ => return Ok(()),
         };
         let link = Arc::clone(self);
-        let listing = timeout(self.shared.connect_timeout, async move {
+        let listing = timeout(self.shared.connecting.timeout(), async move {
             let _turn = live.listing.lock().await;
             if !link.state.borrow().changes.is_due(notices, need) {
                 return Ok(());

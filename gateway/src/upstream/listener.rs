@@ -27,6 +27,7 @@ pub struct Hearing {
     pub secrets: Arc<Secrets>,
     /// The folders that the server's own arguments name.
     pub folders: Vec<PathBuf>,
+    pub prefers_newest: bool,
     pub on_tools_changed: Box<dyn Fn() + Send + Sync>,
 }
 
@@ -71,6 +72,10 @@ impl Listener {
     /// The same listener, for MCP 2026-07-28.
     pub fn modern(&self) -> Self {
         Self { is_modern: true, ..self.clone() }
+    }
+
+    pub fn prefers_newest(&self) -> bool {
+        self.hearing.prefers_newest
     }
 
     fn callers(&self) -> MutexGuard<'_, BTreeMap<u64, Caller>> {

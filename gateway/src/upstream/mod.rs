@@ -31,7 +31,7 @@ use tokio::time::timeout;
 use self::changes::Need;
 use self::error::{CallError, ConnectError};
 pub use self::fault::explain;
-pub use self::link::Shared;
+pub use self::link::{Connecting, Shared};
 use self::link::{Link, Live};
 pub use self::operation::{Operation, PSEUDO_TOOLS};
 pub use self::tool_cache::Tool;
