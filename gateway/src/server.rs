@@ -180,7 +180,10 @@ impl Gateway {
     }
 
     async fn run(&self, script: Script, caller: &Caller, cancelled: &CancellationToken) -> CallToolResult {
-        let turn = async { (self.slots.acquire().await, self.servers.toolbox().await) };
+        let turn = async {
+            self.servers.client().learn_roots(caller).await;
+            (self.slots.acquire().await, self.servers.toolbox().await)
+        };
         let Some((_slot, toolbox)) = cancelled.run_until_cancelled(turn).await else {
             return self.failure(wording::CANCELLED.to_owned());
         };

@@ -32,6 +32,12 @@ pub fn declined(tool: &str) -> String {
     format!("The user declined {tool}, so the script was stopped. Wait for them to say how to proceed.")
 }
 
+pub fn asked_too_often(times: usize) -> String {
+    format!(
+        "The script was stopped, since this client can be asked only {times} times in one request. Resume it to go on."
+    )
+}
+
 pub fn cannot_ask(tool: &str, why: &str) -> String {
     format!("{tool} needs the user's approval (--ask or --ask-unless-read-only), and they could not be asked: {why}.")
 }
@@ -167,6 +173,7 @@ mod tests {
         let notes = [
             withheld("hub.create"),
             declined("hub.create"),
+            asked_too_often(9),
             cannot_ask("hub.create", "the client does not offer elicitation"),
             instructions("hub", "Dates are in UTC."),
             server_is_cut("hub", 2, "create, list"),

@@ -46,3 +46,29 @@ test('the real Claude Code finds, describes and calls the reference servers thro
   assert.match(results[3].text, /^\["Echo: one"\]\n.*3 calls/)
   assert.ok(results[4].parts.some(({ type }) => type === 'image'))
 })
+
+test('the real Claude Code is asked before calls, past its limit on rounds by a resume, and gives its roots', async () => {
+  const space = workspace()
+  const { command, args } = SERVERS.filesystem(space)
+  const behind = { lab: SERVERS.lab(space), files: { command, args: args.slice(0, 1) } }
+  const yes = JSON.stringify({ hookSpecificOutput: { hookEventName: 'Elicitation', action: 'accept', content: {} } })
+  const person = { type: 'command', command: `echo asked >> "${space.path('asked')}"; echo '${yes}'` }
+  const code = 'for (const title of "abcdefghijkl") await lab.create_ticket({ title })'
+  const { results } = await session({
+    space,
+    plugins: [],
+    args: [`--add-dir=${space.home}`],
+    servers: { gateway: { command: GATEWAY, args: ['serve', configFlag(space, behind), '--ask=lab.*'] } },
+    settings: { ...allow('mcp__gateway'), hooks: { Elicitation: [{ hooks: [person] }] } },
+    steps: [
+      call('mcp__gateway__execute', { code }),
+      call('mcp__gateway__execute', { code: `${code}; return files.list_allowed_directories()`, resume: true }),
+    ],
+  })
+  assert.match(results[0].text, /can be asked only 9 times[^]*"i"\} — denied/)
+  assert.ok(results[1].text.includes(space.home), results[1].text)
+  assert.deepEqual(
+    [space.read('tickets.txt').replaceAll('\n', ''), space.read('asked')],
+    ['abcdefghijkl', 'asked\n'.repeat(12)],
+  )
+})

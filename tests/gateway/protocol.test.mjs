@@ -66,6 +66,18 @@ for (const transport of ['stdio', 'streamableHttp', 'sse']) {
   })
 }
 
+test('a server that has both revisions gets the older where it has a session, unless --newest-protocol is given', async t => {
+  const env = { MODERN_LEGACY: 'serve' }
+  const servers = {
+    local: await ownServer(t, 'modern', 'stdio', env),
+    sessionless: await ownServer(t, 'modern', 'http', env),
+    sessions: await ownServer(t, 'modern', 'http', { MODERN_LEGACY: 'sessions' }),
+  }
+  const code = '[await local.era(), await sessions.era(), await sessionless.era()].join()'
+  assert.equal(await (await gateway(t, servers)).output(code), 'legacy,legacy,modern')
+  assert.equal(await (await gateway(t, servers, { args: ['--newest-protocol'] })).output(code), 'modern,modern,modern')
+})
+
 test('a server is offered only what the client offers', async t => {
   const { run, output } = await gateway(t, {
     everything: SERVERS.everything(),
@@ -115,6 +127,11 @@ test('roots', async t => {
     folder = space.path('b')
     await client.sendRootsListChanged()
     await hasFolders(output, 'bare', space.path('b'))
+  })
+
+  await t.test('are those of a client of 2026-07-28, from its first script', async t => {
+    const { output } = await modernGateway(t, servers, { space, onRoots: () => rootsAt(space.home) })
+    await hasFolders(output, 'bare', space.home)
   })
 
   await t.test('are else the working folder, but not for a server that was given its folders', async t => {

@@ -1,4 +1,5 @@
 // A server that speaks only MCP 2026-07-28, from the official SDK. With the argument `http` it listens on loopback.
+// MODERN_LEGACY=serve adds the older revisions, and MODERN_LEGACY=sessions also gives those a session id over HTTP.
 import { writeFileSync } from 'node:fs'
 import http from 'node:http'
 import { Readable } from 'node:stream'
@@ -7,6 +8,7 @@ import { McpServer, createMcpHandler, inputRequired } from '@modelcontextprotoco
 import { InMemoryTaskStore, TasksExtension } from '@modelcontextprotocol/server/ext/tasks'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 
+const { MODERN_LEGACY } = process.env
 const said = text => ({ content: [{ type: 'text', text }] })
 const store = new InMemoryTaskStore()
 const tasks = new TasksExtension(store, { defaultPollIntervalMs: 50 })
@@ -17,7 +19,7 @@ const colour = inputRequired.elicit({
 let hasGrown = false
 let handler
 
-function create() {
+function create({ era }) {
   const server = new McpServer(
     { name: 'modern', version: '1' },
     { instructions: 'Sizes are in metres.', extensions: [tasks] },
@@ -30,6 +32,7 @@ function create() {
       return task
     })
   if (hasGrown) addGrown()
+  server.registerTool('era', {}, () => said(era))
   server.registerTool('grow', {}, () => {
     hasGrown = true
     if (handler) handler.notify.toolsChanged()
@@ -59,11 +62,12 @@ async function serve(request, response) {
   const { method, headers } = request
   const body = method === 'POST' ? Buffer.concat(await request.toArray()) : undefined
   const reply = await handler.fetch(new Request(`http://${headers.host}${request.url}`, { method, headers, body }))
+  if (MODERN_LEGACY === 'sessions' && body?.includes('"initialize"')) response.setHeader('mcp-session-id', 'one')
   response.writeHead(reply.status, Object.fromEntries(reply.headers))
   await pipeline(Readable.from(reply.body ?? []), response).catch(() => {})
 }
 
 if (process.argv[2] === 'http') {
-  handler = createMcpHandler(create, { legacy: 'reject' })
+  handler = createMcpHandler(create, { legacy: MODERN_LEGACY ? 'stateless' : 'reject' })
   const listener = http.createServer(serve).listen(0, '127.0.0.1', () => process.send(listener.address().port))
-} else serveStdio(create, { legacy: 'reject' })
+} else serveStdio(create, { legacy: MODERN_LEGACY ? 'serve' : 'reject' })

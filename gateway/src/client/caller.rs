@@ -37,7 +37,7 @@ pub struct Caller {
     waits: watch::Sender<usize>,
     /// The tools allowed for the rest of the script. It is held while asking, so that one question is open at a time.
     allowed: Arc<Mutex<HashSet<String>>>,
-    declined: Arc<OnceLock<String>>,
+    halted: Arc<OnceLock<String>>,
 }
 
 /// Keeps a script's clock still until it is dropped.
@@ -55,7 +55,7 @@ fn cannot(why: String) -> ErrorData {
 
 impl Caller {
     pub(super) fn new(offers: ClientCapabilities, way: Way) -> Self {
-        Self { offers, way, waits: watch::Sender::default(), allowed: Arc::default(), declined: Arc::default() }
+        Self { offers, way, waits: watch::Sender::default(), allowed: Arc::default(), halted: Arc::default() }
     }
 
     async fn request(&self, is_offered: bool, feature: &str, method: &str, params: Value) -> Result<Value, ErrorData> {
@@ -72,7 +72,7 @@ impl Caller {
             Way::InRounds(questions) => {
                 let (answer, answered) = oneshot::channel();
                 let _ = questions.send(Question { request: json!({ "method": method, "params": params }), answer });
-                answered.await.map_err(|_| ErrorData::internal_error("the client did not answer", None))
+                answered.await.map_err(|_| ErrorData::internal_error("the client could not be asked", None))
             }
         }
     }
@@ -112,27 +112,35 @@ impl Caller {
         self.waits.subscribe()
     }
 
-    /// Why the script must stop, once the person has said No.
-    pub fn declined(&self) -> Option<&str> {
-        self.declined.get().map(String::as_str)
+    pub(super) fn halt(&self, reason: String) {
+        let _ = self.halted.set(reason);
+    }
+
+    /// Why the script must stop, once the person has said No or can be asked no more.
+    pub fn halted(&self) -> Option<&str> {
+        self.halted.get().map(String::as_str)
     }
 
     /// Puts a call to the person. The error says why it may not be made.
     pub async fn approve(&self, server: &str, tool: &str, input: &JsonObject) -> Result<(), String> {
         let name = format!("{server}.{tool}");
         let mut allowed = self.allowed.lock().await;
-        if self.declined().is_some() {
+        if self.halted().is_some() {
             return Err(wording::NOT_MADE.to_owned());
         }
         if allowed.contains(&name) {
             return Ok(());
         }
-        let answer = self.elicit(approval::question(&name, input)).await;
-        match approval::decision(&answer.map_err(|error| wording::cannot_ask(&name, &error.message))?) {
+        let answer = match self.elicit(approval::question(&name, input)).await {
+            Ok(answer) => answer,
+            Err(_) if self.halted().is_some() => return Err(wording::NOT_MADE.to_owned()),
+            Err(error) => return Err(wording::cannot_ask(&name, &error.message)),
+        };
+        match approval::decision(&answer) {
             Decision::Once => {}
             Decision::ForTheScript => _ = allowed.insert(name),
             Decision::No => {
-                self.declined.get_or_init(|| wording::declined(&name));
+                self.halt(wording::declined(&name));
                 return Err(wording::SAID_NO.to_owned());
             }
         }

@@ -6,6 +6,8 @@ pub mod input;
 mod rounds;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use rmcp::Peer;
@@ -23,6 +25,8 @@ pub use self::rounds::Rounds;
 /// How long servers wait for a client that has started the gateway and says nothing.
 const INTRODUCTION_PATIENCE: Duration = Duration::from_secs(10);
 const ROOTS_PATIENCE: Duration = Duration::from_secs(5);
+/// How long servers get to ask for roots that have changed and take them in, since they do not say when they have.
+const TAKING_IN_NEW_ROOTS: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Default)]
 struct Introduction {
@@ -35,6 +39,9 @@ pub struct Client {
     working_folder: PathBuf,
     introduction: watch::Sender<Option<Introduction>>,
     root_changes: watch::Sender<()>,
+    /// Of a client that takes no requests, once a script has given the chance to ask.
+    learned_roots: Mutex<Option<Vec<Value>>>,
+    were_roots_given: AtomicBool,
 }
 
 /// The folders at the end of a server's arguments, as in `server-filesystem ~/notes ~/work`. A flag's value is none.
@@ -54,11 +61,22 @@ fn root_of(folder: &Path) -> Option<Value> {
     Some(json!({ "uri": Url::from_file_path(folder).ok()?.as_str(), "name": name }))
 }
 
+async fn ask_for_roots(caller: &Caller) -> Vec<Value> {
+    let listed = timeout(ROOTS_PATIENCE, caller.roots()).await.ok().and_then(Result::ok).unwrap_or_default();
+    listed["roots"].as_array().cloned().unwrap_or_default()
+}
+
 impl Client {
     /// Without `is_expected`, as for `run`, there is never a client to ask.
     pub fn new(working_folder: &Path, is_expected: bool) -> Self {
         let introduction = watch::Sender::new((!is_expected).then(Introduction::default));
-        Self { working_folder: working_folder.to_owned(), introduction, root_changes: watch::Sender::default() }
+        Self {
+            working_folder: working_folder.to_owned(),
+            introduction,
+            root_changes: watch::Sender::default(),
+            learned_roots: Mutex::default(),
+            were_roots_given: AtomicBool::new(false),
+        }
     }
 
     /// Only the first introduction counts.
@@ -95,7 +113,25 @@ impl Client {
         }
     }
 
+    fn learned_roots(&self) -> MutexGuard<'_, Option<Vec<Value>>> {
+        self.learned_roots.lock().expect("no holder panics")
+    }
+
+    /// Asks a client that takes no requests for its roots, ahead of its first script, and tells the servers.
+    pub async fn learn_roots(&self, caller: &Caller) {
+        if self.takes_requests() || caller.offers.roots.is_none() || self.learned_roots().is_some() {
+            return;
+        }
+        let roots = ask_for_roots(caller).await;
+        *self.learned_roots() = Some(roots);
+        if self.were_roots_given.load(Ordering::Relaxed) {
+            self.root_changes.send_replace(());
+            tokio::time::sleep(TAKING_IN_NEW_ROOTS).await;
+        }
+    }
+
     pub fn note_roots_changed(&self) {
+        *self.learned_roots() = None;
         self.root_changes.send_replace(());
     }
 
@@ -106,8 +142,12 @@ impl Client {
     /// The client's roots, or else the working folder. Roots take the place of the `folders` that a server was
     /// started with, so those are among them, and are enough.
     pub async fn roots(&self, caller: &Caller, folders: &[PathBuf]) -> Vec<Value> {
-        let listed = timeout(ROOTS_PATIENCE, caller.roots()).await.ok().and_then(Result::ok).unwrap_or_default();
-        let mut roots = listed["roots"].as_array().cloned().unwrap_or_default();
+        self.were_roots_given.store(true, Ordering::Relaxed);
+        let learned = self.learned_roots().clone();
+        let mut roots = match learned {
+            Some(roots) => roots,
+            None => ask_for_roots(caller).await,
+        };
         for root in folders.iter().filter_map(|folder| root_of(folder)) {
             if roots.iter().all(|known| known["uri"] != root["uri"]) {
                 roots.push(root);

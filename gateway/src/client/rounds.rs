@@ -14,11 +14,16 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use uuid::Uuid;
 
 use super::caller::{Caller, Question, Way};
+use crate::wording;
 
 /// A client does not say when it gives up, so a script that it leaves waiting is cancelled after this.
 const ANSWER_PATIENCE: Duration = Duration::from_secs(30 * 60);
+/// The official SDKs give up on a request after ten tries, and the model would then learn nothing of what had run.
+const MOST_ROUNDS: usize = 9;
 
 struct Run {
+    caller: Caller,
+    rounds: usize,
     result: JoinHandle<CallToolResult>,
     questions: UnboundedReceiver<Question>,
     unanswered: BTreeMap<String, Question>,
@@ -41,9 +46,10 @@ impl Rounds {
         start: impl FnOnce(Caller, CancellationToken) -> JoinHandle<CallToolResult>,
     ) -> Option<CallToolResponse> {
         let ((asking, questions), cancelled) = (mpsc::unbounded_channel(), CancellationToken::new());
-        let result = start(Caller::new(offers, Way::InRounds(asking)), cancelled.clone());
-        self.run(Run { result, questions, unanswered: BTreeMap::new(), _cancels_when_dropped: cancelled.drop_guard() })
-            .await
+        let caller = Caller::new(offers, Way::InRounds(asking));
+        let result = start(caller.clone(), cancelled.clone());
+        let _cancels_when_dropped = cancelled.drop_guard();
+        self.run(Run { caller, rounds: 0, result, questions, unanswered: BTreeMap::new(), _cancels_when_dropped }).await
     }
 
     /// `None` if no script waits under `state`.
@@ -71,10 +77,14 @@ impl Rounds {
                 tokio::select! {
                     biased;
                     result = &mut run.result => return Some(result.ok()?.into()),
-                    1.. = run.questions.recv_many(&mut asked, usize::MAX) => {}
+                    _ = run.questions.recv_many(&mut asked, usize::MAX) => {}
                 }
             }
             run.unanswered.extend(asked.into_iter().map(|question| (new_key(), question)));
+            if run.rounds == MOST_ROUNDS {
+                run.caller.halt(wording::asked_too_often(MOST_ROUNDS));
+                run.unanswered.clear();
+            }
             // Dropping a question that is not valid MCP tells its asker that there is no answer.
             run.unanswered.retain(|key, question| {
                 serde_json::from_value(question.request.clone())
@@ -82,6 +92,7 @@ impl Rounds {
                     .is_ok()
             });
         }
+        run.rounds += 1;
         let state = new_key();
         self.waiting().insert(state.clone(), run);
         let (rounds, expired) = (self.clone(), state.clone());

@@ -2,7 +2,6 @@
 
 use std::process::{ExitCode, Stdio};
 use std::sync::Arc;
-use std::time::Duration;
 
 use clap::Parser;
 use codemode::text::counted;
@@ -18,9 +17,8 @@ use crate::secrets::{SecretNames, Secrets};
 use crate::servers::Servers;
 use crate::sign_in::store::{Start, Store};
 use crate::sign_in::{Accounts, flow};
+use crate::upstream::Connecting;
 use crate::upstream::explain;
-
-const CONNECT_PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub struct Login {
@@ -77,8 +75,14 @@ fn open_browser(page: &Url, environment: &Environment) {
 /// Connects once, and gives the number of tools or why there are none.
 async fn try_out(server: Server, accounts: &Arc<Accounts>, environment: &Environment) -> Result<usize, String> {
     let client = Client::new(&environment.cwd, false);
-    let servers =
-        Servers::start(vec![server], Policy::default(), Arc::clone(accounts), CONNECT_PATIENCE, client, environment);
+    let servers = Servers::start(
+        vec![server],
+        Policy::default(),
+        Arc::clone(accounts),
+        Connecting::default(),
+        client,
+        environment,
+    );
     servers.attempted().await;
     let member = &servers.members[0];
     let tools = member.upstream.iter().filter_map(|upstream| upstream.tools()).map(|tools| tools.len()).sum();

@@ -83,7 +83,7 @@ impl Relay<'_> {
         self.open.remove(&id);
         self.log.journal.write(&Line::answer(id, answer.clone()));
         let answered = Answered { id, answer };
-        if self.is_stopping || self.calls.caller.declined().is_some() {
+        if self.is_stopping || self.calls.caller.halted().is_some() {
             self.last_answers.push(answered);
         } else {
             self.send(Message::Answer(answered));
@@ -97,7 +97,7 @@ impl Relay<'_> {
                 self.send(Message::Reply(serde_json::json!(found.map(|(name, _)| name)).to_string()))
             }
         }
-        if self.calls.caller.declined().is_some() {
+        if self.calls.caller.halted().is_some() {
             self.settle_by.get_or_insert(Instant::now() + Duration::from_millis(SETTLE_GRACE_MS.into()));
             if self.calls.in_flight() == 0 {
                 self.stop();
@@ -114,7 +114,7 @@ impl Relay<'_> {
         let unknown = |reads| Answer { read_only: Some(reads), ..Answer::new(CallState::Unknown, "") };
         let mut answers = std::mem::take(&mut self.last_answers);
         answers.extend(self.open.iter().map(|(&id, &reads)| Answered { id, answer: unknown(reads) }));
-        let reason = self.calls.caller.declined().unwrap_or(wording::CANCELLED).to_owned();
+        let reason = self.calls.caller.halted().unwrap_or(wording::CANCELLED).to_owned();
         self.send(Message::Stop { reason, answers });
     }
 }
@@ -182,7 +182,7 @@ pub async fn run(
                 relay.log.folder = folder;
                 relay.deadline.restart(Duration::from_millis(timeout.min(MAX_TIMEOUT_MS).into()) + REPORT_GRACE);
             }
-            Event::Call(_) if relay.is_stopping || relay.calls.caller.declined().is_some() => {}
+            Event::Call(_) if relay.is_stopping || relay.calls.caller.halted().is_some() => {}
             Event::Call(call) => relay.call(call)?,
             Event::Note(note) => relay.log.journal.write(&Line::Note(note)),
             Event::Ask(_) if relay.calls.is_looking_up() => return Err(Fault::Nonsense),

@@ -25,6 +25,8 @@ use crate::secrets::Secrets;
 use crate::sign_in::Account;
 use crate::wording;
 
+/// Enough for `npx` to fetch a server.
+const CONNECT_SECONDS: u64 = 60;
 /// A server that failed is tried again after this, even if nothing calls it.
 const RETRY_AFTER: Duration = Duration::from_secs(30);
 /// A server's last answer may still be in the pipe when it exits.
@@ -36,11 +38,17 @@ const STDERR_BYTES: usize = 600;
 #[derive(clap::Args)]
 pub struct Connecting {
     /// How long a server may take to start and list its tools
-    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=1800))]
+    #[arg(long, value_name = "N", default_value_t = CONNECT_SECONDS, value_parser = clap::value_parser!(u64).range(1..=1800))]
     connect_timeout_seconds: u64,
     /// Use MCP 2026-07-28 also with servers that have an older revision, though it has no sessions
     #[arg(long)]
     newest_protocol: bool,
+}
+
+impl Default for Connecting {
+    fn default() -> Self {
+        Self { connect_timeout_seconds: CONNECT_SECONDS, newest_protocol: false }
+    }
 }
 
 impl Connecting {
@@ -111,6 +119,15 @@ async fn subscribe(Session { peer, listener }: &Session) {
         listener.note_tools_changed();
         sleep(pause).await;
         pause = RETRY_AFTER.min(pause * 2);
+    }
+}
+
+/// Never ends.
+async fn pass_on_root_changes(Session { peer, .. }: &Session, mut changes: watch::Receiver<()>) {
+    while changes.changed().await.is_ok() {
+        if peer.peer_info().is_some_and(|info| info.protocol_version.has_initialize()) {
+            let _ = peer.notify_roots_list_changed().await;
+        }
     }
 }
 
@@ -191,10 +208,10 @@ impl Link {
     /// The whole life of one connection.
     async fn attend(self: Arc<Self>) {
         let Shared { shutdown, connecting, .. } = &*self.shared;
-        let mut connection = Connection::default();
+        let (mut connection, root_changes) = (Connection::default(), self.shared.client.root_changes());
         let opened = shutdown.run_until_cancelled(timeout(connecting.timeout(), self.open(&mut connection))).await;
         let error = match opened {
-            Some(Ok(Ok(session))) => return self.stay_connected(connection, session).await,
+            Some(Ok(Ok(session))) => return self.stay_connected(connection, session, root_changes).await,
             Some(Ok(Err(error))) => error,
             Some(Err(_)) => ConnectError::Timeout(connecting.connect_timeout_seconds),
             None => ConnectError::ShuttingDown,
@@ -246,12 +263,13 @@ impl Link {
         Ok(())
     }
 
-    async fn stay_connected(&self, mut connection: Connection, session: Session) {
+    async fn stay_connected(&self, mut connection: Connection, session: Session, root_changes: watch::Receiver<()>) {
         let retired = connection.retired.clone();
         let live = Live { session, retired, calls: TaskTracker::new(), listing: Arc::default() };
         self.state.send_modify(|state| state.status = Status::Up(live.clone()));
         let serve_then_drain = async {
-            let follow = async { tokio::join!(subscribe(&live.session), self.pass_on_root_changes(&live.session)) };
+            let follow =
+                async { tokio::join!(subscribe(&live.session), pass_on_root_changes(&live.session, root_changes)) };
             live.retired.run_until_cancelled(follow).await;
             live.calls.close();
             live.calls.wait().await;
@@ -262,16 +280,6 @@ impl Link {
             () = async { connection.exited().await; live.retired.cancel(); sleep(LAST_ANSWERS).await } => {}
         }
         connection.close().await;
-    }
-
-    /// Never ends.
-    async fn pass_on_root_changes(&self, Session { peer, .. }: &Session) {
-        let mut changes = self.shared.client.root_changes();
-        while changes.changed().await.is_ok() {
-            if peer.peer_info().is_some_and(|info| info.protocol_version.has_initialize()) {
-                let _ = peer.notify_roots_list_changed().await;
-            }
-        }
     }
 
     /// The connection, made anew if need be.

@@ -172,7 +172,7 @@ impl Upstream {
                     continue;
                 }
             }
-            if caller.declined().is_some() {
+            if caller.halted().is_some() {
                 return Err(CallError::Denied(wording::NOT_MADE.to_owned()));
             }
             was_sent.store(true, Ordering::Relaxed);
