@@ -14,6 +14,7 @@
 //!
 //! [`catalog`] (names, search, declarations, learned shapes) and [`exposure`] are pure.
 
+mod builtins;
 pub mod catalog;
 pub mod commands;
 mod confine;
@@ -37,6 +38,9 @@ pub mod store;
 pub mod text;
 mod web;
 mod wire;
+
+#[doc(hidden)]
+pub use engine::differential;
 
 /// Property tests give the same cases on every run.
 #[cfg(test)]

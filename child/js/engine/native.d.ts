@@ -33,6 +33,8 @@ export const native: {
   /** The exports of a module in this folder, which is loaded on first use. */
   load(name: string): any
   web(): any
+  /** Tells `localeCompare` where to get the `compare` function for its last two arguments. */
+  setCompareSource(source: (locales: unknown, options: unknown) => Function): void
   data(): any
 
   /** `stack` says where the script makes the call, by which resume knows the calls of one loop. */

@@ -205,7 +205,7 @@ fn data<'js>(ctx: &Ctx<'js>, text: &str) -> std::result::Result<Option<Value<'js
     if !json::looks_like_data(text) {
         return Ok(None);
     }
-    ctx.json_parse(json::quote_big_integers(text).into_owned()).map(Some).or_else(|_| {
+    crate::builtins::parse_json(ctx, &json::quote_big_integers(text)).map(Some).or_else(|_| {
         let thrown = ctx.catch().into_object().and_then(Exception::from_object);
         if serde_json::from_str::<&RawValue>(text).is_ok() {
             return Err(thrown.and_then(|error| error.message()).unwrap_or_default());

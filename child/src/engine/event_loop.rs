@@ -16,24 +16,24 @@ use super::replayed::Replayed;
 use super::timers::Timers;
 use super::value::{Native, Text};
 use super::{Job, Link, arguments, dialects, discovery, output, store};
+use crate::builtins;
 use crate::failure::{Failure, Kind};
 use crate::limits::{MIB, STACK_BYTES};
 use crate::source::Prepared;
 
-/// Reference counts free most garbage, so a short script need never look for cycles.
-const FIRST_COLLECTION_BYTES: usize = 4 * MIB;
-
 pub fn run(job: Job, link: &Rc<Link>) -> ! {
     let internal = |error: Error| -> ! { link.end(Err(Kind::Internal(error.to_string()).into())) };
     let prepared = job.script.prepare().unwrap_or_else(|failure| link.end(Err(failure)));
-    let heap = Heap::new(job.limits.heap_mib, link.clone());
+    let (heap_mib, ending) = (job.limits.heap_mib, link.clone());
+    let heap = Heap::new(heap_mib as usize * MIB, move || ending.end(Err(Kind::Heap(heap_mib).into())));
     let runtime = Runtime::new_with_alloc(Metered(heap.clone())).unwrap_or_else(|error| internal(error));
     runtime.set_max_stack_size(STACK_BYTES);
-    runtime.set_gc_threshold(FIRST_COLLECTION_BYTES);
     let modules = Modules::default();
     runtime.set_loader(modules.clone(), modules.clone());
     let rejections = Rejections::track(&runtime);
     Context::full(&runtime).unwrap_or_else(|error| internal(error)).with(|ctx| {
+        heap.pace_collections(&ctx);
+        builtins::install(&ctx, heap.clone(), &builtins::Options::default()).unwrap_or_else(|error| internal(error));
         let run = Run::new(ctx, job, link, heap, &modules).unwrap_or_else(|error| internal(error));
         link.end(run.to_end(&prepared, &rejections).map_err(|stop| run.explain(stop, &prepared)))
     })
@@ -66,6 +66,7 @@ impl<'js> Run<'js> {
         let native = Native(modules.exports(&ctx, "engine/native.js")?.get("functions")?);
         let loading = modules.clone();
         native.define("exportsOf", move |ctx: Ctx<'js>, Text(name)| loading.exports(&ctx, &name))?;
+        native.define("setCompareSource", builtins::set_compare_source)?;
         native.define("web", crate::web::functions)?;
         let metered = heap.clone();
         let meter: crate::data::Meter = Rc::new(move |before, after| {

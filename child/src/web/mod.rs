@@ -16,6 +16,7 @@ pub fn functions<'js>(ctx: Ctx<'js>) -> Result<Object<'js>> {
     web.set("unfinishedUtf8", Func::from(bytes::unfinished_utf8))?;
     web.set("findBytes", Func::from(bytes::find))?;
     web.set("compareBytes", Func::from(bytes::compare))?;
+    web.set("collator", Func::from(crate::builtins::collator))?;
     web.set("comparer", Func::from(collator::comparer))?;
     web.set("parseUrl", Func::from(url::parse))?;
     web.set("urlWithPart", Func::from(url::with_part))?;

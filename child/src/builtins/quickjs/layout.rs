@@ -1,0 +1,121 @@
+//! The private structs of `quickjs.c`, as far as they are read here. Compare them with it at each upgrade.
+
+use std::ffi::c_void;
+
+use rquickjs::qjs::{JSAtom, JSValue};
+
+const _: () = assert!(cfg!(target_endian = "little"), "the bit fields below are read from the low end");
+
+/// Every counted thing has its count in the four bytes before it.
+pub fn ref_count<T>(thing: *mut T) -> *mut i32 {
+    thing.cast::<i32>().wrapping_sub(1)
+}
+
+/// `JSString`. Its characters, or a [`Slice`], or a pointer to the characters, follow it.
+#[repr(C)]
+pub struct String {
+    pub len_and_wide: u32,
+    pub hash_and_kind: u32,
+    pub hash_next: u32,
+    pub first_weak_ref: *mut c_void,
+}
+
+impl String {
+    pub const MAX_LEN: usize = (1 << 30) - 1;
+    pub const WIDE: u32 = 1 << 31;
+    pub const KIND: u32 = 3 << 28;
+    pub const INLINE: u32 = 0;
+    pub const SLICE: u32 = 1 << 28;
+}
+
+/// `JSStringSlice`.
+#[repr(C)]
+pub struct Slice {
+    pub parent: *mut String,
+    pub start_byte: u32,
+}
+
+/// `JSObject`.
+#[repr(C)]
+pub struct Object {
+    pub link: [usize; 2],
+    pub flags: u16,
+    pub class_id: u16,
+    pub shape: *mut Shape,
+    pub values: *mut JSValue,
+    pub first_weak_ref: *mut c_void,
+    pub data: Data,
+}
+
+impl Object {
+    pub const FAST_ARRAY: u16 = 1 << 4;
+    pub const CLASS_OBJECT: u16 = 1;
+    pub const CLASS_ARRAY: u16 = 2;
+    pub const CLASS_REGEXP: u16 = 19;
+}
+
+/// `JSObject.u`.
+#[repr(C)]
+pub union Data {
+    pub array: Array,
+    pub regexp: RegExp,
+}
+
+/// `JSObject.u.array`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Array {
+    pub capacity: u32,
+    pub values: *mut JSValue,
+    pub count: u32,
+}
+
+/// `JSRegExp`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct RegExp {
+    pub pattern: *mut String,
+    pub bytecode: *mut String,
+}
+
+/// `JSShape`. A hash table of `hash_mask + 1` words follows it, and then the properties.
+#[repr(C)]
+pub struct Shape {
+    pub link: [usize; 2],
+    pub shared_and_seed: u32,
+    pub hash: u32,
+    pub hash_mask: u32,
+    pub capacity: u32,
+    pub count: u32,
+    pub deleted: u32,
+    pub next: *mut Shape,
+    pub prototype: *mut Object,
+}
+
+impl Shape {
+    /// `is_hashed`: QuickJS copies such a shape before it changes it for one of several objects.
+    pub const SHARED: u32 = 1;
+}
+
+/// `JSShapeProperty`.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq)]
+pub struct Property {
+    pub next_and_flags: u32,
+    pub atom: JSAtom,
+}
+
+impl Property {
+    pub fn flags(self) -> u32 {
+        self.next_and_flags >> 26
+    }
+}
+
+/// An atom with this bit is the integer in its other bits.
+pub const INTEGER_ATOM: JSAtom = 1 << 31;
+
+#[test]
+fn the_layouts_were_checked_against_this_quickjs() {
+    // SAFETY: QuickJS returns a static C string.
+    assert_eq!(unsafe { std::ffi::CStr::from_ptr(rquickjs::qjs::JS_GetVersion()) }, c"0.18.0");
+}
