@@ -8,6 +8,7 @@ export const CALLS_AT_ONCE = 16
 export const RESULT_BYTES = 33554432
 export const OUTPUT_BYTES = 16777216
 export const RECORD_BYTES = 67108864
+export const LABEL_COLUMNS = 13
 export const CHARS_PER_TOKEN = 4
 
 export type Limits = {
@@ -37,6 +38,10 @@ limitNames: LimitNames,
  * The longest result that the host shows whole, in characters.
  */
 resultChars: number | null,
+/**
+ * How much of each tool's result the host would show a model. Empty if it wants no estimate.
+ */
+shown: Array<Shown>,
 /**
  * A tool that is absent may change anything, and each of its arguments matters.
  */
@@ -348,6 +353,10 @@ text: string, images: Array<Image>,
  */
 spill: string | null,
 /**
+ * What the calls would have put in the context, had the model made them directly.
+ */
+shownChars: number,
+/**
  * Empty unless the run succeeded.
  */
 stored: Changes, shapes: Record<string, unknown>, };
@@ -361,6 +370,184 @@ values: Record<string, string | null>,
  * For each of those keys that the run loaded first, the [`fingerprint`] of what it got.
  */
 loaded: Record<string, string>, };
+
+export type Shown = {
+/**
+ * It holds for the tools whose names start so, unless an earlier entry does.
+ */
+prefix: string,
+/**
+ * A result is shown whole up to this many characters.
+ */
+wholeChars: number,
+/**
+ * Pairs of a length and of what stands in for a result that is longer, shortest first.
+ */
+instead: Array<[number, number]>,
+/**
+ * A number and a tab stand before each line.
+ */
+numbersLines: boolean, };
+
+export type FileChange = "created" | "changed" | "deleted";
+
+export type Hunk = {
+/**
+ * Its first line before the change.
+ */
+oldStart: number,
+/**
+ * Its first line after the change.
+ */
+newStart: number,
+/**
+ * Each starts with a space, `+` or `-`.
+ */
+lines: Array<string>, };
+
+export type LineCounts = {
+/**
+ * Lines that are new.
+ */
+added: number,
+/**
+ * Lines that are gone.
+ */
+removed: number, };
+
+export type Change = {
+/**
+ * The file.
+ */
+path: string,
+/**
+ * What became of it.
+ */
+kind: FileChange,
+/**
+ * The diff, if the host has one.
+ */
+hunks: Array<Hunk>,
+/**
+ * In place of `hunks`, the text of a new file.
+ */
+content?: string | null,
+/**
+ * Where `hunks` may not be the whole diff.
+ */
+counts?: LineCounts | null, };
+
+export type ServerState = {
+/**
+ * As the user wrote it.
+ */
+name: string,
+/**
+ * How its tools' names start.
+ */
+prefix: string,
+/**
+ * The host's word for its connection.
+ */
+state: string, };
+
+export type Definition = {
+/**
+ * The tool.
+ */
+name: string,
+/**
+ * Its size as JSON.
+ */
+chars: number,
+/**
+ * The plugin keeps it from the model.
+ */
+isWithheld: boolean,
+/**
+ * The host would have left it to tool search.
+ */
+isDeferredByHost: boolean, };
+
+export type ScriptTotals = {
+/**
+ * How many ran.
+ */
+scripts: number,
+/**
+ * How many calls they made.
+ */
+calls: number,
+/**
+ * Negative if they cost more than they saved.
+ */
+savedChars: number, };
+
+export type Facts = {
+/**
+ * Whether to name every tool.
+ */
+showsAll: boolean,
+/**
+ * What keeps scripts from running. Weak confinement and ignored settings do not.
+ */
+faults: Array<string>,
+/**
+ * What is wrong, and breaks nothing.
+ */
+warnings: Array<string>,
+/**
+ * The plugin's version.
+ */
+pluginVersion: string,
+/**
+ * Claude Code's version.
+ */
+hostVersion: string,
+/**
+ * Where this binary is.
+ */
+binary: string,
+/**
+ * How long a test script took, as a person reads it. Absent if it failed.
+ */
+testScript?: string,
+/**
+ * Absent if the probe failed.
+ */
+probe?: Probe,
+/**
+ * The user's limits.
+ */
+limits: Limits,
+/**
+ * The other settings, by name.
+ */
+settings: Array<[string, string]>,
+/**
+ * Where each tool goes.
+ */
+plan: Plan,
+/**
+ * The servers that the host knows of.
+ */
+servers: Array<ServerState>,
+/**
+ * Each connected tool but the plugin's own.
+ */
+tools: Array<Definition>,
+/**
+ * Whether the host can defer a tool.
+ */
+hasToolSearch: boolean,
+/**
+ * The conversation so far.
+ */
+history: ScriptTotals,
+/**
+ * What the plugin adds to a request.
+ */
+promptChars: number, };
 
 export type Event = { "listening": Listening } | { "call": Call } | { "note": Note } | { "ask": Question } | { "output": string } | { "done": Report };
 

@@ -84,6 +84,6 @@ function serveScripts(on: On, plugin: Plugin): void {
   })
 
   on('tool.run', { tool: 'mcp__codemode__codemode' }, ($, e, next) =>
-    watched($, e, next.signal, watcher => runScript($, plugin, e, next.signal, watcher)),
+    watched($, plugin, e, next.signal, watcher => runScript($, plugin, e, next.signal, watcher)),
   )
 }

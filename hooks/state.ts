@@ -99,6 +99,8 @@ export type Watcher = {
   onCall(call: NestedCall): void
   /** `result` is Claude Code's own record of it; `answer` is absent if it was cancelled before it ran. */
   onCallEnd(call: NestedCall, answer: Answer | undefined, result: unknown): void
+  /** What the calls would have put in the context, had the model made them directly. */
+  onShown(chars: number): void
 }
 
 export type Run = {

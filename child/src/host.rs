@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::display::savings::Shown;
 use crate::wire::wire;
 
 wire! {
@@ -11,6 +12,9 @@ wire! {
         pub limit_names: LimitNames,
         /// The longest result that the host shows whole, in characters.
         pub result_chars: Option<u32>,
+        /// How much of each tool's result the host would show a model. Empty if it wants no estimate.
+        #[serde(default)]
+        pub shown: Vec<Shown>,
         /// A tool that is absent may change anything, and each of its arguments matters.
         #[cfg_attr(test, ts(type = "Record<string, ToolTraits>"))]
         pub tools: BTreeMap<String, ToolTraits>,
@@ -60,6 +64,7 @@ impl Host {
         Self {
             limit_names: LimitNames { timeout_seconds, heap_mib, max_calls },
             result_chars: None,
+            shown: Vec::new(),
             tools: BTreeMap::new(),
         }
     }

@@ -19,6 +19,7 @@ pub mod catalog;
 pub mod commands;
 mod confine;
 mod data;
+pub mod display;
 mod engine;
 pub mod exposure;
 mod failure;

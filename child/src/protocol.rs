@@ -141,6 +141,8 @@ wire! {
         pub images: Vec<Image>,
         /// The whole of what `text` had to cut.
         pub spill: Option<String>,
+        /// What the calls would have put in the context, had the model made them directly.
+        pub shown_chars: usize,
         /// Empty unless the run succeeded.
         pub stored: crate::store::Changes,
         #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
@@ -204,6 +206,7 @@ mod tests {
     use super::*;
     use crate::commands::plan::{Plan, PlanRequest};
     use crate::commands::record::{Opened, Step};
+    use crate::display::{changes, savings, status};
     use crate::{catalog, confine, exposure, host, limits, record};
 
     macro_rules! declarations {
@@ -219,6 +222,7 @@ mod tests {
             ("RESULT_BYTES", limits::RESULT_BYTES),
             ("OUTPUT_BYTES", limits::OUTPUT_BYTES),
             ("RECORD_BYTES", limits::RECORD_BYTES),
+            ("LABEL_COLUMNS", status::LABEL_COLUMNS),
             ("CHARS_PER_TOKEN", limits::CHARS_PER_TOKEN),
         ];
         let generated = format!(
@@ -254,6 +258,15 @@ mod tests {
                 Image,
                 Report,
                 crate::store::Changes,
+                savings::Shown,
+                changes::FileChange,
+                changes::Hunk,
+                changes::LineCounts,
+                changes::Change,
+                status::ServerState,
+                status::Definition,
+                status::ScriptTotals,
+                status::Facts,
                 Event,
                 Message,
                 catalog::Catalog,

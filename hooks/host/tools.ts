@@ -32,6 +32,8 @@ export const serverOf = (name: string): string | undefined => splitName(name)?.s
 /** A server's name as Claude Code spells it within a tool's name. */
 export const spelled = (server: string): string => server.replace(/[^\w-]/g, '_')
 
+export const toolPrefix = (server: string): string => `mcp__${spelled(server)}__`
+
 /** Claude Code's own tools take private arguments that start with an underscore. */
 export const privateArgument = (tool: string, input: object): string | undefined =>
   serverOf(tool) === undefined ? Object.keys(input).find(key => key.startsWith('_')) : undefined

@@ -32,6 +32,7 @@ const CHECKS: Record<string, (body: unknown) => boolean> = {
     isRecord(body) &&
     isText(body.text) &&
     isTextOrNull(body.spill) &&
+    Number.isSafeInteger(body.shownChars) &&
     isRecord(body.shapes) &&
     isRecord(body.stored) &&
     isRecord(body.stored.values) &&

@@ -103,6 +103,7 @@ export async function runScript(
   const closed = await recording.close({ ok: succeeded, crash })
   const report = typeof ended === 'string' ? closed?.report : ended
   if (!report) throw new Error(`${cause} It had made ${counted(run.calls.size, 'call')}, which may have taken effect.`)
+  watcher.onShown(report.shownChars)
   const notes = await keep($, run, report, succeeded, request.spillPath)
   const text = [report.text, closed?.warning ?? [], notes].flat().join('\n').toWellFormed()
   return result(run, report, succeeded && report.ok, text)

@@ -1,11 +1,16 @@
 // Draws the text of /codemode. The host would read it as Markdown, which eats the `*` and `__` of a pattern.
 import type { Color, Elements, RenderElement } from 'claude-code'
+import { LABEL_COLUMNS } from '../protocol.ts'
 import { printable } from '../view/printable.ts'
-import { LABEL_COLUMNS, splitRow } from './report.ts'
 
 const LABEL_COLOURS: Record<string, Color> = { Broken: 'error', Warnings: 'warning' }
 /** Below this, a label has a line to itself. */
 const TWO_COLUMNS_FROM = 70
+
+const splitRow = (row: string): { label: string; value: string } => ({
+  label: row.slice(0, LABEL_COLUMNS).trimEnd(),
+  value: row.slice(LABEL_COLUMNS),
+})
 
 export function drawStatus(
   { Box, Text }: Pick<Elements['terminal'], 'Box' | 'Text'>,

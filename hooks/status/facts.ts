@@ -1,85 +1,100 @@
-// Gathers what /codemode reports. A check that fails is a finding, and the others go on.
-import type { EngineInterface, PluginState } from 'claude-code'
-import { type Binary, findBinary } from '../binary.ts'
-import { serverOf } from '../host/tools.ts'
+// Gathers what /codemode reports, and has the binary put it into words. A check that fails is a finding.
+import type { EngineInterface } from 'claude-code'
+import { findBinary, helper } from '../binary.ts'
+import { serverOf, toolPrefix } from '../host/tools.ts'
 import { tooOld, untested } from '../host/version.ts'
-import { type Problems, settingsProblems } from '../problems.ts'
-import { TOOL } from '../prompt.ts'
-import type { Plan, Probe } from '../protocol.ts'
-import type { Settings } from '../settings.ts'
+import { settingsProblems } from '../problems.ts'
+import { BASH_NOTE, DESCRIPTION, GUIDELINE, INPUT_SCHEMA, ROSTER_NOTE, TOOL } from '../prompt.ts'
+import { type Definition, type Facts, LABEL_COLUMNS, type Plan, VERSION } from '../protocol.ts'
 import type { Plugin } from '../state.ts'
-import type { CodemodeHistory } from '../transcript.d.ts'
-import { messageOf } from '../text.ts'
+import { messageOf, toJson } from '../text.ts'
+import { learnSchemas } from '../tools/catalog.ts'
 import { retriedExposure } from '../tools/exposure.ts'
+import { allSignatures, isForScriptsAlone, prepareSchemas } from '../tools/placement.ts'
 import { readHistory } from '../view/kept.ts'
-import { definitionsKeptOut, ownPromptChars } from './definitions.ts'
+import { duration } from '../view/words.ts'
 import { probeConfinement, runTestScript } from './self-test.ts'
 
-export type Server = NonNullable<PluginState['engine']['servers']>[number]
-export type Tried<T> = { value: T; problem?: undefined } | { problem: string; value?: undefined }
+export type Status = { text: string; isBroken: boolean }
 
-export type Facts = {
-  hostVersion: string
-  hostProblem: string | undefined
-  binary: Binary
-  /** These two are absent without a binary. The first is a time in ms. */
-  testScript?: Tried<number>
-  probe?: Tried<Probe>
-  settings: Settings
-  problems: Problems
-  plan: Plan
-  servers: Server[]
-  tools: string[]
-  hasTool: boolean
-  history: CodemodeHistory
-  definitionChars: number
-  promptChars: number
-}
+export const broken = (faults: string[]): Status => ({
+  text: ['not working', ...faults.map(fault => 'Broken'.padEnd(LABEL_COLUMNS) + fault.replaceAll('\n', ' '))].join(
+    '\n',
+  ),
+  isBroken: true,
+})
 
-const tried = <T>(attempt: Promise<T>): Promise<Tried<T>> =>
-  attempt.then(
-    value => ({ value }),
-    error => ({ problem: messageOf(error) }),
-  )
-
-async function tryBinary(
-  $: EngineInterface,
-  binary: Binary,
-  plugin: Plugin,
-): Promise<Pick<Facts, 'testScript' | 'probe'>> {
-  if (binary.path === undefined) return {}
-  const startedAt = Date.now()
-  const testScript = await tried(runTestScript($, plugin, binary.path).then(() => Date.now() - startedAt))
-  return { testScript, probe: await tried(probeConfinement($, plugin)) }
-}
-
-export async function gatherFacts($: EngineInterface, plugin: Plugin): Promise<Facts> {
+export async function statusOf($: EngineInterface, plugin: Plugin, showsAll: boolean): Promise<Status> {
+  const { pool, settings } = plugin
   // The binary may have been built, replaced or removed since it was last looked for.
   plugin.binary.found = undefined
-  // The host lists its tools only when they are needed, so this brings the pool up to date.
+  // Claude Code lists its tools only when they are needed, so this brings the pool up to date.
   await $.tool.list()
-  const [binary, plan, { value: servers = [] }] = await Promise.all([
+  const [binary, { version }, { value: servers = [] }] = await Promise.all([
     findBinary($, plugin.binary),
-    retriedExposure($, plugin),
+    $.session.version(),
     $.state.get({ plugin: 'engine', key: 'servers' }),
   ])
-  const { version } = await $.session.version()
-  const problems = await settingsProblems($, plugin)
-  problems.warnings.push(...[untested(version) ?? []].flat())
-  return {
+  const plan = await retriedExposure($, plugin)
+  const { errors, warnings } = await settingsProblems($, plugin)
+  const isMissing = !pool.isConnected(TOOL)
+  const missing = `The model does not have ${TOOL}. Look for a deny rule, --disallowedTools or a plugin that removes it.`
+  const faults = [...new Set([tooOld(version) ?? [], binary.problem ?? [], isMissing ? missing : [], errors].flat())]
+  if (binary.path === undefined) return broken(faults)
+
+  const fault = (what: string) => (error: unknown) => void faults.push(`${what} failed: ${messageOf(error)}`)
+  const startedAt = Date.now()
+  const facts: Facts = {
+    testScript: await runTestScript($, plugin, binary.path).then(
+      () => duration(Date.now() - startedAt),
+      fault('A test script'),
+    ),
+    probe: await probeConfinement($, plugin).catch(fault('The confinement probe')),
+    showsAll,
+    faults,
+    warnings: [warnings, untested(version) ?? []].flat(),
+    pluginVersion: VERSION,
     hostVersion: version,
-    hostProblem: tooOld(version),
-    binary,
-    ...(await tryBinary($, binary, plugin)),
-    settings: plugin.settings,
-    problems,
+    binary: binary.path,
+    limits: settings.limits,
+    settings: Object.entries(settings).flatMap(([name, value]) =>
+      typeof value === 'object' ? [] : [[name, `${value}`]],
+    ),
     plan,
-    // The host lists this plugin's own tool as a server.
-    servers: servers.filter(({ name }) => name !== serverOf(TOOL)),
-    tools: plugin.pool.names().filter(tool => plugin.pool.isConnected(tool)),
-    hasTool: plugin.pool.isConnected(TOOL),
+    // Claude Code lists this plugin's own tool as a server.
+    servers: servers
+      .filter(({ name }) => name !== serverOf(TOOL))
+      .map(({ name, state }) => ({ name, state, prefix: toolPrefix(name) })),
+    tools: await definitions($, plugin, plan),
+    hasToolSearch: pool.isConnected('ToolSearch'),
     history: await readHistory($),
-    definitionChars: await definitionsKeptOut($, plugin, plan),
-    promptChars: await ownPromptChars($, plugin),
+    // Built afresh, because asking for the prompt's own section would fix it before the first request.
+    promptChars: [
+      JSON.stringify({ name: TOOL, description: DESCRIPTION, input_schema: INPUT_SCHEMA }),
+      GUIDELINE,
+      settings.roster === 'only' ? ROSTER_NOTE : BASH_NOTE,
+      await allSignatures($, plugin),
+    ].join('').length,
   }
+  return { text: await helper($, plugin.binary, ['status'], toJson(facts)), isBroken: faults.length > 0 }
+}
+
+async function definitions($: EngineInterface, plugin: Plugin, plan: Plan): Promise<Definition[]> {
+  const { pool, schemas, deferredByHost, conversation } = plugin
+  const names = pool.names().filter(name => name !== TOOL && pool.isConnected(name))
+  const direct = names.filter(name => plan.placements[name]?.mode === 'direct')
+  await prepareSchemas($, plugin)
+  await learnSchemas($, plugin, direct)
+  const all: Definition[] = []
+  for (const name of names) {
+    // Without a learned schema, as for a hidden tool, this is only the name and the start of the description.
+    const { description = pool.description(name), input } = schemas.learned.get(name) ?? {}
+    all.push({
+      name,
+      chars: JSON.stringify({ name, description, input_schema: input }).length,
+      isWithheld: await isForScriptsAlone($, plugin, name, conversation.main),
+      isDeferredByHost: deferredByHost.get(name) ?? serverOf(name) !== undefined,
+    })
+  }
+  return all
 }

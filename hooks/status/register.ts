@@ -2,9 +2,9 @@
 import type { EngineInterface, On } from 'claude-code'
 import type { Plugin } from '../state.ts'
 import { messageOf } from '../text.ts'
+import { printable } from '../view/printable.ts'
 import { drawStatus } from './draw.tsx'
-import { gatherFacts } from './facts.ts'
-import { type Status, statusOf } from './report.ts'
+import { broken, statusOf } from './facts.ts'
 
 export async function declareStatus($: EngineInterface): Promise<void> {
   await $.command.register({
@@ -19,14 +19,11 @@ export function serveStatus(on: On, plugin: Plugin): void {
     const argument = e.args.trim()
     if (argument !== '' && argument !== 'all')
       return { text: 'Use /codemode, or /codemode all to name every tool.', isTextDisplayOnly: true, exitCode: 2 }
-    const { text, isBroken } = await gatherFacts($, plugin)
-      .then(facts => statusOf(facts, argument === 'all'))
-      .catch((error): Status => ({
-        text: `the status could not be read: ${messageOf(error).replaceAll('\n', ' ')}`,
-        isBroken: true,
-      }))
+    const { text, isBroken } = await statusOf($, plugin, argument === 'all').catch(error =>
+      broken([`The status could not be read: ${messageOf(error)}`]),
+    )
     // It names hidden tools, so the model must not read it.
-    return { text, isTextDisplayOnly: true, exitCode: Number(isBroken) }
+    return { text: printable(text), isTextDisplayOnly: true, exitCode: Number(isBroken) }
   })
 
   on('ui.render', { component: 'CommandOutput', props: { command: 'codemode', isErrored: false } }, ($, e) =>

@@ -1,10 +1,9 @@
-// Follows one script's calls. Hearing of a call costs little, and rows are made only when asked for.
+// Follows one script's calls. Noting a call costs little, and rows are made only when asked for.
 import type { NestedCall } from '../state.ts'
-import type { Answer } from '../protocol.ts'
+import { changesIn } from '../host/changes.ts'
+import type { Answer, Change } from '../protocol.ts'
 import type { CodemodeRun } from '../transcript.d.ts'
 import { noteOf, rowOf } from './call-rows.ts'
-import { Changes } from './changes.ts'
-import { shownChars } from './savings.ts'
 
 const DONE_KEPT = 40
 const TROUBLES_KEPT = 20
@@ -17,10 +16,11 @@ export class Tally {
   readonly #open = new Set<NestedCall>()
   readonly #done: Ended[] = []
   readonly #troubles: Ended[] = []
-  readonly #changes = new Changes()
   #endedCount = 0
   #troubleCount = 0
-  #shownChars = 0
+  readonly changes: Change[] = []
+  /** What the calls would have put in the context, had the model made them directly. */
+  shownChars = 0
 
   constructor(startedAt: number) {
     this.#startedAt = startedAt
@@ -33,14 +33,13 @@ export class Tally {
   end(call: NestedCall, answer: Answer | undefined, result: unknown): void {
     this.#open.delete(call)
     this.#endedCount += 1
-    if (answer) this.#shownChars += shownChars(call.tool, call.input, answer)
     if (answer?.state === 'done') {
       if (this.#done.push({ call }) > DONE_KEPT) this.#done.shift()
     } else {
       this.#troubleCount += 1
       if (this.#troubles.push({ call, note: answer && noteOf(answer) }) > TROUBLES_KEPT) this.#troubles.shift()
     }
-    this.#changes.add(call.tool, result)
+    this.changes.push(...changesIn(call.tool, result))
   }
 
   progress(now: number): CodemodeRun {
@@ -59,12 +58,6 @@ export class Tally {
 
   /** `spentChars` is the script and all that the model read of its result. */
   outcome(state: CodemodeRun['state'], spentChars: number, now: number): CodemodeRun {
-    return {
-      ...this.progress(now),
-      ...this.#changes.totals,
-      state,
-      ms: now - this.#startedAt,
-      savedChars: this.#shownChars - spentChars,
-    }
+    return { ...this.progress(now), state, ms: now - this.#startedAt, savedChars: this.shownChars - spentChars }
   }
 }

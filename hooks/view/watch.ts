@@ -1,8 +1,9 @@
 // Runs a script with its calls on show. Nothing that goes wrong here may reach the run.
 import type { EngineInterface, ToolCallResult } from 'claude-code'
-import type { Watcher } from '../state.ts'
+import { helper } from '../binary.ts'
+import type { Plugin, Watcher } from '../state.ts'
 import type { CodemodeRun } from '../transcript.d.ts'
-import { messageOf } from '../text.ts'
+import { messageOf, toJson } from '../text.ts'
 import { fitted } from './budget.ts'
 import { addToHistory, keepRun, showProgress } from './kept.ts'
 import { Tally } from './tally.ts'
@@ -20,6 +21,7 @@ const charsOf = (code: unknown, ended: ToolCallResult): number =>
 
 export async function watched(
   $: EngineInterface,
+  plugin: Plugin,
   { tool_use_id: id, code }: { tool_use_id: string; code?: unknown },
   signal: AbortSignal,
   run: (watcher: Watcher) => Promise<ToolCallResult>,
@@ -48,19 +50,23 @@ export async function watched(
         tally.start(call)
         ticker ??= $.clock.every(REDRAW_MS, () => guarded(redraw))
       }),
+    onShown: chars => (tally.shownChars = chars),
     onCallEnd: (call, answer, result) => guarded(() => tally.end(call, answer, result)),
   }).catch((error): ToolCallResult => ({ deny: messageOf(error) }))
 
-  try {
-    ticker?.cancel()
-    const outcome = fitted(tally.outcome(stateOf(ended, signal), charsOf(code, ended), Date.now()))
-    // The result does not wait for these: the row is drawn again when they land.
-    keepRun($, id, outcome)
-      .catch(logFault)
-      .then(() => addToHistory($, id, outcome))
-      .catch(logFault)
-  } catch (error) {
-    logFault(error)
+  ticker?.cancel()
+  const now = Date.now()
+  const keep = async (): Promise<void> => {
+    const files =
+      tally.changes.length === 0
+        ? '{}'
+        : await helper($, plugin.binary, ['changes'], toJson(tally.changes)).catch(() => '{}')
+    const outcome = fitted({ ...tally.outcome(state, charsOf(code, ended), now), ...JSON.parse(files) })
+    await keepRun($, id, outcome).catch(logFault)
+    await addToHistory($, id, outcome)
   }
+  const state = stateOf(ended, signal)
+  // The result does not wait for this: the row is drawn again when it lands.
+  guarded(() => $.session.waitUntil(plugin.outside(keep).catch(logFault)))
   return ended
 }

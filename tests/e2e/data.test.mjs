@@ -89,9 +89,9 @@ conversation('Bash', { settings: everything }, [
   ['over 32 MiB', 'await $`head -c 34000000 /dev/zero | tr "\\0" x`', fails('32 MiB')],
   ['both streams', 'await $`echo out; echo err >&2`.lines()', '["out","err"]'],
   [
-    "so is Pi's",
-    'const r = await tools.bash({ command: "seq 100000; exit 2" }); [r.truncated, r.exit_code]',
-    '[true,2]',
+    "Pi's bash gives all of a long failure",
+    'const r = await tools.bash({ command: "seq 100000; exit 2" }); [r.truncated, r.exit_code, r.output.split("\\n").length]',
+    '[false,2,100000]',
   ],
   [
     'a timeout',

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process'
 import { test } from 'node:test'
 import { allow, script, session } from '../harness/session.mjs'
 import { check, fails } from '../harness/table.mjs'
-import { BINARY, isRunning, until, workspace } from '../harness/workspace.mjs'
+import { BINARY, ROOT, isRunning, plugin, until, workspace } from '../harness/workspace.mjs'
 
 const childOf = host =>
   Number(execFileSync('pgrep', ['-P', String(host.pid), '-f', 'codemode serve'], { encoding: 'utf8' }))
@@ -71,4 +71,31 @@ test('the host, not the child, decides what may be called and how often', async 
   })
   check(run.results[0], fails('past the limits'))
   assert.deepEqual(['tickets.txt', 'written', 'third'].filter(run.has), [])
+})
+
+test('a failure to apply the settings is not remembered', async () => {
+  const space = workspace()
+  const flaky = `#!/bin/sh\n[ "$1" = plan ] && [ ! -e '${space.path('mended')}' ] && exit 1\nexec '${BINARY}' "$@"\n`
+  const { results } = await session({
+    space,
+    env: { CODEMODE_BIN: space.write('flaky', flaky, 0o755) },
+    options: { scriptDenied: 'Write' },
+    steps: [script('1'), () => (space.write('mended', ''), script('2'))],
+  })
+  check(results[0], fails('could not apply its settings'))
+  check(results[1], '2')
+})
+
+test('a token count that failed is tried again', async () => {
+  const space = workspace()
+  const source = `export function register(on) {
+    on('session.usage', async ($, e, next) => ((await $.fs.exists('mended')) ? next(e) : { deny: 'not now' }))
+  }`
+  const look = script('api("mcp__lab__repeat")')
+  const steps = [look, () => (space.write('mended', ''), look)]
+  const { results } = await session({ space, steps, servers: ['lab'], plugins: [ROOT, plugin(space, 'flaky', source)] })
+  assert.deepEqual(
+    results.map(({ text }) => text.includes('times: number')),
+    [false, true],
+  )
 })

@@ -190,3 +190,22 @@ test('grep shows nothing from a file that a Read rule denies', async () => {
   check(run.results[0], 'open.txt:1: needle')
   lacks(JSON.stringify(run.requests.at(-1).body), 'hush')
 })
+
+test('a subagent that is woken after its end has the tools that it had', async () => {
+  const space = workspace()
+  const source = `export function register(on) { on('tool.offer', { tool: 'Bash' }, ($, e) => ({ isOffered: e.agentId === undefined })) }`
+  const tryIt = nested('Bash', { command: 'touch made' })
+  const wake = results =>
+    call('SendMessage', { to: /agentId: (\w+)/.exec(results[0].text)[1], summary: 'again', message: 'again' })
+  const run = await session({
+    space,
+    plugins: [ROOT, plugin(space, 'withholder', source)],
+    settings: allow('Bash', 'Agent', 'SendMessage'),
+    steps: [subagent('look'), wake],
+    agents: { look: [tryIt, 'done', tryIt, 'done'] },
+  })
+  assert.deepEqual(
+    run.resultsFor('look').map(({ text }) => text),
+    Array(2).fill('["ToolError",true]'),
+  )
+})

@@ -1,4 +1,6 @@
 // Pi's lower-case tools, made of the same checked calls as the rest.
+import { native } from '../engine/native.js'
+import { attemptCommand } from '../shell/shell.js'
 import { ToolError, attempt, call, errorFrom, textOf } from './calls.js'
 import { check } from './pi-input.js'
 
@@ -23,8 +25,11 @@ export async function bash(input) {
   check('bash', input, ['command'], ['timeout', 'description'])
   const startedAt = Date.now()
   const timeout = input.timeout ? Math.ceil(input.timeout * 1000) : undefined
-  const answer = await attempt('Bash', { command: input.command, timeout, description: input.description })
-  if (!answer.ok && answer.exitCode === undefined) throw errorFrom('Bash', answer)
+  // Only the session's own shell keeps a `cd`, and only a command apart from it gives all of a failure's output.
+  const answer = await (JSON.parse(native.describeCommand(input.command)).hasCd
+    ? attempt('Bash', { command: input.command, timeout, description: input.description })
+    : attemptCommand(input.command, { timeout }))
+  if (!answer.ok && (answer.exitCode === undefined || answer.truncated)) throw errorFrom('Bash', answer)
   return {
     output: answer.text,
     exit_code: answer.exitCode ?? 0,

@@ -17,6 +17,8 @@ use serde::de::DeserializeOwned;
 use tracing::level_filters::LevelFilter;
 
 use crate::catalog::used;
+use crate::display::changes;
+use crate::display::status::Facts;
 use crate::limits::Limits;
 use crate::{confine, files, protocol, store};
 
@@ -63,6 +65,12 @@ enum Command {
     /// Apply the changes on stdin to a state of the store, and print the new state's name
     #[command(hide = true)]
     ChangeStore { folder: PathBuf, state: Option<String> },
+    /// Add up the changes to files on stdin
+    #[command(hide = true)]
+    Changes,
+    /// Put the facts on stdin into the text of /codemode
+    #[command(hide = true)]
+    Status,
     /// Report what the confinement prevents on this system
     #[command(hide = true)]
     Probe {
@@ -90,6 +98,8 @@ pub fn main() -> ExitCode {
         Command::ChangeStore { folder, state } => read_json()
             .and_then(|changes| store::files::change(&folder, state.as_deref(), changes))
             .and_then(|state| print_json(&state)),
+        Command::Changes => read_json().and_then(|made| print_json(&changes::add_up(made))),
+        Command::Status => read_json().and_then(|facts: Facts| done(io::stdout().write_all(facts.text().as_bytes()))),
         Command::Probe { bait } => probe::main(&bait),
     })
 }

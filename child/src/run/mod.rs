@@ -20,6 +20,7 @@ use self::output::Output;
 use self::parent::Parent;
 pub(crate) use self::report::{Outcome, report_for_dead_child};
 use crate::catalog::names;
+use crate::display::savings::shown_chars;
 use crate::engine::{self, Command, Engine, Job};
 use crate::failure::{Failure, Kind};
 use crate::limits::{CHARS_PER_TOKEN, MAX_TIMEOUT_MS, MIB, SETTLE_GRACE_MS};
@@ -73,6 +74,7 @@ impl Run {
             images: Vec::new(),
             stored: Default::default(),
             shapes: BTreeMap::new(),
+            shown_chars: 0,
             failure: None,
             request,
         };
@@ -212,6 +214,7 @@ impl Supervisor {
 
     fn on_answer(&mut self, Answered { id, answer }: Answered) {
         let Some(tool) = self.outcome.ledger.close(id, &answer).map(str::to_owned) else { return };
+        self.outcome.shown_chars += shown_chars(&self.outcome.request.host.shown, &tool, &answer.text);
         let sample = self.sample(&tool, &answer);
         self.engine.send(Command::Answer(id, answer));
         // After the answer has gone, so that the script does not wait for this.

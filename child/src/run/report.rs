@@ -27,6 +27,7 @@ pub struct Outcome {
     pub(super) images: Vec<Image>,
     pub(super) stored: crate::store::Changes,
     pub(super) shapes: BTreeMap<String, Shape>,
+    pub(super) shown_chars: usize,
     pub(super) failure: Option<Failure>,
 }
 
@@ -91,7 +92,7 @@ impl Outcome {
             joined(&[&head_and_tail(&output, self.output.budget.min(room), &self.request.spill_path), &ending], gap);
         let spill = Some(joined(&[&output, &self.ending(true)], gap)).filter(|whole| *whole != text);
         let (images, stored) = if ok { (self.images, self.stored) } else { Default::default() };
-        Report { ok, text, images, spill, stored, shapes: self.shapes }
+        Report { ok, text, images, spill, stored, shapes: self.shapes, shown_chars: self.shown_chars }
     }
 }
 

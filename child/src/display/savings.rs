@@ -1,0 +1,60 @@
+//! Estimates what a call would have put in the context, had the model made it directly.
+
+use crate::text::utf16_len;
+use crate::wire::wire;
+
+wire! {
+    /// How much of a tool's result a host shows the model.
+    pub struct Shown {
+        /// It holds for the tools whose names start so, unless an earlier entry does.
+        pub prefix: String,
+        /// A result is shown whole up to this many characters.
+        pub whole_chars: u32,
+        /// Pairs of a length and of what stands in for a result that is longer, shortest first.
+        pub instead: Vec<(u32, u32)>,
+        /// A number and a tab stand before each line.
+        pub numbers_lines: bool,
+    }
+}
+
+/// The characters that the model would have read of `text`. Pictures count for nothing.
+pub fn shown_chars(rules: &[Shown], tool: &str, text: &str) -> usize {
+    let Some(rule) = rules.iter().find(|rule| tool.starts_with(&rule.prefix)) else { return 0 };
+    let chars = if text.is_ascii() { text.len() } else { utf16_len(text) };
+    if chars > rule.whole_chars as usize {
+        return rule
+            .instead
+            .iter()
+            .rfind(|&&(length, _)| chars > length as usize)
+            .map_or(0, |&(_, shown)| shown as usize);
+    }
+    let lines = if rule.numbers_lines && chars > 0 { text.split('\n').count() } else { 0 };
+    chars + (1..=lines).map(|line| line.ilog10() as usize + 2).sum::<usize>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rules() -> [Shown; 2] {
+        let rule = |prefix: &str, numbers_lines| Shown {
+            prefix: prefix.into(),
+            whole_chars: 1000,
+            instead: vec![(1000, 200), (5000, 30)],
+            numbers_lines,
+        };
+        [rule("Read", true), rule("", false)]
+    }
+
+    #[test]
+    fn a_read_counts_with_its_line_numbers() {
+        let numbered: Vec<_> = (1..=120).map(|line| format!("{line}\té")).collect();
+        assert_eq!(shown_chars(&rules(), "Read", &["é"; 120].join("\n")), utf16_len(&numbered.join("\n")));
+    }
+
+    #[test]
+    fn a_result_past_its_limit_counts_as_what_stands_in_for_it() {
+        let shown = [1000, 1001, 5000, 5001].map(|chars| shown_chars(&rules(), "Bash", &"x".repeat(chars)));
+        assert_eq!(shown, [1000, 200, 200, 30]);
+    }
+}
