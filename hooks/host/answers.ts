@@ -32,6 +32,8 @@ function fromError(tool: string, shown: string): Answer {
   if (wasEnded) return unknown(text)
   if (code !== undefined) return { ...failed(output), exitCode: Number(code), truncated }
   if (isDeniedPath(text)) return denied(text)
+  // An agent that breaks off may have done any part of its task.
+  if (tool === 'Agent' && text.startsWith('Agent terminated early')) return unknown(text)
   return {
     ...(isWithheld(text) || (serverOf(tool) && NEVER_ANSWERED.test(text)) ? unknown(text) : failed(text)),
     truncated,

@@ -4,12 +4,15 @@ import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { runRecorded } from '../harness/record.mjs'
 import { has } from '../harness/table.mjs'
-import { workspace } from '../harness/workspace.mjs'
+import { until, workspace } from '../harness/workspace.mjs'
 
-/** A call fails if its arguments hold "bad", or "flaky" in the first run. */
+/** A call fails if its arguments hold "bad", or "flaky" in the first run. One to "slow" outlasts the timer. */
 function tools(isFirst) {
+  let hasPosted = false
   const answer = async input => {
     const text = JSON.stringify(input)
+    hasPosted ||= input.after === 'timer'
+    if (input.to === 'slow') await until(() => hasPosted)
     await sleep(input.wait ?? 0)
     const fails = text.includes('bad') || (isFirst && text.includes('flaky'))
     return { state: fails ? 'failed' : 'done', text: isFirst ? 'old' : 'new', exitCode: Number(fails) }
@@ -23,8 +26,8 @@ const read = file => `await tools.Read({ file_path: ${file} })`
 const sh = command => `await $\`${command}\`;`
 const each = (items, body) => `for (const item of '${items}'.split(' ')) try { ${body} } catch {};`
 const RACE = `let n = 0; await Promise.all([
-  tools.Send({ to: 'slow', wait: 600 }).then(() => tools.Post({ after: 'call', n: ++n })),
-  new Promise(wake => setTimeout(wake, 10)).then(() => tools.Post({ after: 'timer', n: ++n }))]);`
+  new Promise(wake => setTimeout(wake, 10)).then(() => tools.Post({ after: 'timer', n: ++n })),
+  tools.Send({ to: 'slow', wait: 50 }).then(() => tools.Post({ after: 'call', n: ++n }))]);`
 const SAME = undefined
 
 /** `expected` is the first argument of each call that is made, or what a stop says. */

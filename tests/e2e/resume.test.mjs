@@ -293,6 +293,16 @@ test('after a crash of Claude Code, done calls are replayed and the one in fligh
   leaves(/2 calls replayed/, 'log', 'one', 'two', 'three')(results.at(-1), space)
 })
 
+test('an agent that breaks off is in doubt, and one that never began is not', async () => {
+  const agent = more => script(`await tools.Agent({ description: 'part', prompt: 'part', ${more} })`)
+  const outage = new Error('the model is down')
+  let results
+  const steps = [agent(''), agent("subagent_type: 'absent'"), seen => ((results = seen), 'done')]
+  await assert.rejects(session({ settings, steps, agents: { part: [() => Promise.reject(outage)] } }), outage)
+  check(results[0], fails('— unknown'))
+  check(results[1], fails('— failed'))
+})
+
 test('a thousand reads cost one line', async () => {
   const code =
     'await Promise.all(Array.from({ length: 1000 }, () => tools.Read({ file_path: "a" }))); await $`touch b`; oops'
