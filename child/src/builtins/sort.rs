@@ -2,11 +2,13 @@
 //!
 //! The standard library's sort will not do: it may panic on an order that is not consistent, such as a shuffle.
 
-use super::quickjs::{Atom, Buffer, Call, Result, Value, require};
+use super::quickjs::{Atom, Buffer, Call, Result, Value, prefetch, require};
 
 /// A shorter array gains nothing.
 const MIN_LEN: usize = 16;
 const MAX_INSERTION_LEN: usize = 8;
+/// Fewer objects than this stay in the processor's cache.
+const MIN_PREFETCHED_LEN: usize = 256;
 
 /// Serves `toSorted`.
 pub fn to_sorted(call: Call<'_>) -> Result<Value> {
@@ -33,10 +35,10 @@ pub fn sort(call: Call<'_>) -> Result<Value> {
     Ok(call.this.clone())
 }
 
-fn merge_sort<T: Copy>(
-    items: &mut [T],
-    scratch: &mut Buffer<T>,
-    goes_before: &mut impl FnMut(T, T) -> Result<bool>,
+fn merge_sort<'a>(
+    items: &mut [&'a Value],
+    scratch: &mut Buffer<&'a Value>,
+    goes_before: &mut impl FnMut(&Value, &Value) -> Result<bool>,
 ) -> Result<()> {
     if items.len() <= MAX_INSERTION_LEN {
         return insertion_sort(items, goes_before);
@@ -55,12 +57,15 @@ fn merge_sort<T: Copy>(
         items[left + right - middle] = if takes_right { items[right] } else { scratch[left] };
         right += usize::from(takes_right);
         left += usize::from(!takes_right);
+        if items.len() >= MIN_PREFETCHED_LEN {
+            prefetch(if takes_right { &items[right..] } else { &scratch[left..] });
+        }
     }
     items[left + right - middle..right].copy_from_slice(&scratch[left..]);
     Ok(())
 }
 
-fn insertion_sort<T: Copy>(items: &mut [T], goes_before: &mut impl FnMut(T, T) -> Result<bool>) -> Result<()> {
+fn insertion_sort(items: &mut [&Value], goes_before: &mut impl FnMut(&Value, &Value) -> Result<bool>) -> Result<()> {
     for next in 1..items.len() {
         let (mut low, mut high) = (0, next);
         while low < high {
