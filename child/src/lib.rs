@@ -28,6 +28,7 @@ pub mod framing;
 pub mod host;
 pub mod json;
 pub mod limits;
+mod locale;
 pub mod protocol;
 pub mod record;
 mod replay;

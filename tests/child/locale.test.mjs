@@ -1,4 +1,5 @@
-// The locale methods give what Node's ICU gives, or refuse and name the locale or option.
+// Intl and the locale methods give what Node's ICU gives, or refuse and name the option. Beyond American English the
+// two may hold different releases of Unicode's data, so those cases keep to forms that have long been settled.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { execute } from '../harness/session.mjs'
@@ -27,9 +28,10 @@ async function codemode(input) {
   return stdout
 }
 
-/** Some versions of Node put a narrow space before AM and PM. */
-const node = script => new Function(script)().replaceAll('\u202f', ' ')
-const withoutWording = line => line?.replace(/^(\w+Error): .*/, '$1')
+const node = script => new Function(script)()
+/** Versions of Node differ in where they put a narrow space, which the last test pins. */
+const plainSpaces = line => line?.replaceAll('\u202f', ' ')
+const withoutWording = line => plainSpaces(line)?.replace(/^(\w+Error): .*/, '$1')
 
 const agrees = (name, expressions) =>
   test(name, async () => {
@@ -170,30 +172,130 @@ agrees('text is collated', [
   ),
 ])
 
+const LOCALES = 'en-US en-GB en-CA de-DE fr-FR fr-CA it-IT pt-BR nl-NL sv-SE da-DK ru-RU ja-JP zh-CN th-TH'.split(' ')
+const inEachLocale = (...makers) => LOCALES.flatMap(locale => makers.map(make => make(json(locale))))
+const MOMENT = `new Date('2026-03-08T09:05:07.250Z')`
+const TWO_DIGITS = { year: 'numeric', month: '2-digit', day: '2-digit', hour: '2-digit', minute: '2-digit' }
+
+agrees(
+  'common locales have their own numbers',
+  inEachLocale(
+    ...[
+      {},
+      { style: 'percent' },
+      { style: 'currency', currency: 'EUR' },
+      { notation: 'compact', compactDisplay: 'long' },
+      { style: 'unit', unit: 'hour', unitDisplay: 'long' },
+    ].map(options => locale => `[-1234567.891, 1, 12345.5].map(n => n.toLocaleString(${locale}, ${json(options)}))`),
+  ),
+)
+
+agrees(
+  'common locales have their own dates',
+  inEachLocale(
+    ...['', 'Date', 'Time'].map(half => locale => `${MOMENT}.toLocale${half}String(${locale})`),
+    ...[
+      TWO_DIGITS,
+      { ...TWO_DIGITS, hour12: false, timeZone: 'Asia/Kolkata' },
+      { year: 'numeric', month: 'long', day: 'numeric' },
+      { year: 'numeric', month: 'short', day: 'numeric' },
+      { weekday: 'long' },
+      { month: 'long' },
+      { hour: 'numeric', minute: '2-digit' },
+      { dateStyle: 'medium', timeStyle: 'short' },
+    ].map(options => locale => `${MOMENT}.toLocaleString(${locale}, ${json(options)})`),
+  ),
+)
+
+const ZONES =
+  'America/Los_Angeles Europe/London Europe/Berlin Asia/Kathmandu Asia/Tokyo Australia/Lord_Howe Pacific/Apia America/Sao_Paulo us/eastern Etc/GMT+5'.split(
+    ' ',
+  )
+
+agrees('time zones follow their rules', [
+  ...cases(
+    400,
+    () => `new Date(${(upTo(14e8) + 3e8) * 1000}).toLocaleString('sv-SE', { timeZone: '${any(...ZONES)}' })`,
+  ),
+  ...[-1, 0].map(
+    ms =>
+      `new Date(Date.UTC(2024, 2, 10, 10) + ${ms}).toLocaleString('en', { timeZone: 'America/Los_Angeles', timeZoneName: 'short' })`,
+  ),
+  ...['short', 'long', 'shortOffset', 'longOffset', 'shortGeneric', 'longGeneric'].flatMap(timeZoneName =>
+    [undefined, 'America/Chicago'].map(
+      timeZone => `${MOMENT}.toLocaleTimeString('en', ${json({ timeZone, timeZoneName })})`,
+    ),
+  ),
+  `${MOMENT}.toLocaleString('de', { timeZone: 'Europe/Berlin', timeStyle: 'full' })`,
+  `[8.64e15, -8.64e15].map(ms => new Date(ms).toLocaleDateString('en', { timeZone: 'UTC' }))`,
+  `Intl.DateTimeFormat().resolvedOptions().timeZone`,
+  `['Europe/Paris', 'UTC', 'Mars/Olympus'].map(zone => Intl.supportedValuesOf('timeZone').includes(zone))`,
+  `new Date(0).toLocaleString('en', { timeZone: 'Mars/Olympus' })`,
+])
+
+agrees('formatToParts names each part', [
+  ...['en-US', 'en-CA', 'de-DE', 'ja-JP'].flatMap(locale => [
+    `new Intl.DateTimeFormat('${locale}', ${json({ ...TWO_DIGITS, second: '2-digit', timeZone: 'America/Denver' })}).formatToParts(${MOMENT})`,
+    ...[
+      { signDisplay: 'always' },
+      { style: 'currency', currency: 'EUR' },
+      { style: 'percent' },
+      { notation: 'compact' },
+      { notation: 'scientific' },
+    ].map(
+      options => `[-1234567.5, NaN].map(n => new Intl.NumberFormat('${locale}', ${json(options)}).formatToParts(n))`,
+    ),
+  ]),
+  `new Intl.DateTimeFormat('en', { dateStyle: 'full', timeStyle: 'long' }).formatToParts(${MOMENT})`,
+  `new Intl.DateTimeFormat('en', { minute: '2-digit', second: '2-digit', fractionalSecondDigits: 3 }).formatToParts(${MOMENT})`,
+  `new Intl.NumberFormat('en', { style: 'unit', unit: 'kilometer' }).formatToParts(-2)`,
+  `new Intl.ListFormat('en').formatToParts(['a', 'b', 'c'])`,
+  `new Intl.RelativeTimeFormat('en').formatToParts(-1000, 'days')`,
+])
+
+agrees('the rest of Intl', [
+  `(1234567).toLocaleString('en-IN', { style: 'currency', currency: 'INR' })`,
+  `[(12.5).toLocaleString('en-u-nu-deva'), (12).toLocaleString('en', { numberingSystem: 'arab' })]`,
+  `[['zz', 'de'], 'zz', new Intl.Locale('de')].map(locales => (1234.5).toLocaleString(locales))`,
+  `['CHF', 'KWD', 'CAD'].map(currency => (-5).toLocaleString('en', { style: 'currency', currency, currencySign: 'accounting' }))`,
+  `['ceil', 'floor', 'trunc', 'halfEven'].map(roundingMode => [2.5, -2.5].map(n => n.toLocaleString('en', { roundingMode, maximumFractionDigits: 0 })))`,
+  `[5, 5.5].map(n => n.toLocaleString('en', { minimumFractionDigits: 2, trailingZeroDisplay: 'stripIfInteger' }))`,
+  `[0.00012345, 999_999.9].map(n => n.toLocaleString('en', { notation: 'engineering' }))`,
+  `new Intl.NumberFormat('ja', { style: 'currency', currency: 'JPY' }).resolvedOptions().maximumFractionDigits`,
+  `${MOMENT}.toLocaleDateString('en', { era: 'short', year: 'numeric' })`,
+  `${MOMENT}.toLocaleDateString('th-TH', { calendar: 'gregory' })`,
+  `['i'.toLocaleUpperCase('tr'), 'I'.toLocaleLowerCase(['tr']), 'I'.toLocaleLowerCase()]`,
+  `[1, 2, 3, 11, 22].map(n => new Intl.PluralRules('en', { type: 'ordinal' }).select(n))`,
+  `[1, 2, 5, 1.5].map(n => new Intl.PluralRules('pl').select(n))`,
+  ...inEachLocale(
+    locale =>
+      `[[-1, 'day'], [0, 'year'], [3, 'hours'], [-1.5, 'week']].map(args => new Intl.RelativeTimeFormat(${locale}, { numeric: 'auto' }).format(...args))`,
+    locale => `new Intl.ListFormat(${locale}, { type: 'disjunction' }).format(new Set('abc'))`,
+  ),
+  `['DE', 'US', 'QM'].map(code => new Intl.DisplayNames(['fr'], { type: 'region' }).of(code))`,
+  `['de', 'fr-BE'].map(code => new Intl.DisplayNames('en', { type: 'language' }).of(code))`,
+  ...['grapheme', 'word', 'sentence'].map(
+    granularity =>
+      `[...new Intl.Segmenter('en', { granularity: '${granularity}' }).segment("It's 3.5 e\\u0301 👨‍👩‍👧. Next!")]`,
+  ),
+  `[Intl.getCanonicalLocales(['EN-us', 'iw']), Intl.NumberFormat.supportedLocalesOf(['de-AT', 'zz'])]`,
+  `(({ language, script, region }) => [language, script, region])(new Intl.Locale('zh-TW').maximize())`,
+])
+
 const REFUSED = [
-  [`(1).toLocaleString('de-DE')`, 'de-DE'],
-  [`1n.toLocaleString('en-IN')`, 'en-IN'],
-  [`[1].toLocaleString(['fr', 'en'])`, 'fr'],
-  [`(1).toLocaleString('en-US-u-nu-arab')`, 'en-US-u-nu-arab'],
-  [`(1).toLocaleString('en', { style: 'unit', unit: 'byte' })`, 'style'],
-  [`(1).toLocaleString('en', { style: 'currency', currency: 'CHF' })`, 'CHF'],
-  [`(1).toLocaleString('en', { style: 'percent', notation: 'compact' })`, 'notation'],
-  [`(1).toLocaleString('en', { roundingMode: 'floor' })`, 'roundingMode'],
+  [`(1).toLocaleString('en', { style: 'unit', unit: 'byte' })`, 'byte'],
+  [`(1).toLocaleString('en', { style: 'currency', currency: 'USD', currencyDisplay: 'name' })`, 'currencyDisplay'],
   [`(1).toLocaleString('en', { decimals: 2 })`, 'decimals'],
-  [`new Date(0).toLocaleDateString('en-GB')`, 'en-GB'],
-  [`new Date(0).toLocaleString('en', { timeZone: 'Asia/Tokyo' })`, 'timeZone'],
-  [`new Date(0).toLocaleString('en', { timeZoneName: 'short' })`, 'timeZoneName'],
-  [`new Date(0).toLocaleString('en', { timeStyle: 'full' })`, 'timeStyle'],
-  [`new Date(0).toLocaleString('en', { era: 'long' })`, 'era'],
+  [`new Date(0).toLocaleString('en', { timeZone: 'Pacific Time' })`, 'Pacific Time'],
+  [`new Date(0).toLocaleString('en', { calendar: 'hebrew' })`, 'hebrew'],
   [`new Date(0).toLocaleString('en', { year: 'numeric', day: 'numeric' })`, 'year, day'],
   [`'a'.localeCompare('b', 'en', { usage: 'search' })`, 'usage'],
   [`'a'.localeCompare('b', 'de', { collation: 'phonebk' })`, 'collation'],
   [`'a'.localeCompare('b', 'de-u-co-phonebk')`, 'de-u-co-phonebk'],
   [`'a'.localeCompare('b', { numeric: true })`, 'numeric'],
-  [`'i'.toLocaleUpperCase('tr')`, '"tr"'],
-  [`new Intl.RelativeTimeFormat('en')`, 'Intl.RelativeTimeFormat'],
-  [`new Intl.NumberFormat().formatToParts(1)`, 'formatToParts'],
-  [`Intl.DateTimeFormat().resolvedOptions()`, 'resolvedOptions'],
+  [`new Intl.RelativeTimeFormat('en', { style: 'narrow' })`, 'narrow'],
+  [`new Intl.DateTimeFormat().formatRange(0, 1)`, 'formatRange'],
+  [`new Intl.DurationFormat()`, 'DurationFormat'],
 ]
 
 for (const [expression, named] of REFUSED) {
@@ -208,5 +310,12 @@ test('hour12: false starts the day at 00, as the current standard says', async (
   assert.equal(
     (await codemode(`return new Date(0).toLocaleTimeString('en', { hour12: false, timeZone: 'UTC' })`)).trimEnd(),
     '00:00:00',
+  )
+})
+
+test('a time has a plain space before AM', async () => {
+  assert.equal(
+    (await codemode(`return new Date(0).toLocaleTimeString('en', { timeZone: 'UTC' })`)).trimEnd(),
+    '12:00:00 AM',
   )
 })

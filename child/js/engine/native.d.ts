@@ -36,6 +36,7 @@ export const native: {
   /** Tells `localeCompare` where to get the `compare` function for its last two arguments. */
   setCompareSource(source: (locales: unknown, options: unknown) => Function): void
   data(): any
+  locale(): any
 
   /** `stack` says where the script makes the call, by which resume knows the calls of one loop. */
   call(

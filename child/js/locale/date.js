@@ -1,45 +1,38 @@
-// Dates and times in American English, in the local time zone or UTC.
-import { between, readOptions, remembering, requireAmerican } from './options.js'
+// Resolves the options of Intl.DateTimeFormat, and of a date's locale methods.
+import { icu } from './native.js'
+import { between, readOptions, remembering } from './options.js'
+import { HOUR_FIELDS, ZONE_FIELDS, patternFor, usualHourCycle } from './pattern.js'
+import { chooseTag, withKeywords } from './tags.js'
 
 /** @typedef {Record<string, any>} Options */
 /** @typedef {'date' | 'time'} Half */
-/** @typedef {'FullYear' | 'Month' | 'Date' | 'Day' | 'Hours' | 'Minutes' | 'Seconds' | 'Milliseconds'} Field */
-/** @typedef {(field: Field) => number} Reader */
 
-const MONTHS = 'January February March April May June July August September October November December'.split(' ')
-const WEEKDAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ')
 const NUMBERS = ['numeric', '2-digit']
 const WORDS = ['long', 'short', 'narrow']
+const STYLES = ['full', 'long', 'medium', 'short']
+const OFFSET = /^([-+])([01]\d):?([0-5]\d)?$/
 
-/** @type {Record<string, Options>} */
-const DATE_STYLES = {
-  full: { weekday: 'long', year: 'numeric', month: 'long', day: 'numeric' },
-  long: { year: 'numeric', month: 'long', day: 'numeric' },
-  medium: { year: 'numeric', month: 'short', day: 'numeric' },
-  short: { year: '2-digit', month: 'numeric', day: 'numeric' },
+const DEFAULTS = {
+  date: { year: 'numeric', month: 'numeric', day: 'numeric' },
+  time: { hour: 'numeric', minute: 'numeric', second: 'numeric' },
 }
-
-const CLOCK = { hour: 'numeric', minute: 'numeric', second: 'numeric' }
-
-/** @type {Record<string, Options>} */
-const TIME_STYLES = {
-  full: { ...CLOCK, timeZoneName: 'long' },
-  long: { ...CLOCK, timeZoneName: 'short' },
-  medium: CLOCK,
-  short: { hour: 'numeric', minute: 'numeric' },
-}
-
-const DEFAULTS = { date: { year: 'numeric', month: 'numeric', day: 'numeric' }, time: CLOCK }
 const FIELDS = {
   date: ['weekday', 'year', 'month', 'day'],
   time: ['hour', 'minute', 'second', 'fractionalSecondDigits'],
 }
 
+/** Fields that have a pattern of their own. For others, such as a year and a day, engines improvise. */
+const COMBINATIONS = {
+  date: /^(|weekday|year|month|(weekday )?day|year month|(weekday )?(year )?month day)$/,
+  time: /^(|hour|minute|hour minute|((hour )?minute )?second( fractionalSecondDigits)?)$/,
+}
+
 /** @type {Record<string, import('./options.js').Rule>} */
 const RULES = {
-  dateStyle: Object.keys(DATE_STYLES),
-  timeStyle: Object.keys(TIME_STYLES),
+  dateStyle: STYLES,
+  timeStyle: STYLES,
   weekday: WORDS,
+  era: WORDS,
   year: NUMBERS,
   month: [...NUMBERS, ...WORDS],
   day: NUMBERS,
@@ -48,116 +41,103 @@ const RULES = {
   second: NUMBERS,
   fractionalSecondDigits: between(1, 3),
   hour12: Boolean,
-  hourCycle: ['h12', 'h23'],
+  hourCycle: Object.keys(HOUR_FIELDS),
   timeZone(zone) {
-    if (/^(Etc\/)?(UTC|GMT)$/i.test(zone)) return 'UTC'
-    throw new RangeError(
-      `timeZone: "${zone}" is not supported. Use "UTC", leave it out for local time, or run TZ=${zone} date in Bash.`,
-    )
+    const name = /^(Etc\/)?(UTC|GMT)$/i.test(zone)
+      ? 'UTC'
+      : OFFSET.test(zone)
+        ? zone
+        : icu.zoneName(`${zone}`.toWellFormed())
+    if (!name) throw new RangeError(`timeZone: "${zone}" is no IANA name, such as "America/New_York" or "UTC"`)
+    return name
   },
-  timeZoneName: ['short', 'long'],
-  calendar: ['gregory'],
-  numberingSystem: ['latn'],
-}
-
-/** Fields that have a pattern of their own. For others, such as a year and a day, engines improvise. */
-const COMBINATIONS = {
-  date: /^(|weekday|year|month|day|year month|(weekday )?(year )?month day)$/,
-  time: /^(|hour|minute|hour minute|((hour )?minute )?second( fractionalSecondDigits)?)$/,
+  timeZoneName: Object.keys(ZONE_FIELDS),
+  calendar: String,
+  numberingSystem: String,
+  formatMatcher: ['best fit', 'basic'],
 }
 
 /** @param {Options} options @param {Half} half */
 const fieldsSet = (options, half) => FIELDS[half].filter(name => options[name])
 
-/**
- * Turns styles and defaults into fields.
- * @param {Options} options @param {Half[]} accepted @param {Half[]} defaults shown if no accepted field is set
- * @returns {Options}
- */
-function withFields(options, accepted, defaults) {
-  if (!options.dateStyle && !options.timeStyle) {
-    if (accepted.some(half => fieldsSet(options, half).length > 0)) return options
-    return Object.assign(options, ...defaults.map(half => DEFAULTS[half]))
+/** @param {Options} options @param {Half[]} accepted @param {Half[]} defaults shown if no accepted field is set */
+function fillFields(options, accepted, defaults) {
+  if (options.dateStyle || options.timeStyle) {
+    const clash = [...FIELDS.date, ...FIELDS.time, 'era', 'timeZoneName'].find(name => options[name])
+    if (clash) throw new TypeError(`${clash} cannot be used with dateStyle or timeStyle`)
+    if (options.dateStyle && !accepted.includes('date'))
+      throw new TypeError('dateStyle needs toLocaleString or toLocaleDateString')
+    if (options.timeStyle && !accepted.includes('time'))
+      throw new TypeError('timeStyle needs toLocaleString or toLocaleTimeString')
+  } else if (!accepted.some(half => fieldsSet(options, half).length > 0)) {
+    Object.assign(options, ...defaults.map(half => DEFAULTS[half]))
   }
-  const clash = [...FIELDS.date, ...FIELDS.time, 'timeZoneName'].find(name => options[name])
-  if (clash) throw new TypeError(`${clash} cannot be used with dateStyle or timeStyle`)
-  if (options.dateStyle && !accepted.includes('date'))
-    throw new TypeError('dateStyle needs toLocaleString or toLocaleDateString')
-  if (options.timeStyle && !accepted.includes('time'))
-    throw new TypeError('timeStyle needs toLocaleString or toLocaleTimeString')
-  return { ...options, ...DATE_STYLES[options.dateStyle], ...TIME_STYLES[options.timeStyle] }
+  for (const half of /** @type {Half[]} */ (['date', 'time'])) {
+    const fields = fieldsSet(options, half)
+    if (COMBINATIONS[half].test(fields.join(' '))) continue
+    throw new RangeError(`This combination of options is not supported: ${fields.join(', ')}. Add the missing fields.`)
+  }
 }
 
-/** @param {number} value @param {string | undefined} width */
-const number = (value, width) => width && (width === '2-digit' ? `${value % 100}`.padStart(2, '0') : `${value}`)
-
-/** @param {string} name @param {string | undefined} width */
-const word = (name, width) => width && (width === 'long' ? name : name.slice(0, width === 'short' ? 3 : 1))
-
-/** @param {string} separator @param {unknown[]} pieces */
-const joined = (separator, ...pieces) => pieces.filter(Boolean).join(separator)
-
-/** @param {Reader} read @param {Options} options */
-function dateText(read, options) {
-  // There is no year 0: the one before 1 AD is 1 BC.
-  const year = number(read('FullYear') > 0 ? read('FullYear') : 1 - read('FullYear'), options.year)
-  const day = number(read('Date'), options.day)
-  const date = WORDS.includes(options.month)
-    ? joined(day ? ', ' : ' ', joined(' ', word(MONTHS[read('Month')], options.month), day), year)
-    : joined('/', number(read('Month') + 1, options.month), day, year)
-  return joined(', ', word(WEEKDAYS[read('Day')], options.weekday), date)
+/** @param {string} tag @param {Options} options */
+function hourCycleOf(tag, { hour, timeStyle, hour12, hourCycle }) {
+  if (!hour && !timeStyle) return undefined
+  return hour12 === undefined ? (hourCycle ?? usualHourCycle(tag)) : hour12 ? 'h12' : 'h23'
 }
 
-/** @param {Reader} read @param {Options} options */
-function timeText(read, { hour, minute, second, fractionalSecondDigits = 0, hour12, timeZoneName }) {
-  const hours = read('Hours')
-  const clock = joined(
-    ':',
-    hour && (hour12 ? number(hours % 12 || 12, hour) : number(hours, '2-digit')),
-    minute && number(read('Minutes'), hour || second ? '2-digit' : 'numeric'),
-    second && number(read('Seconds'), minute ? '2-digit' : 'numeric'),
-  )
-  const fraction = `${read('Milliseconds')}`.padStart(3, '0').slice(0, fractionalSecondDigits)
-  const zone = timeZoneName && (timeZoneName === 'long' ? 'Coordinated Universal Time' : 'UTC')
-  return joined(' ', joined('.', clock, fraction), hour && hour12 && (hours < 12 ? 'AM' : 'PM'), zone)
-}
-
-/** Unicode's data has patterns with no comma for a weekday and the common clocks. @param {Options} options */
-function separatorOf({ weekday, month, hour, minute, hour12, fractionalSecondDigits, timeZoneName }) {
-  if (month === 'long') return ' at '
-  const isCommonClock = hour && (minute || hour12) && !fractionalSecondDigits && !timeZoneName
-  return weekday && !month && isCommonClock ? ' ' : ', '
+/**
+ * Gives seconds east of UTC at a time, or nothing where the named zone's rules apply.
+ * @param {string | undefined} timeZone @returns {(date: Date) => number | undefined}
+ */
+function offsetsOf(timeZone) {
+  // Local time must agree with the Date's own methods.
+  if (timeZone === undefined) return date => Math.round(-date.getTimezoneOffset() * 60)
+  const [, sign, hours, minutes = 0] = OFFSET.exec(timeZone) ?? []
+  const fixed = sign ? Number(`${sign}60`) * (Number(hours) * 60 + Number(minutes)) : undefined
+  return () => fixed
 }
 
 /** @param {Half[]} accepted @param {Half[]} defaults */
 const formatters = (accepted, defaults) =>
   remembering((locales, given) => {
-    requireAmerican(locales, 'toISOString')
-    const options = withFields(readOptions(given, RULES), accepted, defaults)
-    options.hour12 ??= options.hourCycle !== 'h23'
-    for (const half of /** @type {Half[]} */ (['date', 'time'])) {
-      const fields = fieldsSet(options, half)
-      if (COMBINATIONS[half].test(fields.join(' '))) continue
-      throw new RangeError(
-        `This combination of options is not supported: ${fields.join(', ')}. Add the missing fields.`,
-      )
+    const options = readOptions(given, RULES)
+    fillFields(options, accepted, defaults)
+    const locale = chooseTag(locales)
+    const tag = withKeywords(locale, { ca: options.calendar, nu: options.numberingSystem })
+    const hourCycle = hourCycleOf(tag, options)
+    const timeZone = options.timeZone ?? icu.localZone()?.replace(/^Etc\/(UTC|GMT)$/, 'UTC')
+    const zone = OFFSET.test(timeZone) ? undefined : timeZone
+    const write = icu.dateFormatter(tag, patternFor(tag, { ...options, hourCycle }), zone)
+    const offsetAt = offsetsOf(options.timeZone)
+
+    /** @param {unknown} time @param {boolean} inParts */
+    function format(time, inParts) {
+      const date = time === undefined ? new Date() : new Date(Number(time))
+      if (Number.isNaN(date.getTime())) throw new RangeError('Invalid time value')
+      return write(date.getTime(), offsetAt(date), inParts)
     }
-    if (options.timeZoneName && !options.timeZone) {
-      const option = options.timeStyle ? `timeStyle: "${options.timeStyle}"` : 'timeZoneName'
-      throw new RangeError(`The local time zone has no name here: ${option} needs timeZone: "UTC"`)
-    }
-    const get = options.timeZone ? 'getUTC' : 'get'
-    return (/** @type {Date} */ date) => {
-      /** @type {Reader} */
-      const read = field => date[`${get}${field}`]()
-      return joined(separatorOf(options), dateText(read, options), timeText(read, options))
+    return {
+      resolved: {
+        locale,
+        calendar: icu.calendar(tag),
+        numberingSystem: icu.numberingSystem(tag),
+        timeZone: timeZone ?? (new Date().getTimezoneOffset() === 0 ? 'UTC' : undefined),
+        ...options,
+        hourCycle,
+        hour12: hourCycle && hourCycle !== 'h23',
+      },
+      /** @param {unknown} [time] @returns {string} */
+      format: time => format(time, false),
+      /** @param {unknown} [time] */
+      formatToParts: time => format(time, true),
     }
   })
 
 /** @param {Half[]} halves @returns {(date: Date, locales: unknown, options: unknown) => string} */
 function method(...halves) {
   const formatter = formatters(halves, halves)
-  return (date, locales, options) => (Number.isNaN(date.getTime()) ? 'Invalid Date' : formatter(locales, options)(date))
+  return (date, locales, options) =>
+    Number.isNaN(date.getTime()) ? 'Invalid Date' : formatter(locales, options).format(date)
 }
 
 export const dateFormatter = formatters(['date', 'time'], ['date'])

@@ -1,58 +1,64 @@
-// The part of Intl that the locale methods already do.
+// The Intl object. Each class is a thin cover over a function that gives its methods.
 import { dateFormatter } from './date.js'
+import { Locale } from './locale.js'
+import { icu } from './native.js'
 import { numberFormatter } from './number.js'
 import { comparer } from './string.js'
+import { canonicalTags, chooseTag, supportedTags } from './tags.js'
+import { displayNames, listFormat, pluralRules, relativeTimeFormat, segmenter } from './words.js'
 
-const MISSING_SERVICES = 'DisplayNames DurationFormat ListFormat Locale PluralRules RelativeTimeFormat Segmenter'
-const MISSING_FORMATS = 'formatToParts formatRange formatRangeToParts resolvedOptions'
+/** @param {object} owner @param {string} name @param {unknown} value */
+const define = (owner, name, value) => Object.defineProperty(owner, name, { value, writable: true, configurable: true })
 
-/**
- * A function, not an arrow, so that `new` reaches the message.
- * @param {object} owner @param {string} path @param {string} names @param {string} instead
- */
-function refuse(owner, path, names, instead) {
-  for (const name of names.split(' ')) {
-    const value = function () {
-      throw new TypeError(`${path}.${name} is not supported. There is only ${instead}.`)
-    }
-    Object.defineProperty(owner, name, { value, writable: true, configurable: true })
+/** A function, not an arrow, so that `new` reaches the message. @param {string} path @param {string} instead */
+const refusal = (path, instead) =>
+  function () {
+    throw new TypeError(`${path} is not supported. ${instead}`)
   }
-}
 
 /**
- * A constructor that also works without `new`, and whose one method needs no `this`.
- * @param {string} name @param {string} method @param {string} missing
- * @param {(locales: unknown, options: unknown) => Function} build
+ * A constructor that also works without `new`, and whose methods need no `this`.
+ * @param {string} name @param {(locales: unknown, options: unknown) => { resolved: object }} build
  */
-function service(name, method, missing, build) {
+function service(name, build) {
   /** @param {unknown} locales @param {unknown} options */
   function Service(locales, options) {
-    return Object.create(Service.prototype, { [method]: { value: build(locales, options) } })
+    const { resolved, ...methods } = build(locales, options)
+    const instance = Object.create(Service.prototype)
+    for (const [key, method] of Object.entries(methods)) define(instance, key, method)
+    return define(instance, 'resolvedOptions', () => JSON.parse(JSON.stringify(resolved)))
   }
   Object.defineProperty(Service.prototype, Symbol.toStringTag, { value: `Intl.${name}` })
-  refuse(Service.prototype, `Intl.${name}`, missing, method)
-  return Object.defineProperty(Service, 'name', { value: name })
+  define(Service, 'supportedLocalesOf', supportedTags)
+  return /** @type {Function} */ (define(Service, 'name', name))
 }
 
 export const Intl = {
-  Collator: service('Collator', 'compare', 'resolvedOptions', (locales, options) => {
+  Collator: service('Collator', (locales, options) => {
     const compare = comparer(locales, options)
-    return (/** @type {unknown} */ left, /** @type {unknown} */ right) => compare(`${left}`, `${right}`)
-  }),
-  NumberFormat: service('NumberFormat', 'format', MISSING_FORMATS, numberFormatter),
-  DateTimeFormat: service('DateTimeFormat', 'format', MISSING_FORMATS, (locales, options) => {
-    const format = dateFormatter(locales, options)
-    return (time = Date.now()) => {
-      const date = new Date(Number(time))
-      if (Number.isNaN(date.getTime())) throw new RangeError('Invalid time value')
-      return format(date)
+    return {
+      resolved: { locale: chooseTag(locales), .../** @type {object} */ (options) },
+      compare: (/** @type {unknown} */ left, /** @type {unknown} */ right) => compare(`${left}`, `${right}`),
     }
   }),
+  DateTimeFormat: service('DateTimeFormat', dateFormatter),
+  DisplayNames: service('DisplayNames', displayNames),
+  DurationFormat: refusal('Intl.DurationFormat', 'Use NumberFormat with style: "unit", and ListFormat.'),
+  ListFormat: service('ListFormat', listFormat),
+  Locale,
+  NumberFormat: service('NumberFormat', numberFormatter),
+  PluralRules: service('PluralRules', pluralRules),
+  RelativeTimeFormat: service('RelativeTimeFormat', relativeTimeFormat),
+  Segmenter: service('Segmenter', segmenter),
+  getCanonicalLocales: canonicalTags,
+  /** @param {unknown} key */
+  supportedValuesOf(key) {
+    if (key !== 'timeZone') throw new RangeError(`Intl.supportedValuesOf has only "timeZone", not "${key}"`)
+    return icu.zoneNames()
+  },
 }
 
-refuse(
-  Intl,
-  'Intl',
-  `${MISSING_SERVICES} getCanonicalLocales supportedValuesOf`,
-  'Collator, NumberFormat and DateTimeFormat',
-)
+for (const { name, prototype } of [Intl.DateTimeFormat, Intl.NumberFormat]) {
+  for (const method of ['formatRange', 'formatRangeToParts'])
+    define(prototype, method, refusal(`Intl.${name}.${method}`, 'Format each end, and join them.'))
+}

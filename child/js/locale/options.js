@@ -16,13 +16,6 @@ export function firstLocale(locales) {
   throw new RangeError(`Invalid locale: ${JSON.stringify(first)}`)
 }
 
-/** @param {unknown} locales @param {string} otherwise what to write instead */
-export function requireAmerican(locales, otherwise) {
-  const locale = firstLocale(locales)
-  if (!/^en(-US)?$/i.test(locale))
-    throw new RangeError(`The locale "${locale}" is not supported. Use "en-US", or ${otherwise}.`)
-}
-
 /** @param {number} min @param {number} max @returns {Rule} */
 export const between = (min, max) => (value, name) => {
   if (value >= min && value <= max) return Math.floor(value)
@@ -65,7 +58,7 @@ export function remembering(build) {
   /** @type {{ locale: unknown, options: Record<string, unknown>, count: number, built: Built }[]} */
   const recent = []
   return (locales, options) => {
-    const locale = Array.isArray(locales) ? locales[0] : locales
+    const locale = Array.isArray(locales) ? `[${locales}]` : locales
     scan: for (let index = 0; index < recent.length; index++) {
       const known = recent[index]
       if (known.locale !== locale || options === null) continue

@@ -1,4 +1,4 @@
-// Collation and case.
+// Collation.
 import { firstLocale, readOptions, remembering } from './options.js'
 import { web } from '../web/native.js'
 
@@ -9,9 +9,6 @@ const RULES = {
   ignorePunctuation: Boolean,
   usage: ['sort'],
 }
-
-/** Languages whose letters change case by rules of their own. */
-const SPECIAL_CASING = /^(az|el|lt|tr)(-|$)/i
 
 export const comparer = remembering((locales, options) => {
   const locale = firstLocale(locales)
@@ -29,13 +26,3 @@ export function localeCompare(text, other, locales, options) {
   const compare = locales === undefined && options === undefined ? compareByDefault : comparer(locales, options)
   return compare(`${text}`, `${other}`)
 }
-
-/** @param {() => string} changeCase @returns {(text: unknown, locales: unknown) => string} */
-const inLocale = changeCase => (text, locales) => {
-  const locale = firstLocale(locales)
-  if (SPECIAL_CASING.test(locale)) throw new RangeError(`The locale "${locale}" is not supported for changing case`)
-  return changeCase.call(text)
-}
-
-export const toLocaleUpperCase = inLocale(String.prototype.toUpperCase)
-export const toLocaleLowerCase = inLocale(String.prototype.toLowerCase)

@@ -32,6 +32,6 @@ lazyMethod('locale/array.js', Object.getPrototypeOf(Uint8Array.prototype), 'toLo
 lazyMethod('locale/date.js', Date.prototype, 'toLocaleString')
 lazyMethod('locale/date.js', Date.prototype, 'toLocaleDateString')
 lazyMethod('locale/date.js', Date.prototype, 'toLocaleTimeString')
-lazyMethod('locale/string.js', String.prototype, 'toLocaleUpperCase')
-lazyMethod('locale/string.js', String.prototype, 'toLocaleLowerCase')
+lazyMethod('locale/case.js', String.prototype, 'toLocaleUpperCase')
+lazyMethod('locale/case.js', String.prototype, 'toLocaleLowerCase')
 native.setCompareSource((locales, options) => native.load('locale/string.js').comparer(locales, options))

@@ -137,6 +137,7 @@ fn start_clean() -> io::Result<tokio::runtime::Runtime> {
         tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level).init();
     }
     confine::close_inherited_files();
+    crate::locale::note_local_zone();
     // SAFETY: the process has one thread so far.
     unsafe { confine::wipe_environment() };
     tokio::runtime::Builder::new_current_thread().enable_all().build()

@@ -1,0 +1,3 @@
+import { native } from '../engine/native.js'
+
+export const icu = native.locale()
