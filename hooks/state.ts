@@ -155,6 +155,8 @@ export type NestedCall = Call & {
   isReadOnly: boolean
   /** Where a command left the shell. */
   folder?: string
+  /** For `lines()`: where the next piece of the file starts, as a line of JSON. */
+  nextPiece?: string
   /** What this plugin's own hooks answered in the tool's place. */
   ownAnswer?: Answer
   task?: Task

@@ -138,3 +138,8 @@ declare function diff(
   after: string | object,
   options?: { path?: string; context?: number },
 ): string
+/**
+ * `for await (const line of lines(path))` reads a file of any size through Read, in constant memory. Lines have no LF
+ * or CRLF. The encoding is UTF-8 unless named.
+ */
+declare function lines(path: string, options?: { encoding?: string }): AsyncIterable<string>

@@ -31,6 +31,7 @@ lazyGlobals('data/diff.js', ['diff'])
 lazyGlobals('paginate/paginate.js', ['paginate'])
 lazyGlobals('retry/retry.js', ['retry'])
 lazyGlobals('output/peek.js', ['peek'])
+lazyGlobals('data/lines.js', ['lines'])
 lazyGlobal('ALL_TOOLS', native.allTools)
 
 /** Scripts could call a server by one of these names before it was a global, so the server keeps it. */

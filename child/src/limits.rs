@@ -18,6 +18,10 @@ pub const TREE_DEPTH: usize = 2_000;
 pub const STACK_BYTES: usize = 8 * MIB;
 /// A result is held several times over on its way in, and must leave the heap room to work.
 pub const RESULT_BYTES: usize = 32 * MIB;
+/// `lines()` makes one Read for this much of a file: few calls, and still a small part of the heap.
+pub const LINES_PIECE_BYTES: usize = 2 * MIB;
+/// One line and the rest of its piece must fit in one result.
+pub const LINE_BYTES: usize = 16 * MIB;
 /// What is kept of the output, in memory and then in a file.
 pub const OUTPUT_BYTES: usize = 16 * MIB;
 /// Claude Code takes no more pictures in one result.

@@ -6,16 +6,19 @@ import { wantsReadFirst } from '../host/refusals.ts'
 import { withResources } from '../host/saved.ts'
 import type { NestedCall } from '../state.ts'
 import { messageOf } from '../text.ts'
+import { wantsLines, withNextPiece } from './lines.ts'
 import { closeCall, openCall } from './open.ts'
 import { type Outcome, outcomeOf } from './outcome.ts'
 
 export async function checkedCall($: EngineInterface, call: NestedCall): Promise<Outcome> {
   // A script awaits an agent's answer, not a note that it has started.
   if (call.tool === 'Agent') call.sent = { run_in_background: false, ...call.input }
+  if (wantsLines(call)) call.sent = { file_path: call.input.file_path }
   try {
     const outcome = outcomeOf(call, await withResources($, call.tool, await callAndRetry($, call), call.startedAt))
     if (outcome.answer?.state === 'done' && call.tool === 'Read' && call.path !== undefined)
       call.run.plugin.conversation.readByScripts.add(call.path)
+    if (wantsLines(call)) outcome.answer &&= withNextPiece(call, outcome.answer)
     return outcome
   } catch (error) {
     return { answer: (call.mayHaveRun ? unknown : denied)(messageOf(error)), feedback: [] }

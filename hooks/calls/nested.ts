@@ -10,6 +10,7 @@ import { makeWhole, wasCut } from '../host/whole.ts'
 import { absolutePath } from '../paths.ts'
 import type { NestedCall } from '../state.ts'
 import { messageOf } from '../text.ts'
+import { readPiece, wantsLines } from './lines.ts'
 import { inTurn } from './overlap.ts'
 import { contentToWrite } from './writes.ts'
 
@@ -74,7 +75,8 @@ export async function onNestedRun(
   call.isReadOnly ||= ran.isReadOnly === true && allowed.tool !== 'Agent'
   if (path && call.tool === 'Read' && wasCut(allowed, ran)) cutReads.set(path, await stampOf($, path))
   else if (path && allowed.limit === undefined && !ran.isError) cutReads.delete(path)
-  const whole = await makeWhole($, { ...allowed, file_path: path }, ran, startedAt)
+  const input = { ...allowed, file_path: path }
+  const whole = await (wantsLines(call) ? readPiece($, call, input, ran) : makeWhole($, input, ran, startedAt))
   if (whole !== ran && whole.deny !== undefined) call.ownAnswer = (call.tool === 'Read' ? failed : unknown)(whole.deny)
   return whole
 }

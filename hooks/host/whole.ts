@@ -14,6 +14,7 @@ const REFUSED_FOR_SIZE = /^(<tool_use_error>)?(File|Notebook) content \(.*exceed
 const SPILL_NOTE =
   /^Error: result \([\d,]+ characters.*?\) exceeds maximum allowed tokens\. (?:Output has been saved to (.+)\.\nFormat: (.*))?/
 
+export const isRefusedForSize = (ran: ToolCallResult): boolean => REFUSED_FOR_SIZE.test(ran.text ?? '')
 export const isSpillNote = (result: unknown): boolean => typeof result === 'string' && SPILL_NOTE.test(result)
 
 export async function makeWhole(
@@ -36,7 +37,7 @@ export async function makeWhole(
 
 export function wasCut(call: Allowed, ran: ToolCallResult): boolean {
   if (ran.deny !== undefined) return false
-  if (ran.isError) return REFUSED_FOR_SIZE.test(ran.text ?? '')
+  if (ran.isError) return isRefusedForSize(ran)
   const read = ran.result as BuiltinToolResults['Read']
   if (read.type !== 'text') return ['notebook', 'file_unchanged'].includes(read.type)
   const { truncatedByTokenCap, startLine, numLines, totalLines } = read.file

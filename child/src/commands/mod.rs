@@ -1,5 +1,6 @@
 //! The `codemode` command line. Only `run` is public; the rest serve the plugin.
 
+mod lines;
 pub mod plan;
 mod probe;
 pub mod record;
@@ -50,6 +51,9 @@ enum Command {
     /// Keep the record of the run on stdin, for resume
     #[command(hide = true)]
     Record,
+    /// Print the piece of a file that stdin names
+    #[command(hide = true)]
+    Lines,
     /// Save stdin as a private file
     #[command(hide = true)]
     Keep { path: PathBuf },
@@ -89,6 +93,9 @@ pub fn main() -> ExitCode {
         Command::Serve => return serve::main(),
         Command::Plan => read_json().and_then(|request| print_json(&plan::plan(request))),
         Command::Record => record::main(),
+        Command::Lines => {
+            read_json().and_then(|request| done(io::stdout().write_all(lines::piece(&request)?.as_bytes())))
+        }
         Command::Keep { path } => read_stdin().and_then(|content| done(files::write_private(&path, &content))),
         Command::Learn { path } => read_json().and_then(|usage| done(used::learn(&path, usage))),
         Command::Suspects => read_json().and_then(|request| print_json(&suspects::suspects(request))),
