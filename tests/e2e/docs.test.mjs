@@ -5,13 +5,15 @@ import { test } from 'node:test'
 import { allow } from '../harness/session.mjs'
 import { conversation } from '../harness/table.mjs'
 
-const page = readFileSync(new URL('../../docs/scripts.md', import.meta.url), 'utf8')
+const read = name => readFileSync(new URL(`../../docs/${name}.md`, import.meta.url), 'utf8')
+// The examples in scripts.md change the files, so it goes last.
+const page = read('data') + read('scripts')
 const examples = [...page.matchAll(/```js\n([^]*?)\n```\n```text\n([^]*?)\n```/g)]
 
 test('every example shows its result', () => assert.equal(examples.length, page.split('```js').length - 1))
 
 conversation(
-  'docs/scripts.md',
+  'the manual',
   {
     files: { 'notes/plan.md': 'TODO: ship it\n', 'notes/log.md': 'nothing\n' },
     servers: ['everything'],
