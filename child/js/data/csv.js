@@ -31,6 +31,9 @@ function codeOf(caller, option, value) {
   throw new TypeError(`${caller}: ${option} must be one ASCII character, not ${JSON.stringify(value)}.`)
 }
 
+/** A table as a chat or a server gives it. Its lines keep their numbers. @param {string} text */
+const unfenced = text => (/^\s*```\w*\r?\n/.test(text) ? text.replace(/```\w*/, '').replace(/```\s*$/, '') : text)
+
 /** Only where nothing is lost, so `007` and a long id stay text. @param {string} cell */
 function typed(cell) {
   if (/^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i.test(cell) && (cell.length < 16 || `${+cell}` === cell)) return +cell
@@ -40,7 +43,7 @@ function typed(cell) {
 /** @param {unknown} input @param {unknown} [given] */
 function parse(input, given) {
   const caller = 'CSV.parse'
-  const text = textOf(caller, input)
+  const text = unfenced(textOf(caller, input))
   const options = optionsOf(caller, given, PARSE_OPTIONS, 'skipemptylines bom')
   const names = [options.columns, options.header].find(Array.isArray)
   /** @type {import('./native.js').CsvOptions} */

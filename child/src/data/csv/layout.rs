@@ -50,6 +50,11 @@ pub fn find(text: &str, options: &Options, meter: &Meter) -> Parsed<Layout> {
             return Err(Problem::at(text, start, reason));
         }
     }
+    if may_have_title && let Some(second) = second_header(&rows[header..]) {
+        let reason = "is this the header, under a row that groups its columns? Pass { skipLines } with the number of \
+                      lines above the header, or 0.";
+        return Err(Problem::at(text, second.start, reason));
+    }
     // Spaces are data, unless the header shows that the writer pads its cells.
     dialect.trim = false;
     dialect.trim =
@@ -60,6 +65,14 @@ pub fn find(text: &str, options: &Options, meter: &Meter) -> Parsed<Layout> {
 fn is_padded(mut rows: Rows<'_>) -> bool {
     let mut header = Row::default();
     rows.next_filled(&mut header).is_ok() && header.cells().any(|name| name.starts_with(' ') || name.ends_with(' '))
+}
+
+/// A row of names, between a row that leaves some of its columns unnamed and rows that hold numbers.
+fn second_header(rows: &[Row]) -> Option<&Row> {
+    let [first, second, data @ ..] = rows else { return None };
+    let has_gaps = first.cells().take(second.used()).skip(1).any(str::is_empty);
+    let is_names = second.cells().take(second.used()).all(|cell| !cell.is_empty() && !is_value(cell));
+    (has_gaps && is_names && data.iter().any(|row| row.cells().any(is_value))).then_some(second)
 }
 
 /// A number, which would be an odd name for a column, unless it is a year.
