@@ -97,6 +97,12 @@ function offsetsOf(timeZone) {
   return () => fixed
 }
 
+/** ICU4X gives the seconds and their fraction as one part. @param {import('./native.js').Part} part */
+function withFractionApart(part) {
+  const pieces = part.type === 'second' ? part.value.split(/([.,٫])/) : [part.value]
+  return pieces.map((value, at) => ({ type: [part.type, 'literal', 'fractionalSecond'][at], value }))
+}
+
 /** @param {Half[]} accepted @param {Half[]} defaults */
 const formatters = (accepted, defaults) =>
   remembering((locales, given) => {
@@ -129,7 +135,7 @@ const formatters = (accepted, defaults) =>
       /** @param {unknown} [time] @returns {string} */
       format: time => format(time, false),
       /** @param {unknown} [time] */
-      formatToParts: time => format(time, true),
+      formatToParts: time => format(time, true).flatMap(withFractionApart),
     }
   })
 
