@@ -28,10 +28,17 @@ const each = (items, body) => `for (const item of '${items}'.split(' ')) try { $
 const RACE = `let n = 0; await Promise.all([
   new Promise(wake => setTimeout(wake, 10)).then(() => tools.Post({ after: 'timer', n: ++n })),
   tools.Send({ to: 'slow', wait: 50 }).then(() => tools.Post({ after: 'call', n: ++n }))]);`
+const TWO_STEPS = `${send('item', 'key: crypto.randomUUID()')} await tools.Post({ to: item === 'eve' ? 'eveflaky' : item + '2' })`
 const SAME = undefined
 
 /** `expected` is the first argument of each call that is made, or what a stop says. */
 const ROWS = [
+  [
+    "the rest of a retried item is not taken for another's failed step",
+    each('ann flaky cyd eve', TWO_STEPS),
+    SAME,
+    ['flaky', 'flaky2', 'eveflaky'],
+  ],
   [
     'key order and timeouts do not count',
     `${send("'a'", 'n: 1')} await tools.Bash({ command: 'make', timeout: 1 });`,

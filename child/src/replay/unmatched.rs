@@ -15,7 +15,8 @@ const COMPARED: usize = 32;
 impl Replay {
     pub(super) fn decide_unmatched(&mut self, facts: Facts, input: &RawValue, trace: &mut Trace) -> Decision {
         let waiting = || (0..self.entries.len()).filter(|&at| self.entries[at].is_waiting());
-        let failed: Vec<_> = waiting().filter(|&at| self.entries[at].did_not_happen()).collect();
+        let may_correct = |&at: &usize| self.entries[at].did_not_happen() && !self.is_past_the_retry(at, &facts, trace);
+        let failed: Vec<_> = waiting().filter(may_correct).collect();
         let failed = self.closest_version(&facts, &failed);
         if facts.only_reads() || self.readers.contains(&facts.tool) {
             return self.make_unmatched(facts, failed, trace);
@@ -85,11 +86,15 @@ impl Replay {
             (self.is_another_item(at, failed, facts) || !facts.is_version_of(recorded))
                 && (!facts.has_program_of(recorded) || is_closer())
         };
-        let follows = |retried: usize| {
+        !failed.is_some_and(corrects) && !self.is_past_the_retry(at, facts, trace)
+    }
+
+    /// Whether the new call finishes an item that is being retried, and the recorded one at `at` is for another.
+    fn is_past_the_retry(&self, at: usize, facts: &Facts, trace: &Trace) -> bool {
+        self.retrying.is_some_and(|retried| {
             let is_next_item = self.retry_sites.get(&retried).is_some_and(|site| is_same_site(site, &trace.site));
             !is_next_item && self.is_another_item(at, retried, facts)
-        };
-        !failed.is_some_and(corrects) && !self.retrying.is_some_and(follows)
+        })
     }
 
     /// Whether the recorded call at `at` is for another item of a loop than `item`, and the new call is not.
