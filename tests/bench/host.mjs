@@ -134,6 +134,21 @@ export async function hostGrowth() {
   }
 }
 
+/** Read rules are in force, since each file with a match must be cleared against them. */
+export async function wideSearch() {
+  const files = Array.from({ length: 6000 }, (_, n) => [`src/d${n % 600}/f${n}.js`, 'const needle = 1\n'])
+  const space = workspace({ ...Object.fromEntries(files), 'private/key': 'needle\n' })
+  const timed = `const start = Date.now(), rows = await tools.grep({ pattern: 'needle' })
+    return [rows.split('\\n').length, Date.now() - start]`
+  const settings = { permissions: { deny: ['Read(./private/**)', 'Read(**/.env)'] } }
+  const { results } = await session({ space, settings, debug: false, steps: Array(7).fill(script(timed)) })
+  const runs = results.map(({ text }) => JSON.parse(text)).sort((a, b) => a[1] - b[1])
+  for (const [count] of runs) assert.equal(count, files.length)
+  return {
+    text: table(['In Claude Code', 'Time'], [['tools.grep with matches in 6,000 files', `${figure(runs[3][1])} ms`]]),
+  }
+}
+
 export async function manyTools() {
   const servers = { lab: { ...SERVERS.lab({}), env: { LAB_FILLER: '1000' } } }
   const sides = {

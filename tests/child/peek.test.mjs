@@ -8,6 +8,11 @@ const short = result => (check(result, /Sample/), assert.ok(result.text.length <
 
 const CASES = [
   [
+    'a field that cannot be read',
+    "peek([{ get id() { throw 1 }, toJSON: () => ({ id: 'about 1' }) }])",
+    'Array(1) of { id: string(7) }\nSample: [{"id":"about 1"}]',
+  ],
+  [
     'sizes, unions and fields that some items lack',
     "peek({ rows: Array.from({ length: 5000 }, (_, id) => ({ id, tag: id ? 'ab' : null, ...(id === 4999 && { last: [1, 2] }) })), next: null })",
     '{ rows: Array(5000) of { id: number, tag: null | string(2), last?: Array(2) of number }, next: null }\nSample: {"rows":[{"id":0,"tag":null},"…"],"next":null}',

@@ -51,6 +51,18 @@ conversation('and no rule that lets it be turned off', inShell('', FILTERING), [
   ['is an error', `await tools.grep({ pattern: 'needle' })`, fails('denied', 'ripgrep config')],
 ])
 
+conversation(
+  'rules on the commands',
+  { settings: { permissions: { allow: ['Bash'], deny: ['Bash(rg:*)', 'Bash(ls:*)'] } } },
+  [
+    [
+      'deny all three',
+      `Promise.all([tools.grep({ pattern: 'a' }), tools.find({ pattern: '*' }), tools.ls()].map(call => call.catch(error => error.denied)))`,
+      '[true,true,true]',
+    ],
+  ],
+)
+
 const withManyFiles = more => () => {
   const many = Array.from({ length: 200 }, (_, n) => [`src/d${n % 9}/f${n}.txt`, 'needle\n'])
   const hidden = ['vault/a.txt', 'src/Vault/b.txt', 'src/d1/c.pem', 'real/d.txt'].map(name => [name, 'needle hush\n'])

@@ -25,6 +25,10 @@ const spread = (items, count) =>
     ? items
     : Array.from({ length: count }, (_, at) => items[Math.round((at * (items.length - 1)) / (count - 1))])
 
+/** Data that holds a rounded integer throws when that is read, and has a `toJSON` that does not. @param {any} value */
+const asPrinted = value =>
+  typeof value === 'object' && value && Object.hasOwn(value, 'toJSON') ? value.toJSON() : value
+
 /** @param {any} value */
 function kindOf(value) {
   if (value === null || typeof value !== 'object') return value === null ? 'null' : typeof value
@@ -52,7 +56,7 @@ function members(objects, depth) {
 
 /** The union of the values' types. @param {any[]} values @param {number} depth @returns {string} */
 function shapeOf(values, depth) {
-  const shapes = [...Map.groupBy(values, kindOf)].map(([kind, group]) => {
+  const shapes = [...Map.groupBy(values.map(asPrinted), kindOf)].map(([kind, group]) => {
     if (kind === 'string') return `string(${range(group.map(text => text.length))})`
     if (kind === 'object') return members(group, depth)
     if (kind.endsWith('Array') && kind !== 'Array') return `${kind}(${range(group.map(list => list.length))})`
@@ -74,9 +78,10 @@ function shapeOf(values, depth) {
 
 /**
  * A copy with the first item of each list, and the start of each string.
- * @param {any} value @param {number} depth @param {{ values: number }} room @returns {unknown}
+ * @param {any} given @param {number} depth @param {{ values: number }} room @returns {unknown}
  */
-function sampleOf(value, depth, room) {
+function sampleOf(given, depth, room) {
+  const value = asPrinted(given)
   const kind = kindOf(value)
   if (kind === 'string') return shortened(value, SAMPLE_STRING_CHARS)
   if (typeof value !== 'object' || ['null', 'Date', 'Error', 'RegExp'].includes(kind)) return value

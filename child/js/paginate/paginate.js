@@ -33,7 +33,7 @@ function isPastTheEnd(error) {
 
 /** Whether two answers are the same page, though an item may have changed or come between them. @param {any[]} some @param {any[]} others */
 function mostlyOverlap(some, others) {
-  const identity = (/** @type {any} */ item) => JSON.stringify(item?.id ?? item)
+  const identity = (/** @type {any} */ item) => JSON.stringify((item?.toJSON?.() ?? item)?.id ?? item)
   const known = new Set(others.map(identity))
   return some.filter(item => known.has(identity(item))).length * 2 > some.length
 }
