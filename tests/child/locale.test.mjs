@@ -158,6 +158,24 @@ const collation = () => ({
   ignorePunctuation: seldom(true),
 })
 
+const NAMES = json(
+  'Zoe zebra Ärger Affe Åsa Øre çay chata cura Ñu nube İz ıslak Łoś lato Ősz ёж Яна їжа Ωμέγα שלום سلام हिन्दी ไทย เก 北京 上海 安徽 東京 さくら アキ 서울 가방 Đà 10 9 _a'.split(
+    ' ',
+  ),
+)
+const COLLATED =
+  'ar bg cs da de de-u-co-phonebk el es es-u-co-trad fa fi fr he hi hu id it ja ko nb nl pl pt-BR ro ru sv th tr uk vi zh zh-TW zh-u-co-stroke'
+
+agrees('each language has its own order', [
+  ...COLLATED.split(' ').map(locale => `${NAMES}.sort(new Intl.Collator('${locale}').compare)`),
+  `['Ärger', 'Affe'].sort((a, b) => a.localeCompare(b, ['xx', 'de'], { collation: 'phonebk' }))`,
+  ...[`'da'`, `'th'`, `'sv-u-kn'`, `'de', { sensitivity: 'base', numeric: true }`].map(
+    given => `new Intl.Collator(${given}).resolvedOptions()`,
+  ),
+  `['de', 'en'].flatMap(it => ['phonebk', 'stroke'].map(collation => new Intl.Collator(it, { collation }).resolvedOptions().collation))`,
+  `(options => [true, false].map(numeric => 'a10'.localeCompare('a2', 'en', Object.assign(options, { numeric }))))({})`,
+])
+
 agrees('text is collated', [
   `['a'.localeCompare('B'), 'a'.localeCompare(), '10'.localeCompare(9), 'é'.localeCompare('e\\u0301'), '\\ud800'.localeCompare('a')]`,
   `String.prototype.localeCompare.call(null, 'a')`,
@@ -290,8 +308,6 @@ const REFUSED = [
   [`new Date(0).toLocaleString('en', { calendar: 'hebrew' })`, 'hebrew'],
   [`new Date(0).toLocaleString('en', { year: 'numeric', day: 'numeric' })`, 'year, day'],
   [`'a'.localeCompare('b', 'en', { usage: 'search' })`, 'usage'],
-  [`'a'.localeCompare('b', 'de', { collation: 'phonebk' })`, 'collation'],
-  [`'a'.localeCompare('b', 'de-u-co-phonebk')`, 'de-u-co-phonebk'],
   [`'a'.localeCompare('b', { numeric: true })`, 'numeric'],
   [`new Intl.RelativeTimeFormat('en', { style: 'narrow' })`, 'narrow'],
   [`new Intl.DateTimeFormat().formatRange(0, 1)`, 'formatRange'],

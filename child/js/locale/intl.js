@@ -1,10 +1,10 @@
 // The Intl object. Each class is a thin cover over a function that gives its methods.
+import { collator } from './collator.js'
 import { dateFormatter } from './date.js'
 import { Locale } from './locale.js'
 import { icu } from './native.js'
 import { numberFormatter } from './number.js'
-import { comparer } from './string.js'
-import { canonicalTags, chooseTag, supportedTags } from './tags.js'
+import { canonicalTags, supportedTags } from './tags.js'
 import { displayNames, listFormat, pluralRules, relativeTimeFormat, segmenter } from './words.js'
 
 /** @param {object} owner @param {string} name @param {unknown} value */
@@ -34,13 +34,7 @@ function service(name, build) {
 }
 
 export const Intl = {
-  Collator: service('Collator', (locales, options) => {
-    const compare = comparer(locales, options)
-    return {
-      resolved: { locale: chooseTag(locales), .../** @type {object} */ (options) },
-      compare: (/** @type {unknown} */ left, /** @type {unknown} */ right) => compare(`${left}`, `${right}`),
-    }
-  }),
+  Collator: service('Collator', collator),
   DateTimeFormat: service('DateTimeFormat', dateFormatter),
   DisplayNames: service('DisplayNames', displayNames),
   DurationFormat: refusal('Intl.DurationFormat', 'Use NumberFormat with style: "unit", and ListFormat.'),

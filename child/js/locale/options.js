@@ -5,17 +5,6 @@
  * @typedef {readonly unknown[] | ((value: any, name: string) => unknown)} Rule
  */
 
-/**
- * The first locale asked for, which is the one a full engine would use. None is called "default", so that falls back.
- * @param {unknown} locales
- */
-export function firstLocale(locales) {
-  const first = (Array.isArray(locales) ? locales[0] : locales) ?? 'en-US'
-  if (typeof first === 'string' && /^[a-z]{2,8}(-[a-z\d]{1,8})*$/i.test(first))
-    return first === 'default' ? 'en-US' : first
-  throw new RangeError(`Invalid locale: ${JSON.stringify(first)}`)
-}
-
 /** @param {number} min @param {number} max @returns {Rule} */
 export const between = (min, max) => (value, name) => {
   if (value >= min && value <= max) return Math.floor(value)

@@ -1,4 +1,4 @@
-// What src/web/ provides. Strings must be well formed, except those given to a comparer.
+// What src/web/ provides. Strings must be well formed, except those given to `compare`.
 
 export type UrlPart =
   | 'protocol'
@@ -11,7 +11,13 @@ export type UrlPart =
   | 'search'
   | 'hash'
 export type UrlParts = Record<UrlPart | 'href' | 'origin', string>
-export type Comparer = (left: string, right: string) => number
+export interface Collator {
+  compare(left: unknown, right: unknown): number
+  ignorePunctuation: boolean
+  collation: string
+  numeric: boolean
+  caseFirst: string
+}
 
 export const web: {
   encodeUtf8(text: string): Uint8Array<ArrayBuffer>
@@ -20,7 +26,7 @@ export const web: {
   unfinishedUtf8(bytes: Uint8Array): number
   findBytes(haystack: Uint8Array, needle: Uint8Array, last: boolean): number | undefined
   compareBytes(left: Uint8Array, right: Uint8Array): number
-  comparer(locale: string, options: object): Comparer | undefined
+  collator(tag: string, sensitivity: string, ignoresPunctuation: boolean | undefined): Collator
   parseUrl(input: string, base: string | undefined): UrlParts | undefined
   urlWithPart(href: string, part: UrlPart, value: string): UrlParts | undefined
   parseQuery(query: string): [string, string][]

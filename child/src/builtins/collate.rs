@@ -5,8 +5,10 @@ use std::cmp::Ordering;
 
 use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
-use icu_collator::{Collator, CollatorBorrowed};
-use icu_locale_core::Locale;
+use icu_collator::provider::{Baked, CollationMetadataV1};
+use icu_collator::{Collator, CollatorBorrowed, CollatorPreferences};
+use icu_locale_core::{Locale, langid};
+use icu_provider::prelude::{DataIdentifierBorrowed, DataMarkerAttributes, DataProvider, DataRequest};
 use rquickjs::{Ctx, Exception, Object};
 
 use super::quickjs::{self, Atom, Call, Class, Kind, Result, Stop, Units, Value, require};
@@ -78,12 +80,13 @@ pub fn collator<'js>(
     };
     options.alternate_handling = ignores_punctuation
         .map(|ignores| if ignores { AlternateHandling::Shifted } else { AlternateHandling::NonIgnorable });
-    let collator = Locale::try_from_str(&tag).ok().and_then(|locale| Collator::try_new(locale.into(), options).ok());
-    let collator =
-        collator.ok_or_else(|| Exception::throw_range(&ctx, &format!("Text cannot be compared in {tag}")))?;
+    let refuse = || Exception::throw_range(&ctx, &format!("Text cannot be compared in {tag}"));
+    let locale = Locale::try_from_str(&tag).map_err(|_| refuse())?;
+    let collator = Collator::try_new((&locale).into(), options).map_err(|_| refuse())?;
 
     let (settled, result) = (collator.resolved_options(), Object::new(ctx.clone())?);
     result.set("ignorePunctuation", settled.alternate_handling == AlternateHandling::Shifted)?;
+    result.set("collation", collation_in_effect(&locale).unwrap_or("default"))?;
     result.set("numeric", settled.numeric == CollationNumericOrdering::True)?;
     let case_first = match settled.case_first {
         CollationCaseFirst::Upper => "upper",
@@ -96,6 +99,16 @@ pub fn collator<'js>(
     });
     result.set("compare", function.or(Err(rquickjs::Error::Exception))?.into_js(&ctx))?;
     Ok(result)
+}
+
+/// The `-u-co-` type, such as `phonebk`. JavaScript ignores one that the language lacks, as ICU4X does.
+fn collation_in_effect(locale: &Locale) -> Option<&'static str> {
+    let name = CollatorPreferences::from(locale).collation_type?.as_str();
+    // ICU4X keeps the Chinese orders under the script, not the language.
+    let owner = if locale.id.language.as_str() == "zh" { langid!("und-Hani") } else { locale.id.clone() };
+    let (attributes, owner) = (DataMarkerAttributes::try_from_str(name).ok()?, owner.into());
+    let id = DataIdentifierBorrowed::for_marker_attributes_and_locale(attributes, &owner);
+    DataProvider::<CollationMetadataV1>::load(&Baked, DataRequest { id, ..Default::default() }).ok().map(|_| name)
 }
 
 /// The last two arguments of a `localeCompare`, with their `compare` function.

@@ -3,7 +3,6 @@
 //! The JavaScript side converts and checks arguments, and replaces lone surrogates.
 
 mod bytes;
-mod collator;
 mod url;
 
 use rquickjs::function::Func;
@@ -17,7 +16,6 @@ pub fn functions<'js>(ctx: Ctx<'js>) -> Result<Object<'js>> {
     web.set("findBytes", Func::from(bytes::find))?;
     web.set("compareBytes", Func::from(bytes::compare))?;
     web.set("collator", Func::from(crate::builtins::collator))?;
-    web.set("comparer", Func::from(collator::comparer))?;
     web.set("parseUrl", Func::from(url::parse))?;
     web.set("urlWithPart", Func::from(url::with_part))?;
     web.set("parseQuery", Func::from(url::parse_query))?;
