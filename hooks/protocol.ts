@@ -7,6 +7,8 @@ export const MAX_TIMEOUT_MS = 1800000
 export const CALLS_AT_ONCE = 16
 export const RESULT_BYTES = 33554432
 export const OUTPUT_BYTES = 16777216
+export const ASK_CHARS = 200000
+export const ASK_REPLY_TOKENS = 8192
 export const RECORD_BYTES = 67108864
 export const LABEL_COLUMNS = 13
 export const CHARS_PER_TOKEN = 4
@@ -333,7 +335,9 @@ bare: string | null, };
 
 export type Answered = { id: number, answer: Answer, };
 
-export type Question = { "catalog": { schemas: boolean, } } | { "schema": { tool: string, fresh: boolean, } } | "store" | { "readable": Array<string> } | { "tool": string };
+export type Question = { "catalog": { schemas: boolean, } } | { "schema": { tool: string, fresh: boolean, } } | "store" | { "readable": Array<string> } | { "tool": string } | { "scripts": string };
+
+export type Saved = { name: string, path: string, line: string, code: unknown };
 
 export type Listening = { version: number, pid: number, socket: string,
 /**

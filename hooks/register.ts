@@ -9,6 +9,7 @@ import { showProblems } from './problems.ts'
 import { DESCRIPTION, INPUT_SCHEMA } from './prompt.ts'
 import { setDialogOpen } from './run/child.ts'
 import { runScript } from './run/script.ts'
+import { serveSaved } from './saved/register.ts'
 import { readSettings } from './settings.ts'
 import { type Plugin, agentOf, newConversation, newPlugin } from './state.ts'
 import { declareStatus, serveStatus } from './status/register.ts'
@@ -27,6 +28,7 @@ export function register(on: On, options: PluginOptions): void {
   takeNotices(on, plugin)
   placeTools(on, plugin)
   drawScripts(on)
+  serveSaved(on, plugin)
   serveStatus(on, plugin)
 }
 

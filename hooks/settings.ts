@@ -8,6 +8,7 @@ export type Settings = {
   lists: Lists
   roster: 'all' | 'only'
   inlineBudget: number
+  maxModelCalls: number
   learnSchemas: boolean
   problems: string[]
 }
@@ -43,6 +44,7 @@ export function readSettings(options: PluginOptions): Settings {
     lists: { mcpHidden, mcpCodemode, mcpDeferred, mcpDirect, scriptDenied },
     roster: either('roster', 'all', 'only'),
     inlineBudget: whole('inlineBudget', 3000, 0, 1_000_000),
+    maxModelCalls: whole('maxModelCalls', 200, 0, 1_000_000),
     learnSchemas: either('learnSchemas', 'true', 'false') === 'true',
     problems,
   }

@@ -32,6 +32,10 @@ export type Plugin = {
   awaitedTasks: Map<string, () => void>
   /** False where the user has turned background tasks off, or has a rule about them. */
   canRunApart: boolean
+  /** The script that /codemode run is running. */
+  command?: { tool_use_id: string; code: string }
+  /** Is given the id of the row in which that command's output is shown. */
+  onCommandRow?: (id: string) => void
   conversation: Conversation
   /** One in the background can outlive the conversation that started it. */
   subagents: Map<string, Agent>
@@ -115,6 +119,9 @@ export type Run = {
   staleReads: Set<string>
   calls: Map<number, NestedCall>
   callsInFlight: number
+  modelCalls: number
+  /** It was started by /codemode run, so no turn is running. */
+  isByPerson: boolean
   /** What the user's hooks had to say, each once. */
   feedback: Set<string>
   output: string
@@ -160,6 +167,8 @@ export type NestedCall = Call & {
   /** What this plugin's own hooks answered in the tool's place. */
   ownAnswer?: Answer
   task?: Task
+  /** What an `ask` cost, once it has been sent. */
+  tokens?: number
   state?: Answer['state']
 }
 

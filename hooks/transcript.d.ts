@@ -23,14 +23,19 @@ export type CodemodeFileRow = {
   isCut: boolean
 }
 
+/** Absent where no script has used `ask`. */
+export type CodemodeModelCost = { modelCalls?: number; modelTokens?: number }
+
 /** What is drawn of one script. The counts cover every call and file, and the rows only some. */
-export type CodemodeRun = {
+export type CodemodeRun = CodemodeModelCost & {
   version: 1
   state: 'running' | 'done' | 'failed' | 'stopped' | 'interrupted'
   ms: number
   callCount: number
   /** Calls that ended in any state but done. */
   troubleCount: number
+  /** The start of the script, if a person ran it: that row has no input to show. */
+  code?: string
   calls: CodemodeCallRow[]
   fileCount: number
   added: number
@@ -40,7 +45,7 @@ export type CodemodeRun = {
   savedChars: number
 }
 
-export type CodemodeHistory = {
+export type CodemodeHistory = CodemodeModelCost & {
   version: 1
   scripts: number
   calls: number

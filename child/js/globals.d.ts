@@ -57,6 +57,29 @@ declare function retry<T>(
 /** Prints each value's shape, with sizes, and a small sample. Of a tool's function, it prints the signature. */
 declare function peek(...values: unknown[]): void
 
+/**
+ * One paid call to a small model, with no tools and none of the conversation. It gives text, one of `choices`, or a
+ * value that fits `schema`: a JSON Schema, or fields as in `{ urgent: 'boolean', tags: ['string'] }`. A reply that is
+ * off is asked for once more, and then throws. Use Promise.all for many; a script may make 200 by default.
+ */
+declare function ask(
+  prompt: string,
+  options?: AskOptions & { choices?: undefined; schema?: undefined },
+): Promise<string>
+declare function ask<const T>(prompt: string, options: AskOptions & { choices: readonly T[] }): Promise<T>
+declare function ask<T = any>(prompt: string, options: AskOptions & { schema: object | string }): Promise<T>
+interface AskOptions {
+  system?: string
+  model?: string
+}
+/**
+ * The saved scripts: `.codemode/NAME.js` or `.ts`, in the project or the home folder. Each runs within this run, gets
+ * its argument as `args`, and gives what it returns. Its first comment describes it. `Object.keys(scripts)` lists them.
+ */
+declare const scripts: Record<string, (args?: any) => Promise<any>>
+/** What a saved script was called with. In any other script it is `{}`. */
+declare const args: any
+
 /** Every tool that a script can call. */
 declare const ALL_TOOLS: { name: string; description: string }[]
 /** The best matches, 8 by default. Printed, each takes one line, in which `…` stands for types that `api` shows. */

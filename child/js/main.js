@@ -32,10 +32,14 @@ lazyGlobals('paginate/paginate.js', ['paginate'])
 lazyGlobals('retry/retry.js', ['retry'])
 lazyGlobals('output/peek.js', ['peek'])
 lazyGlobals('data/lines.js', ['lines'])
+lazyGlobals('ask/ask.js', ['ask'])
 lazyGlobal('ALL_TOOLS', native.allTools)
+lazyGlobal('args', () => JSON.parse(native.args ?? '{}'))
+lazyGlobal('scripts', () => native.load('saved/scripts.js').scriptsOf({ thrown, noteReturn }, []))
 
 /** Scripts could call a server by one of these names before it was a global, so the server keeps it. */
 const YIELD_TO_SERVERS = ['CSV', 'YAML', 'TOML', 'HTML', 'parseData', 'diff', 'lines', 'paginate', 'retry', 'peek']
+YIELD_TO_SERVERS.push('ask', 'args', 'scripts')
 for (const [name, server] of native.globalServers) {
   if (!(name in globalThis) || YIELD_TO_SERVERS.includes(name))
     lazyGlobal(name, () => native.load('tools/tools.js').mcp[server])
@@ -46,6 +50,13 @@ let hasReturned = true
 let result
 /** @type {{ value: unknown, site: Error } | undefined} */
 let lastThrow
+/** What a saved script last gave with `return`. It is shown even as a last expression. @type {unknown} */
+let savedReturn
+
+/** @param {unknown} value */
+function noteReturn(value) {
+  savedReturn = value
+}
 
 /** @param {unknown} lastExpression */
 function end(lastExpression) {
@@ -56,7 +67,9 @@ function end(lastExpression) {
 /** A function that takes a parameter, as in `({ tools }) => …`, gets the globals. @param {unknown} entry */
 async function enter(entry) {
   const run = typeof entry === 'function' ? entry : () => entry
-  const value = await (run.length > 0 ? run(native.load('tools/tools.js').globalsOrTools) : run())
+  const value = await (native.args
+    ? native.load('saved/scripts.js').enterWith(run, JSON.parse(native.args))
+    : run(...(run.length > 0 ? [native.load('tools/tools.js').globalsOrTools] : [])))
   hasReturned = value !== undefined
   return value
 }
@@ -75,7 +88,7 @@ export async function start(script) {
 
 /** Runs once the calls are over, so the value holds what callbacks that nobody awaited added to it. */
 export function finish() {
-  if (result !== undefined && (hasReturned || !printed.anything)) show(result)
+  if (result !== undefined && (hasReturned || result === savedReturn || !printed.anything)) show(result)
 }
 
 /** @param {unknown} error */

@@ -52,6 +52,17 @@ pub struct Failure {
     pub at: Option<Position>,
     /// What the engine saw that may explain it.
     pub clue: String,
+    /// Present if `at` is in a saved script.
+    pub file: Option<Box<SavedFile>>,
+}
+
+/// A saved script, as it was when it ran.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SavedFile {
+    /// Absolute.
+    pub path: String,
+    /// All of its text.
+    pub code: String,
 }
 
 /// Both count from 1.
@@ -79,6 +90,6 @@ impl Kind {
 
 impl From<Kind> for Failure {
     fn from(kind: Kind) -> Self {
-        Self { kind, at: None, clue: String::new() }
+        Self { kind, at: None, clue: String::new(), file: None }
     }
 }

@@ -34,6 +34,7 @@ pub mod record;
 mod replay;
 mod results;
 pub mod run;
+pub mod saved;
 pub mod shell;
 pub mod source;
 pub mod store;

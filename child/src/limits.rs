@@ -10,6 +10,12 @@ pub const MAX_TIMEOUT_MS: u32 = 30 * 60 * 1000;
 pub const CALLS_AT_ONCE: usize = 16;
 /// Far more than a model writes; data belongs in files.
 pub const SOURCE_BYTES: usize = MIB;
+/// The engine's stack is sized before it is known which saved scripts it will parse, so they have a lower limit.
+pub const SAVED_BYTES: usize = 256 * 1024;
+/// What one `ask` may send, in UTF-16 units: about a quarter of a small model's context. It bounds a call's cost.
+pub const ASK_CHARS: usize = 200_000;
+/// Room for a long summary. Every current model can give this much in one reply.
+pub const ASK_REPLY_TOKENS: usize = 8192;
 /// The parser recurses, and backtracks, once for each open bracket.
 pub const BRACKET_DEPTH: usize = 200;
 /// Later passes recurse once for each level of the syntax tree, such as each `+` in a chain.

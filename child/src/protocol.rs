@@ -21,11 +21,18 @@ use crate::wire::wire;
 /// Raised on any change that an older host or child would misread.
 pub const VERSION: u32 = 2;
 
+/// The tool that a script's `ask` calls. It is in no list of tools, and its host answers it from a model.
+pub const ASK: &str = "ask";
+
 wire! {
     pub struct Request {
         /// Sent back as the `authorization` header of each POST.
         pub token: String,
         pub code: String,
+        /// The script's `args`, as JSON.
+        #[serde(default)]
+        #[cfg_attr(test, ts(optional))]
+        pub args: Option<String>,
         pub limits: Limits,
         pub host: Host,
         /// Takes the place of the time limit in `limits`, as `// @options` does.
@@ -117,6 +124,8 @@ wire! {
         Readable(Vec<String>),
         /// Replied to with the tool that this spelling means by now, or null. Asked only for [`Request::servers`].
         Tool(String),
+        /// Replied to with each [`crate::saved::Saved`] that may be read, and the text of the one with this name.
+        Scripts(String),
     }
 
     pub struct Listening {
@@ -221,6 +230,8 @@ mod tests {
             ("CALLS_AT_ONCE", limits::CALLS_AT_ONCE),
             ("RESULT_BYTES", limits::RESULT_BYTES),
             ("OUTPUT_BYTES", limits::OUTPUT_BYTES),
+            ("ASK_CHARS", limits::ASK_CHARS),
+            ("ASK_REPLY_TOKENS", limits::ASK_REPLY_TOKENS),
             ("RECORD_BYTES", limits::RECORD_BYTES),
             ("LABEL_COLUMNS", status::LABEL_COLUMNS),
             ("CHARS_PER_TOKEN", limits::CHARS_PER_TOKEN),
@@ -254,6 +265,7 @@ mod tests {
                 crate::shell::Command,
                 Answered,
                 Question,
+                crate::saved::Saved,
                 Listening,
                 Image,
                 Report,

@@ -19,7 +19,7 @@ const TAKEN: &str = "tools mcp console crypto atob btoa structuredClone performa
 fn is_free(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_lowercase())
         && !TAKEN.split_whitespace().any(|taken| taken == name)
-        && !GLOBALS.contains(&format!("declare function {name}("))
+        && !["function {}(", "function {}<", "const {}:"].iter().any(|form| GLOBALS.contains(&form.replace("{}", name)))
 }
 
 pub fn of(toolbox: &Toolbox, shapes: String) -> String {

@@ -239,11 +239,14 @@ impl ServerHandler for Gateway {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         self.meet(&context);
-        Ok(ListToolsResult::with_all_items(wording::tools(
-            &self.servers.names(),
-            &self.runner.limits,
-            self.servers.only_read(),
-        )))
+        let mut tools = wording::tools(&self.servers.names(), &self.runner.limits, self.servers.only_read());
+        let can_ask = self.runner.max_model_calls > 0
+            && context.client_capabilities().is_some_and(|offers| offers.sampling.is_some());
+        let more = wording::ask_and_saved(can_ask, &codemode::saved::find(&self.runner.saved, ""));
+        for execute in tools.iter_mut().filter(|tool| tool.name == "execute") {
+            execute.description.get_or_insert_default().to_mut().push_str(&more);
+        }
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(

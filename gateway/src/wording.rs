@@ -1,6 +1,7 @@
 //! The text that a model reads before and around its scripts.
 
 use codemode::limits::{Limits, MAX_TIMEOUT_MS};
+use codemode::saved::Saved;
 use rmcp::model::Tool;
 use serde_json::json;
 
@@ -18,6 +19,8 @@ pub const DEFAULT_HITS: usize = 8;
 pub const MOST_HITS: usize = 50;
 /// Claude Code cuts a server's instructions at 2,048 characters.
 pub const USED_BEFORE_BYTES: usize = 1_950;
+/// With this much on saved scripts, `execute` stays within the 2,048 characters that some clients show.
+const SAVED_BYTES: usize = 1_000;
 /// Keeps the three tools under 3 KB however many servers there are.
 const SERVER_LIST_BYTES: usize = 500;
 
@@ -69,6 +72,21 @@ pub fn some_withheld(count: usize) -> String {
 pub fn used_before(signatures: &str) -> Option<String> {
     (!signatures.is_empty())
         .then(|| format!("Tools that scripts have used before; call them with execute:\n{signatures}"))
+}
+
+/// The end of `execute`'s description. It is empty for a client without sampling and a user without saved scripts.
+pub fn ask_and_saved(can_ask: bool, scripts: &[Saved]) -> String {
+    let ask = "\n- await ask(prompt, {choices?, schema?}) has a small model judge or extract from text.";
+    let mut listing = String::new();
+    for script in scripts {
+        if listing.len() + script.line.len() > SAVED_BYTES {
+            listing += "\nObject.keys(scripts) has more.";
+            break;
+        }
+        listing += &format!("\n{}", script.line);
+    }
+    let heading = if scripts.is_empty() { "" } else { "\nSaved scripts, to await in a script:" };
+    [if can_ask { ask } else { "" }, heading, &listing].concat()
 }
 
 pub fn unavailable(server: &str, why: &str) -> String {

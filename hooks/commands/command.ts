@@ -19,11 +19,15 @@ export async function callCommand(
   const { command, input, run } = call
   if (command === undefined || input.run_in_background === true) return send()
   const wantsApart = command.isTemplate && !command.endsInCd
-  const isApart = wantsApart && run.plugin.canRunApart && isAwaited(call)
+  const inSubshell = { command: `(${input.command}\n)` }
+  // Between turns each task's notice leaves a line, so a person's run has one only where a subshell would be asked about.
+  const isWorthIt =
+    !run.isByPerson || (command.hasCd && (await $.tool.check({ tool: 'Bash', input: inSubshell })).decision !== 'allow')
+  const isApart = wantsApart && isWorthIt && run.plugin.canRunApart && isAwaited(call)
   // The script's own time limit ends a command that has none.
   call.sent = { ...input, timeout: input.timeout ?? MAX_TIMEOUT_MS, ...(isApart && { run_in_background: true }) }
   const isWrapped = wantsApart && !isApart && command.hasCd
-  if (isWrapped) call.sent.command = `(${input.command}\n)`
+  if (isWrapped) Object.assign(call.sent, inSubshell)
   const refusal =
     (command.bare !== null || isWrapped) && (await ruleOnBareText($, command.bare ?? input.command, call.sent))
   if (refusal) return { deny: refusal }

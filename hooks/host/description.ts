@@ -22,6 +22,7 @@ export const HOST: Host = {
       ],
       numbersLines: true,
     },
+    { prefix: 'ask', wholeChars: 0, instead: [], numbersLines: false },
     { prefix: 'Bash', wholeChars: 30_000, instead: [[0, 2000]], numbersLines: false },
     {
       prefix: 'mcp__',
@@ -43,5 +44,6 @@ export const HOST: Host = {
     Agent: { ignored: ['description'] },
     WebFetch: { effect: 'reads' },
     WebSearch: { effect: 'reads' },
+    ask: { effect: 'computes' },
   },
 }

@@ -26,6 +26,7 @@ const CHECKS: Record<string, (body: unknown) => boolean> = {
     (isRecord(body) &&
       (isRecord(body.catalog) ||
         isRecord(body.schema) ||
+        isText(body.scripts) ||
         (Array.isArray(body.readable) && body.readable.every(isText)))),
   output: isText,
   done: body =>

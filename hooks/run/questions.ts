@@ -1,6 +1,7 @@
 // Answers what a script asks for only now and then.
 import type { EngineInterface } from 'claude-code'
 import type { Question } from '../protocol.ts'
+import { savedScripts } from '../saved/files.ts'
 import type { Run } from '../state.ts'
 import { catalogOf, definitionsOf, learnSchema, learnSchemas } from '../tools/catalog.ts'
 import { readable } from '../tools/readable.ts'
@@ -9,6 +10,7 @@ import { loadStore } from './store.ts'
 export async function reply($: EngineInterface, { plugin, access }: Run, question: Question): Promise<unknown> {
   if (question === 'store') return loadStore($, plugin)
   if ('readable' in question) return readable($, plugin, question.readable)
+  if ('scripts' in question) return savedScripts($, plugin, question.scripts)
   if ('schema' in question) {
     const tools = access.callable.filter(tool => tool === question.schema.tool)
     for (const tool of tools) await learnSchema($, plugin, tool, question.schema.fresh)

@@ -28,13 +28,13 @@ export function relayCall(run: Run, made: Call, child: Child, makeCall: (call: N
     startedAt: Date.now(),
     isWaiting: false,
     mayHaveRun: false,
-    isReadOnly: HOST.tools[tool]?.effect === 'reads',
+    isReadOnly: tool === 'ask' || HOST.tools[tool]?.effect === 'reads',
   }
   run.calls.set(id, call)
   run.callsInFlight += 1
   run.watcher.onCall(call)
   run.recording.add({ call: { call: made, reads: call.isReadOnly } }, call.isReadOnly)
-  const refused = refusal(run.access, tool, input)
+  const refused = tool !== 'ask' && refusal(run.access, tool, input)
   const refuse = (why: string): Outcome => ({ answer: denied(why), feedback: [] })
   void run.recording.sent
     .then(

@@ -1,6 +1,7 @@
 // The body of the codemode tool: one script, from its request to the result that the model reads.
 import type { EngineInterface, ToolCallResult } from 'claude-code'
 import { findBinary, helper } from '../binary.ts'
+import { askModel } from '../calls/ask.ts'
 import { checkedCall } from '../calls/checked.ts'
 import { HOST } from '../host/description.ts'
 import { tooOld } from '../host/version.ts'
@@ -27,6 +28,7 @@ export async function runScript(
   { code, resume, redo, done, agentId }: ScriptCall,
   signal: AbortSignal,
   watcher: Watcher,
+  isByPerson = false,
 ): Promise<ToolCallResult> {
   if (typeof code !== 'string') throw new Error('Send the script as a string in "code".')
   const [binary, plan, folder, data, session, cwd, hostVersion] = await Promise.all([
@@ -67,13 +69,19 @@ export async function runScript(
     id,
     plugin,
     agent,
-    access: accessOf(plugin, agent, plan),
+    access: accessOf(
+      plugin,
+      isByPerson ? { ...agent, access: undefined, offers: plugin.offers.orElseOffered(plugin.pool.names()) } : agent,
+      plan,
+    ),
     recording,
     watcher,
     cancel: new AbortController(),
     staleReads: new Set(),
     calls: new Map(),
     callsInFlight: 0,
+    modelCalls: 0,
+    isByPerson,
     feedback: new Set(),
     output: '',
     lastAnswers: [],
@@ -110,7 +118,8 @@ export async function runScript(
 }
 
 function onEvent($: EngineInterface, run: Run, event: Event, outbox: Outbox): void {
-  if ('call' in event) relayCall(run, event.call, outbox, call => checkedCall($, call))
+  if ('call' in event)
+    relayCall(run, event.call, outbox, call => (call.tool === 'ask' ? askModel($, call) : checkedCall($, call)))
   else if ('output' in event)
     run.output = (run.output + event.output).slice(0, run.plugin.settings.limits.maxOutputChars)
   else if ('note' in event) run.recording.add({ note: event.note })

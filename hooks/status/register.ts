@@ -9,8 +9,8 @@ import { broken, statusOf } from './facts.ts'
 export async function declareStatus($: EngineInterface): Promise<void> {
   await $.command.register({
     name: 'codemode',
-    description: 'Check that scripts can run, and show tool placement and savings',
-    argumentHint: '[all]',
+    description: 'Check that scripts can run and show savings, or run, save and list saved scripts',
+    argumentHint: '[all | run NAME key=value | save NAME | scripts]',
   })
 }
 
@@ -18,7 +18,11 @@ export function serveStatus(on: On, plugin: Plugin): void {
   on('command.run', { command: 'codemode' }, async ($, e) => {
     const argument = e.args.trim()
     if (argument !== '' && argument !== 'all')
-      return { text: 'Use /codemode, or /codemode all to name every tool.', isTextDisplayOnly: true, exitCode: 2 }
+      return {
+        text: 'Use /codemode, or /codemode all to name every tool. For saved scripts there are run, save and scripts.',
+        isTextDisplayOnly: true,
+        exitCode: 2,
+      }
     const { text, isBroken } = await statusOf($, plugin, argument === 'all').catch(error =>
       broken([`The status could not be read: ${messageOf(error)}`]),
     )
@@ -26,8 +30,13 @@ export function serveStatus(on: On, plugin: Plugin): void {
     return { text: printable(text), isTextDisplayOnly: true, exitCode: Number(isBroken) }
   })
 
-  on('ui.render', { component: 'CommandOutput', props: { command: 'codemode', isErrored: false } }, ($, e) =>
-    drawStatus($.ui.resolve(e), e.props.text, e.viewport?.columns ?? 80),
+  on(
+    'ui.render',
+    {
+      component: 'CommandOutput',
+      props: { command: 'codemode', text: /^(codemode: )?(ready|not working)\b/, isErrored: false },
+    },
+    ($, e) => drawStatus($.ui.resolve(e), e.props.text, e.viewport?.columns ?? 80),
   )
 
   // Only this roster withholds built-in tools, of which the host defers some.

@@ -29,6 +29,11 @@ export class Offers {
     this.#withheldAbove = new Set([...this.#answers.keys()].filter(tool => this.#answers.get(tool) && !known.has(tool)))
   }
 
+  /** For a script that a person runs. Claude Code asks about a tool only before a request, and there may have been none. */
+  orElseOffered(tools: string[]): Map<string, boolean> {
+    return new Map(tools.map(tool => [tool, this.#answers.get(tool) ?? true]))
+  }
+
   /** A fork, or a thread that was resumed, is not asked again and has the main conversation's list. */
   tools(answers = this.#answers): string[] {
     const tools = answers === this.#answers ? this.#requested.filter(tool => !answers.has(tool)) : []

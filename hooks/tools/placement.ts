@@ -4,6 +4,7 @@ import { findBinary } from '../binary.ts'
 import { CONVERSATION_TOOLS, LOADED_FIRST } from '../host/tools.ts'
 import { ROSTER_NOTE, TOOL, GUIDELINE, listing, scriptNote } from '../prompt.ts'
 import { CHARS_PER_TOKEN, type Plan } from '../protocol.ts'
+import { savedListing } from '../saved/files.ts'
 import type { Agent, Plugin } from '../state.ts'
 import { accessOf } from './access.ts'
 import { catalogOf, learnSchemas } from './catalog.ts'
@@ -100,11 +101,12 @@ export async function promptSection($: EngineInterface, plugin: Plugin): Promise
   const { conversation } = plugin
   if (conversation.section === undefined) {
     const { callable } = accessOf(plugin, conversation.main, await exposure($, plugin))
+    const saved = savedListing($, plugin)
     // It is only a cache, so a damaged one counts as empty.
     const used = await usedSignatures($, plugin, callable).catch(() => new Map<string, string>())
     for (const tool of used.keys()) conversation.announced.add(tool)
     const listed = await announce($, plugin, () => callable, [...used.values()].join(''))
-    conversation.section ??= [GUIDELINE, plugin.settings.roster === 'only' && ROSTER_NOTE, listed]
+    conversation.section ??= [GUIDELINE, plugin.settings.roster === 'only' && ROSTER_NOTE, listed, await saved]
       .filter(Boolean)
       .join('\n')
   }

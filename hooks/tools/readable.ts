@@ -15,9 +15,9 @@ export async function readable($: EngineInterface, plugin: Plugin, paths: string
 }
 
 /** An ask that a rule or a plugin made counts as a no, since nobody is asked here. */
-async function mayRead($: EngineInterface, file_path: string): Promise<boolean> {
+export async function mayRead($: EngineInterface, file_path: string, mayBeOutside = true): Promise<boolean> {
   const { decision, rule, plugin } = await $.tool.check({ tool: 'Read', input: { file_path } })
-  return decision === 'allow' || (decision === 'ask' && !rule && !plugin)
+  return decision === 'allow' || (mayBeOutside && decision === 'ask' && !rule && !plugin)
 }
 
 async function suspectsAmong($: EngineInterface, { binary }: Plugin, paths: string[]): Promise<string[]> {

@@ -38,5 +38,10 @@ export function withRun(history: CodemodeHistory, id: string, run: CodemodeRun):
     calls: history.calls + run.callCount,
     savedChars: history.savedChars + run.savedChars,
   }
-  return { history: { version: 1, ...totals, kept }, toStrip, toDrop }
+  const { modelCalls = 0, modelTokens = 0 } = history
+  const cost = run.modelCalls && {
+    modelCalls: modelCalls + run.modelCalls,
+    modelTokens: modelTokens + (run.modelTokens ?? 0),
+  }
+  return { history: { ...history, ...totals, ...cost, kept }, toStrip, toDrop }
 }

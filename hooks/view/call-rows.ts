@@ -8,7 +8,7 @@ import { clipped, clippedPath } from './printable.ts'
 const TARGET_CHARS = 160
 const NOTE_CHARS = 120
 /** The argument that says most about a built-in tool's call, best first. */
-const TARGET_KEYS = ['command', 'url', 'query', 'pattern', 'description']
+const TARGET_KEYS = ['command', 'url', 'query', 'pattern', 'description', 'prompt']
 
 function brief(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(clipped(value, TARGET_CHARS))

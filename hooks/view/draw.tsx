@@ -15,6 +15,8 @@ export type Scene = {
   run: CodemodeRun | undefined
   /** Paths are shown relative to it. */
   folder: string
+  /** A command's row cannot be expanded, so its output and files are shown as if it were. */
+  isCommand?: boolean
 }
 
 /** The host draws 100,000 characters at most, and a kept run may take a third of that. */
@@ -49,13 +51,13 @@ function stateOf({ props, run }: Scene): CodemodeRun['state'] {
   return run?.state ?? (props.output === undefined ? 'running' : 'done')
 }
 
-function leftOut({ elements: { Text }, props }: Scene, count: number, noun: string): RenderElement | false {
+function leftOut({ elements: { Text }, props, isCommand }: Scene, count: number, noun: string): RenderElement | false {
   return (
     count > 0 && (
       <Text
         dimColor
         wrap="truncate-end"
-      >{`… +${counted(count, noun)}${props.isExpanded ? '' : ' (ctrl+o to expand)'}`}</Text>
+      >{`… +${counted(count, noun)}${props.isExpanded || isCommand ? '' : ' (ctrl+o to expand)'}`}</Text>
     )
   )
 }
@@ -229,7 +231,8 @@ export function drawScript(scene: Scene): RenderElement {
       <Box flexDirection="column" paddingLeft={2}>
         {script(scene)}
         {scene.run && calls(scene, scene.run)}
-        {state !== 'running' && ending(scene, state)}
+        {state !== 'running' &&
+          ending(scene.isCommand ? { ...scene, props: { ...scene.props, isExpanded: true } } : scene, state)}
       </Box>
     </Box>
   )

@@ -20,7 +20,11 @@ const shaped =
     value !== null &&
     Object.entries(fields).every(([key, check]) => check(Reflect.get(value, key)))
 
+const isCountOrAbsent: Check = value => isCount(value ?? 0)
+const MODEL_COST = { modelCalls: isCountOrAbsent, modelTokens: isCountOrAbsent }
+
 const isRun = shaped({
+  ...MODEL_COST,
   version: oneOf(1),
   state: oneOf('running', 'done', 'failed', 'stopped', 'interrupted'),
   ms: Number.isFinite,
@@ -53,6 +57,7 @@ const isRun = shaped({
 })
 
 const isHistory = shaped({
+  ...MODEL_COST,
   version: oneOf(1),
   scripts: isCount,
   calls: isCount,

@@ -1,7 +1,7 @@
 // Follows one script's calls. Noting a call costs little, and rows are made only when asked for.
 import type { NestedCall } from '../state.ts'
 import { changesIn } from '../host/changes.ts'
-import type { Answer, Change } from '../protocol.ts'
+import { type Answer, CHARS_PER_TOKEN, type Change } from '../protocol.ts'
 import type { CodemodeRun } from '../transcript.d.ts'
 import { noteOf, rowOf } from './call-rows.ts'
 
@@ -18,6 +18,7 @@ export class Tally {
   readonly #troubles: Ended[] = []
   #endedCount = 0
   #troubleCount = 0
+  readonly #cost = { modelCalls: 0, modelTokens: 0 }
   readonly changes: Change[] = []
   /** What the calls would have put in the context, had the model made them directly. */
   shownChars = 0
@@ -33,6 +34,8 @@ export class Tally {
   end(call: NestedCall, answer: Answer | undefined, result: unknown): void {
     this.#open.delete(call)
     this.#endedCount += 1
+    this.#cost.modelCalls += Number(call.tokens !== undefined)
+    this.#cost.modelTokens += call.tokens ?? 0
     if (answer?.state === 'done') {
       if (this.#done.push({ call }) > DONE_KEPT) this.#done.shift()
     } else {
@@ -58,6 +61,13 @@ export class Tally {
 
   /** `spentChars` is the script and all that the model read of its result. */
   outcome(state: CodemodeRun['state'], spentChars: number, now: number): CodemodeRun {
-    return { ...this.progress(now), state, ms: now - this.#startedAt, savedChars: this.shownChars - spentChars }
+    const savedChars = this.shownChars - spentChars - this.#cost.modelTokens * CHARS_PER_TOKEN
+    return {
+      ...this.progress(now),
+      ...(this.#cost.modelCalls && this.#cost),
+      state,
+      ms: now - this.#startedAt,
+      savedChars,
+    }
   }
 }

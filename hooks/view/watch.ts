@@ -3,7 +3,7 @@ import type { EngineInterface, ToolCallResult } from 'claude-code'
 import { helper } from '../binary.ts'
 import type { Plugin, Watcher } from '../state.ts'
 import type { CodemodeRun } from '../transcript.d.ts'
-import { messageOf, toJson } from '../text.ts'
+import { excerpt, messageOf, toJson } from '../text.ts'
 import { fitted } from './budget.ts'
 import { addToHistory, keepRun, showProgress } from './kept.ts'
 import { Tally } from './tally.ts'
@@ -22,7 +22,7 @@ const charsOf = (code: unknown, ended: ToolCallResult): number =>
 export async function watched(
   $: EngineInterface,
   plugin: Plugin,
-  { tool_use_id: id, code }: { tool_use_id: string; code?: unknown },
+  { tool_use_id: id, code, keptAs }: { tool_use_id: string; code?: unknown; keptAs?: () => Promise<string> },
   signal: AbortSignal,
   run: (watcher: Watcher) => Promise<ToolCallResult>,
 ): Promise<ToolCallResult> {
@@ -62,8 +62,10 @@ export async function watched(
         ? '{}'
         : await helper($, plugin.binary, ['changes'], toJson(tally.changes)).catch(() => '{}')
     const outcome = fitted({ ...tally.outcome(state, charsOf(code, ended), now), ...JSON.parse(files) })
-    await keepRun($, id, outcome).catch(logFault)
-    await addToHistory($, id, outcome)
+    if (keptAs) outcome.code = excerpt(String(code).split('\n').at(-1) ?? '', 200)
+    const key = (await keptAs?.()) ?? id
+    await keepRun($, key, outcome).catch(logFault)
+    await addToHistory($, key, outcome)
   }
   const state = stateOf(ended, signal)
   // The result does not wait for this: the row is drawn again when it lands.

@@ -22,9 +22,10 @@ export function tokens(chars: number): string {
 export const savings = (chars: number): string =>
   chars >= 0 ? `${tokens(chars)} kept out of context` : `cost ${tokens(chars)} more than it saved`
 
-export function summary({ callCount, troubleCount, ms, savedChars }: CodemodeRun): string {
+export function summary({ callCount, troubleCount, ms, savedChars, modelCalls, modelTokens = 0 }: CodemodeRun): string {
+  const asked = modelCalls ? ` · ${counted(modelCalls, 'model call')}, ${counted(modelTokens, 'token')}` : ''
   const calls = callCount === 0 ? 'no calls' : counted(callCount, 'call')
-  return `${calls}${troubleCount > 0 ? `, ${troubleCount} not done` : ''} · ${duration(ms)} · ${savings(savedChars)}`
+  return `${calls}${troubleCount > 0 ? `, ${troubleCount} not done` : ''}${asked} · ${duration(ms)} · ${savings(savedChars)}`
 }
 
 /** As a script names it. */

@@ -3,21 +3,24 @@ import assert from 'node:assert/strict'
 import { allow, session } from '../harness/session.mjs'
 import { ROOT, workspace } from '../harness/workspace.mjs'
 
-/** Each side is `{ steps, answer }`, where `answer` gets the finished run. */
+/** Each side is `{ steps, answer, onAsk? }`, where `answer` gets the finished run. */
 export async function compare({ files, servers, direct, coded }) {
-  const play = async (plugins, { steps, answer }) => {
+  const play = async (plugins, { steps, answer, onAsk }) => {
     const run = await session({
       space: workspace(files),
       plugins,
       servers,
       steps,
+      onAsk,
       settings: allow('Bash', 'Edit', 'mcp__lab'),
     })
     for (const result of run.results) assert.ok(!result.isError, result.text)
+    const requests = [...run.requests, ...run.asks]
     return {
       answer: answer(run),
-      requests: run.requests.length,
-      bytes: run.requests.reduce((sum, { bytes }) => sum + bytes, 0),
+      requests: requests.length,
+      askBytes: run.asks.reduce((sum, { bytes }) => sum + bytes, 0),
+      bytes: requests.reduce((sum, { bytes }) => sum + bytes, 0),
     }
   }
   const [without, withPlugin] = [await play([], direct), await play([ROOT], coded)]

@@ -1,4 +1,4 @@
-// Requests and bytes sent on five tasks. The baseline uses parallel calls, and a one-liner where one will do.
+// Requests and bytes sent on a few tasks. The baseline uses parallel calls, and a one-liner where one will do.
 import { call, script } from '../harness/session.mjs'
 import { compare, lastText, withoutLineNumbers } from './compare.mjs'
 import { figure, table } from './stats.mjs'
@@ -40,6 +40,41 @@ const contents = run => Object.keys(CONFIGS).map(run.read)
 const pages = results => results.filter(({ text }) => text.startsWith('{')).map(({ text }) => JSON.parse(text))
 const page = (tool, number) => call(`mcp__lab__list_${tool}`, { page: number })
 
+const JOIN = `async function all(list) {
+  const rows = []
+  for (let page = 0; page !== null; ) {
+    const { items, next } = await list({ page })
+    rows.push(...items)
+    page = next
+  }
+  return rows
+}
+const [customers, orders] = await Promise.all([all(mcp.lab.list_customers), all(mcp.lab.list_orders)])
+const north = new Set(customers.filter(c => c.region === 'north').map(c => c.id))
+return orders.filter(o => north.has(o.customer)).reduce((sum, o) => sum + o.total, 0)`
+const DIRECT_JOIN = {
+  // Only a page says whether another follows, so the two lists are paged side by side.
+  steps: [
+    call('ToolSearch', { query: 'select:mcp__lab__list_customers,mcp__lab__list_orders' }),
+    ...range(6).map(n => [page('orders', n), ...(n < 2 ? [page('customers', n)] : [])]),
+  ],
+  answer(run) {
+    const rows = pages(run.results).flatMap(({ items }) => items)
+    const north = new Set(rows.filter(row => row.region === 'north').map(row => row.id))
+    return String(rows.filter(row => north.has(row.customer)).reduce((sum, row) => sum + row.total, 0))
+  },
+}
+
+const TICKETS = range(120).map(id => ({
+  id,
+  body: `${'I ordered the desk lamp last week and have a question about its delivery. '.repeat(7)}${id % 7 ? 'Thanks.' : 'This is unacceptable.'}`,
+}))
+const TICKET_FILES = { 'tickets.jsonl': TICKETS.map(ticket => JSON.stringify(ticket)).join('\n') }
+const isUnhappy = text => text.includes('unacceptable')
+const unhappyIds = run =>
+  run.results.flatMap(({ text }) => text.split('\n').filter(isUnhappy)).map(line => Number(/"id":(\d+)/.exec(line)[1]))
+const READ_TICKETS = { steps: [call('Read', { file_path: 'tickets.jsonl' })], answer: unhappyIds }
+
 const TASKS = {
   'TODOs across 25 files': {
     files: SOURCES,
@@ -62,36 +97,14 @@ for (const [part, all] of parts) text(all.length, part)`),
   },
   'a join over a paged MCP API': {
     servers: ['lab'],
-    direct: {
-      // Only a page says whether another follows, so the two lists are paged side by side.
-      steps: [
-        call('ToolSearch', { query: 'select:mcp__lab__list_customers,mcp__lab__list_orders' }),
-        ...range(6).map(n => [page('orders', n), ...(n < 2 ? [page('customers', n)] : [])]),
-      ],
-      answer(run) {
-        const rows = pages(run.results).flatMap(({ items }) => items)
-        const north = new Set(rows.filter(row => row.region === 'north').map(row => row.id))
-        return String(rows.filter(row => north.has(row.customer)).reduce((sum, row) => sum + row.total, 0))
-      },
-    },
+    direct: DIRECT_JOIN,
     coded: {
       // The first script is a look at the types and the data.
       steps: [
         script(
           "[api('lab.list_customers', 'lab.list_orders'), (await mcp.lab.list_customers({ page: 0 })).items[0], (await mcp.lab.list_orders({ page: 0 })).items[0]]",
         ),
-        script(`async function all(list) {
-  const rows = []
-  for (let page = 0; page !== null; ) {
-    const { items, next } = await list({ page })
-    rows.push(...items)
-    page = next
-  }
-  return rows
-}
-const [customers, orders] = await Promise.all([all(mcp.lab.list_customers), all(mcp.lab.list_orders)])
-const north = new Set(customers.filter(c => c.region === 'north').map(c => c.id))
-return orders.filter(o => north.has(o.customer)).reduce((sum, o) => sum + o.total, 0)`),
+        script(JOIN),
       ],
       answer: lastText,
     },
@@ -118,6 +131,26 @@ return orders.filter(o => north.has(o.customer)).reduce((sum, o) => sum + o.tota
       answer: contents,
     },
   },
+  '120 tickets judged without ask': { files: TICKET_FILES, direct: READ_TICKETS, coded: READ_TICKETS },
+  '120 tickets judged with ask': {
+    files: TICKET_FILES,
+    direct: READ_TICKETS,
+    coded: {
+      steps: [
+        script(`const tickets = parseData(await tools.Read({ file_path: 'tickets.jsonl' }))
+const moods = await Promise.all(tickets.map(t => ask('Is this customer unhappy?\\n' + t.body, { choices: ['yes', 'no'] })))
+return tickets.filter((t, i) => moods[i] === 'yes').map(t => t.id)`),
+      ],
+      onAsk: prompt => (isUnhappy(prompt) ? 'yes' : 'no'),
+      answer: run => JSON.parse(lastText(run)),
+    },
+  },
+  'the join again, as a saved script': {
+    files: { '.codemode/north.js': `// Sums the orders of the northern customers.\n${JOIN}` },
+    servers: ['lab'],
+    direct: DIRECT_JOIN,
+    coded: { steps: [script('await scripts.north()')], answer: lastText },
+  },
   'one single call': {
     files: SOURCES,
     ...Object.fromEntries(
@@ -139,7 +172,7 @@ export async function tasks() {
       without.requests,
       withPlugin.requests,
       figure(without.bytes / 1000),
-      figure(withPlugin.bytes / 1000),
+      figure(withPlugin.bytes / 1000) + (withPlugin.askBytes ? ` (${figure(withPlugin.askBytes / 1000)} by ask)` : ''),
       `${change > 0 ? '+' : ''}${change}%`,
     ])
   }

@@ -62,11 +62,14 @@ let calls = 0
 /**
  * `turns` maps a prompt to the steps that answer it. A step is a call `{ name, input }`, an array
  * of calls made together, a closing text, or a function from the results so far to one of those.
+ * `onAsk` answers a script's `ask`: from the prompt and the body to a text, or `{ text, stop, tokens }` or `{ status }`.
  */
-export async function scriptedModel(turns, { answersCounts = true } = {}) {
+export async function scriptedModel(turns, { answersCounts = true, onAsk } = {}) {
   const requests = []
   const counts = []
+  const asks = []
   const faults = []
+  let received = 0
   const answer = async (url, raw, res) => {
     const at = performance.now()
     const json = value => res.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(value))
@@ -76,6 +79,7 @@ export async function scriptedModel(turns, { answersCounts = true } = {}) {
       counts.push(body)
       return answersCounts && json({ input_tokens: Math.ceil(raw.length / 4) })
     }
+    received += 1
     // Requests without tools are the host's side jobs, such as titles.
     const { prompt, replies } = body.tools?.length ? position(body, Object.keys(turns)) : {}
     const request = { at, body, prompt, bytes: raw.length }
@@ -84,6 +88,22 @@ export async function scriptedModel(turns, { answersCounts = true } = {}) {
     if (typeof step === 'function') step = await step(resultsOf(body), body)
     const usage = { input_tokens: 1, output_tokens: 1 }
     const message = { id: `msg_${at}`, type: 'message', role: 'assistant', model: body.model, content: [], usage }
+    if (onAsk && !body.stream && !body.tools?.length) {
+      const asked = blocksOf(body.messages[0])
+        .map(block => block.text)
+        .join('')
+      asks.push({ prompt: asked, body, bytes: raw.length })
+      const reply = await onAsk(asked, body, res)
+      const { text = reply, stop = 'end_turn', tokens = 10, status } = reply
+      if (status) {
+        const error = { type: status === 429 ? 'rate_limit_error' : 'invalid_request_error', message: 'refused' }
+        return res
+          .writeHead(status, { 'content-type': 'application/json', 'x-should-retry': 'false' })
+          .end(JSON.stringify({ type: 'error', error }))
+      }
+      const spent = { input_tokens: 90, output_tokens: tokens }
+      return json({ ...message, content: [{ type: 'text', text }], stop_reason: stop, usage: spent })
+    }
     if (!body.stream) return json({ ...message, content: [{ type: 'text', text: 'done' }], stop_reason: 'end_turn' })
     const toolUse = call => ({ type: 'tool_use', id: `toolu_${process.pid}_${++calls}`, ...call })
     stream(res, message, typeof step === 'string' ? [{ type: 'text', text: step }] : [step].flat().map(toolUse))
@@ -105,5 +125,5 @@ export async function scriptedModel(turns, { answersCounts = true } = {}) {
     server.close()
     if (faults.length > 0) throw faults[0]
   }
-  return { url: `http://127.0.0.1:${server.address().port}`, requests, counts, close }
+  return { url: `http://127.0.0.1:${server.address().port}`, requests, counts, asks, close, received: () => received }
 }

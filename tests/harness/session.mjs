@@ -96,10 +96,11 @@ export async function session({
   space = workspace(files),
   onStart,
   answersCounts,
+  onAsk,
   timeout = PATIENCE_MS,
   ...how
 }) {
-  const model = await scriptedModel({ [prompt]: steps, ...agents }, { answersCounts })
+  const model = await scriptedModel({ [prompt]: steps, ...agents }, { answersCounts, onAsk })
   const { args, env } = launch(space, model.url, how)
   const ended = await execute(CLAUDE, ['-p', prompt, ...args], { cwd: space.cwd, env, onStart, timeout })
   model.close()
@@ -110,6 +111,8 @@ export async function session({
     space,
     requests: model.requests,
     counts: model.counts,
+    asks: model.asks,
+    received: model.received(),
     results: resultsFor(prompt),
     resultsFor,
   }

@@ -11,8 +11,11 @@ const TMUX = execFileSync('/bin/sh', ['-c', 'command -v tmux'], { encoding: 'utf
 let started = 0
 
 /** `turns` maps each prompt to the steps that answer it. The terminal closes when test `t` ends. */
-export async function terminal(t, { turns = {}, files, space = workspace(files), columns = 100, rows = 50, ...how }) {
-  const model = await scriptedModel(turns)
+export async function terminal(
+  t,
+  { turns = {}, onAsk, files, space = workspace(files), columns = 100, rows = 50, ...how },
+) {
+  const model = await scriptedModel(turns, { onAsk })
   const { args, env } = launch(space, model.url, how)
   const socket = join(space.root, `tmux-${++started}`)
   const tmux = (...words) =>
@@ -47,6 +50,7 @@ export async function terminal(t, { turns = {}, files, space = workspace(files),
     press,
     close,
     requests: model.requests,
+    received: model.received,
     resultsFor: prompt => resultsOf(model.requests.findLast(request => request.prompt === prompt)?.body),
     say,
     /** Runs /clear and waits for `shown` to go, since the host does not always echo the command. */

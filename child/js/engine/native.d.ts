@@ -95,6 +95,16 @@ export const native: {
   describeServer(server: string): string
   api(targets: string[]): string
 
+  /** Why a value does not fit a schema, both as JSON. It throws if the schema is not valid. */
+  schemaProblem(schema: string, value: string): string | undefined
+  /** As JSON, where the host gave any. */
+  args?: string
+  savedNames(): string[]
+  /** A function of `args` and `scripts`, which gives a script as `start` in main.js takes it. */
+  savedScript(spelt: string): Function
+  /** Ends the run with an error that no script can catch. */
+  fail(message: string): never
+
   shellCommand(parts: string[], values: string[][]): string
   /** For `call`. */
   describeCommand(text: string): string

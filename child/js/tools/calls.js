@@ -60,7 +60,8 @@ function describeFailure(tool, answer) {
       exitCode,
       output: text,
     })
-  const advice = "Claude Code cut this failing command's output. Run it with $`…`.nothrow(), which gives all of it."
+  const advice =
+    "Claude Code cut this failing command's output. Run it with $`…`.nothrow(), which gives all of it. Where that is cut too, end the command with || true."
   const error = new ToolError(`${tool} exited with code ${exitCode}. ${advice}\n${text}`, { tool, exitCode, truncated })
   // A count or a search in a part would be wrong in silence, so only a script that has asked gets the part.
   let knowsOfCut = false

@@ -21,7 +21,7 @@ use crate::catalog::used;
 use crate::display::changes;
 use crate::display::status::Facts;
 use crate::limits::Limits;
-use crate::{confine, files, protocol, store};
+use crate::{confine, files, protocol, saved, store};
 
 type Outcome = Result<ExitCode, Box<dyn Error>>;
 
@@ -63,6 +63,12 @@ enum Command {
     /// Pick the paths on stdin that a rule might keep from being read
     #[command(hide = true)]
     Suspects,
+    /// Print the saved scripts in these folders, with the text of the one that stdin names
+    #[command(hide = true)]
+    Scripts { folders: Vec<PathBuf> },
+    /// Print a script that calls a saved one, from NAME key=value on stdin
+    #[command(hide = true)]
+    Caller { folders: Vec<PathBuf> },
     /// Print the store as it stood at a state
     #[command(hide = true)]
     OpenStore { folder: PathBuf, state: String },
@@ -99,6 +105,14 @@ pub fn main() -> ExitCode {
         Command::Keep { path } => read_stdin().and_then(|content| done(files::write_private(&path, &content))),
         Command::Learn { path } => read_json().and_then(|usage| done(used::learn(&path, usage))),
         Command::Suspects => read_json().and_then(|request| print_json(&suspects::suspects(request))),
+        Command::Scripts { folders } => {
+            read_stdin().and_then(|name| print_json(&saved::find(&folders, &String::from_utf8_lossy(&name))))
+        }
+        Command::Caller { folders } => read_stdin().and_then(|line| {
+            let line = String::from_utf8_lossy(&line);
+            let (name, rest) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
+            print_json(&saved::caller(&folders, name, &saved::arguments::from_line(rest)?))
+        }),
         Command::OpenStore { folder, state } => store::files::open(&folder, Some(&state))
             .map_err(Into::into)
             .and_then(|store| done(io::stdout().write_all(store.to_json().as_bytes()))),

@@ -10,7 +10,7 @@ use super::Outcome;
 use crate::catalog::Catalog;
 use crate::host::Host;
 use crate::limits::{Limits, SOURCE_BYTES};
-use crate::protocol::{Event, Message, Question, Request};
+use crate::protocol::{Answer, Answered, CallState, Event, Message, Question, Request};
 use crate::run::Run;
 
 pub fn main(file: &Path, limits: Limits) -> Outcome {
@@ -19,6 +19,7 @@ pub fn main(file: &Path, limits: Limits) -> Outcome {
     let (token, tools, unlisted, servers, spill_path) = Default::default();
     let request = Request {
         code,
+        args: None,
         limits,
         host: Host::command_line(),
         timeout_ms: None,
@@ -35,6 +36,12 @@ pub fn main(file: &Path, limits: Limits) -> Outcome {
         for event in events {
             let json = match event {
                 Event::Ask(Question::Catalog { .. }) => serde_json::json!(Catalog::default()).to_string(),
+                Event::Ask(Question::Scripts(_)) => "[]".to_owned(),
+                Event::Call(call) => {
+                    let answer = Answer::new(CallState::Denied, "codemode run has no tools and no model.");
+                    let _ = replies.send(Ok(Message::Answer(Answered { id: call.id, answer })));
+                    continue;
+                }
                 Event::Ask(_) => "{}".to_owned(),
                 _ => continue,
             };

@@ -47,6 +47,14 @@ wire! {
         /// Negative if they cost more than they saved.
         #[cfg_attr(test, ts(type = "number"))]
         pub saved_chars: i64,
+        /// How many of the calls went to a model.
+        #[serde(default)]
+        #[cfg_attr(test, ts(as = "Option<u32>", optional))]
+        pub model_calls: usize,
+        /// What those cost, which `saved_chars` has counted.
+        #[serde(default)]
+        #[cfg_attr(test, ts(as = "Option<u32>", optional))]
+        pub model_tokens: i64,
     }
 
     /// All that `/codemode` reports.
@@ -212,20 +220,22 @@ impl Facts {
     }
 
     fn savings_lines(&self) -> Vec<String> {
-        let ScriptTotals { scripts, calls, saved_chars } = self.history;
+        let ScriptTotals { scripts, calls, saved_chars, model_calls, model_tokens } = self.history;
+        let (asked_chars, asked) = (model_tokens * CHARS_PER_TOKEN as i64, counted(model_calls, "model call"));
         let results =
             format!("results, less scripts and output ({}, {})", counted(scripts, "script"), counted(calls, "call"));
-        let parts = [
-            (saved_chars, &*results),
+        let mut parts = vec![
+            (saved_chars + asked_chars, &*results),
             (self.tools.iter().map(|tool| self.kept_out(tool)).sum(), "tool definitions"),
             (-i64::from(self.prompt_chars), "codemode's own prompt"),
         ];
+        parts.extend((model_calls > 0).then_some((-asked_chars, &*asked)));
         let net = match parts.iter().map(|(chars, _)| chars).sum() {
             chars @ 0.. => format!("This conversation: {} kept out of context", tokens(chars)),
             chars => format!("This conversation: cost {} more than it saved", tokens(chars)),
         };
         let line = |(chars, what)| format!("  {} {}: {what}", if chars < 0 { '-' } else { '+' }, tokens(chars));
-        [net].into_iter().chain(parts.map(line)).collect()
+        [net].into_iter().chain(parts.into_iter().map(line)).collect()
     }
 }
 

@@ -8,14 +8,14 @@ use rquickjs::{Context, Ctx, Error, Function, Object, Promise, Result, Runtime, 
 
 use super::calls::Calls;
 use super::chance::Chance;
-use super::explain::{SCRIPT, explain};
+use super::explain::{Loaded, SCRIPT, explain};
 use super::heap::{Heap, Metered};
 use super::modules::Modules;
 use super::rejections::Rejections;
 use super::replayed::Replayed;
 use super::timers::Timers;
 use super::value::{Native, Text};
-use super::{Job, Link, arguments, dialects, discovery, output, store};
+use super::{Job, Link, arguments, dialects, discovery, output, saved, schemas, store};
 use crate::builtins;
 use crate::failure::{Failure, Kind};
 use crate::limits::{MIB, STACK_BYTES};
@@ -59,6 +59,7 @@ struct Run<'js> {
     calls: Rc<Calls<'js>>,
     timers: Rc<Timers<'js>>,
     unfilled_output: Rc<Cell<usize>>,
+    saved: Loaded,
 }
 
 impl<'js> Run<'js> {
@@ -79,12 +80,15 @@ impl<'js> Run<'js> {
         arguments::install(&native, link)?;
         dialects::install(&native, link)?;
         store::install(&native, link)?;
+        schemas::install(&native)?;
+        native.0.set("args", job.args)?;
         let (timers, chance) = (Timers::install(&native, link)?, Chance::install(&native, job.replay.clone())?);
         let replayed = job.replay.map(|replay| Replayed::new(replay, link.clone(), timers.clone()));
         Ok(Self {
             calls: Calls::install(&native, link, heap, job.limits.max_calls, chance, replayed)?,
             timers,
             unfilled_output: output::install(&native, link)?,
+            saved: saved::install(&native, link)?,
             main: modules.exports(&ctx, "main.js")?,
             ctx,
         })
@@ -133,6 +137,6 @@ impl<'js> Run<'js> {
             Stop::Threw(Error::Exception) => (Kind::Thrown, self.ctx.catch()),
             Stop::Threw(other) => return Kind::Internal(other.to_string()).into(),
         };
-        explain(&self.main, thrown, kind, prepared, self.calls.pending() > 0)
+        explain(&self.main, thrown, kind, prepared, &self.saved, self.calls.pending() > 0)
     }
 }

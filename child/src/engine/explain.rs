@@ -1,16 +1,25 @@
 //! Describes what a script threw: its message, its place, and the value that it is about.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use rquickjs::{Ctx, Function, Object, Result, Value};
 
 use super::value::{Text, strings};
-use crate::failure::{Failure, Kind, Position};
+use crate::failure::{Failure, Kind, Position, SavedFile};
 use crate::source::Prepared;
 use crate::source::blame::{Blame, Misuse, blame};
 
 /// The script's name in stack traces.
 pub const SCRIPT: &str = "script";
+/// What stands before a saved script's name there.
+pub const SAVED: &str = "scripts.";
 const SHAPES_SHOWN: usize = 3;
 const NOT_A_FUNCTION: &str = "TypeError: not a function";
+
+/// The saved scripts that have been compiled, by their names in stack traces.
+pub type Loaded = Rc<RefCell<HashMap<String, (Rc<Prepared>, SavedFile)>>>;
 
 /// What `js/errors/explain.js` says of a thrown value.
 struct Described {
@@ -38,12 +47,17 @@ pub fn explain<'js>(
     thrown: Value<'js>,
     kind: fn(String) -> Kind,
     prepared: &Prepared,
+    saved: &Loaded,
     has_open_calls: bool,
 ) -> Failure {
     let Ok(Described { mut message, stack, call, shapes }) = Described::new(main, thrown) else {
         return kind("The script threw a value that cannot be printed.".into()).into();
     };
-    let position = stack.lines().enumerate().find_map(|(depth, frame)| Some((depth, position_in_script(frame)?)));
+    let is_script = |&(_, (name, _)): &(usize, (&str, Position))| name == SCRIPT || saved.borrow().contains_key(name);
+    let frame = stack.lines().enumerate().filter_map(|(depth, frame)| Some((depth, place_of(frame)?))).find(is_script);
+    let position = frame.map(|(depth, (_, at))| (depth, at));
+    let within = frame.and_then(|(_, (name, _))| saved.borrow().get(name).cloned());
+    let prepared = within.as_ref().map_or(prepared, |(prepared, _)| &**prepared);
     let mut clues = vec![call];
     if let (Some((depth, at)), Some(shapes)) = (position, shapes) {
         let property = failed_property(&message).filter(|_| depth == 0);
@@ -60,13 +74,19 @@ pub fn explain<'js>(
         }
     }
     clues.retain(|clue| !clue.is_empty());
-    Failure { kind: kind(message), at: position.map(|(_, at)| prepared.origin(at)), clue: clues.join("\n") }
+    let at = position.map(|(_, at)| prepared.origin(at));
+    Failure { kind: kind(message), at, clue: clues.join("\n"), file: within.map(|(_, file)| Box::new(file)) }
 }
 
 pub(super) fn position_in_script(frame: &str) -> Option<Position> {
+    place_of(frame).filter(|(file, _)| *file == SCRIPT || file.starts_with(SAVED)).map(|(_, at)| at)
+}
+
+/// A stack frame's file, and its position there.
+fn place_of(frame: &str) -> Option<(&str, Position)> {
     let mut fields = frame.trim_end_matches(')').rsplit([':', '(', ' ']);
     let (column, line) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok().filter(|&line| line > 0)?);
-    (fields.next()? == SCRIPT).then_some(Position { line, column })
+    Some((fields.next()?, Position { line, column }))
 }
 
 /// The name, and `undefined` or `null`.

@@ -19,6 +19,8 @@ mod modules;
 mod output;
 mod rejections;
 mod replayed;
+mod saved;
+mod schemas;
 mod store;
 mod timers;
 mod value;
@@ -61,6 +63,7 @@ pub enum Event {
 
 pub struct Job {
     pub script: Script,
+    pub args: Option<String>,
     pub limits: Limits,
     pub tools: Vec<String>,
     pub unlisted: Vec<String>,

@@ -112,3 +112,10 @@ wire! {
         pub input: Box<RawValue>,
     }
 }
+
+impl Recorded {
+    /// Whether it holds a model's answer.
+    pub fn is_paid_for(&self) -> bool {
+        self.tool == super::ASK && self.answer.state == super::CallState::Done
+    }
+}

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::file;
 use super::lines::{Line, fold};
-use crate::protocol::{Note, OtherCall};
+use crate::protocol::{Note, OtherCall, Recorded};
 use crate::text::words;
 
 /// A script that is less like each recorded one than this is taken to go on from the last failure.
@@ -21,6 +21,7 @@ struct Candidate {
     written: SystemTime,
     is_finished: bool,
     is_lost: bool,
+    has_paid: bool,
     effects: Vec<OtherCall>,
 }
 
@@ -30,9 +31,11 @@ impl Candidate {
         let lines = file::read(&path).unwrap_or_else(|_| vec![Line::TooLarge]);
         let is_finished = matches!(lines.last(), Some(Line::Note(Note::Finished)));
         let is_lost = matches!(lines.last(), Some(Line::TooLarge));
-        let effects = fold(lines).calls.into_iter().filter(|call| call.answer.is_side_effect());
+        let calls = fold(lines).calls;
+        let has_paid = calls.iter().any(Recorded::is_paid_for);
+        let effects = calls.into_iter().filter(|call| call.answer.is_side_effect());
         let effects = effects.map(|call| OtherCall { record: file::id_of(&path), tool: call.tool, input: call.input });
-        Self { effects: effects.collect(), path, written, is_finished, is_lost }
+        Self { effects: effects.collect(), path, written, is_finished, is_lost, has_paid }
     }
 
     /// Whether running its script afresh could do something twice.
@@ -67,6 +70,7 @@ pub(super) fn choose(folder: &Path, code: &str) -> Option<(PathBuf, Vec<OtherCal
     let last_failure = close.iter().filter(|record| !record.is_finished).map(|record| record.written).max();
     close.retain(|record| !record.is_finished || last_failure < Some(record.written));
     // An attempt that changed nothing must not hide the one that did.
-    let chosen = close.remove(close.iter().position(Candidate::matters).unwrap_or(0));
+    let place = close.iter().position(Candidate::matters).or_else(|| close.iter().position(|record| record.has_paid));
+    let chosen = close.remove(place.unwrap_or(0));
     Some((chosen.path, close.into_iter().flat_map(|record| record.effects).collect()))
 }

@@ -143,7 +143,7 @@ impl Journal {
         if !ok {
             file::remove_old(&self.records);
         }
-        let id = (self.had_side_effects || self.ledger.has_side_effects()).then(|| self.id());
+        let id = (self.had_side_effects || self.ledger.is_worth_resuming()).then(|| self.id());
         let report = crash.map(|Crash { cause, output, spill_path }| {
             report_for_dead_child(&cause, &output, &self.ledger, id.as_deref(), &spill_path)
         });

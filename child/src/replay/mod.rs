@@ -237,9 +237,9 @@ impl Replay {
         std::mem::take(&mut self.notes)
     }
 
-    /// Whether running the script afresh could do something twice.
-    pub fn had_side_effects(&self) -> bool {
-        self.entries.iter().any(Entry::is_side_effect)
+    /// Whether running the script afresh could do something twice, or pay twice.
+    pub fn is_worth_resuming(&self) -> bool {
+        self.entries.iter().any(|entry| entry.is_side_effect() || entry.call.is_paid_for())
     }
 
     /// Whether nothing is left that a later resume would have to leave out or to retry.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::protocol::{Answer, CallState};
+use crate::protocol::{ASK, Answer, CallState};
 use crate::text::{counted, excerpt};
 
 const ARGUMENT_CHARS: usize = 120;
@@ -77,11 +77,12 @@ impl Ledger {
         self.0.retain(|_, entry| entry.state.is_some());
     }
 
-    /// Whether running the script afresh could do something twice.
-    pub fn has_side_effects(&self) -> bool {
-        self.0
-            .values()
-            .any(|entry| !entry.is_read_only && matches!(entry.state(), CallState::Done | CallState::Unknown))
+    /// Whether running the script afresh could do something twice, or pay twice.
+    pub fn is_worth_resuming(&self) -> bool {
+        self.0.values().any(|entry| match entry.state() {
+            CallState::Done => !entry.is_read_only || entry.tool == ASK,
+            state => !entry.is_read_only && state == CallState::Unknown,
+        })
     }
 
     /// Every side effect has a line.

@@ -55,7 +55,8 @@ impl Run {
         let engine = script.and_then(|script| {
             let [tools, unlisted, servers] =
                 [&mut request.tools, &mut request.unlisted, &mut request.servers].map(std::mem::take);
-            let job = Job { script, limits: request.limits.clone(), tools, unlisted, servers, replay: replay.clone() };
+            let (args, limits) = (request.args.take(), request.limits.clone());
+            let job = Job { script, args, limits, tools, unlisted, servers, replay: replay.clone() };
             Engine::spawn(job).map_err(|error| Kind::Internal(error.to_string()).into())
         });
         let seccomp = confine::deny_system_calls();

@@ -43,7 +43,9 @@ impl Outcome {
     fn error(&self, failure: &Failure, budget: usize) -> String {
         let Request { code, host, spill_path, .. } = &self.request;
         let message = failure.to_string();
-        let line = failure.at.and_then(|at| Some(format!("  at line {}: {}", at.line, source_line(code, at)?)));
+        let (code, place) =
+            failure.file.as_ref().map_or((code, "line ".to_owned()), |file| (&file.code, format!("{}:", file.path)));
+        let line = failure.at.and_then(|at| Some(format!("  at {place}{}: {}", at.line, source_line(code, at)?)));
         let hint = hints::next_step(failure, code, host);
         let parts = [&*head_and_tail(&message, budget, spill_path), &line.unwrap_or_default(), &failure.clue, &hint];
         joined(&parts, "\n")
@@ -58,7 +60,7 @@ impl Outcome {
         let Some(failure) = &self.failure else { return resumed };
 
         let can_resume =
-            self.ledger.has_side_effects() || replay.as_ref().is_some_and(|replay| replay.had_side_effects());
+            self.ledger.is_worth_resuming() || replay.as_ref().is_some_and(|replay| replay.is_worth_resuming());
         let way_on = match failure.kind {
             Kind::Resume(_) => None,
             _ => replay

@@ -47,7 +47,8 @@ impl Script {
     /// The stack that [`Self::prepare`] may need: a chain such as `!!!…` recurses once a byte,
     /// and its depth is known only after parsing. Untouched stack costs no memory.
     pub fn stack_bytes(&self) -> usize {
-        16 * limits::MIB + 1024 * self.text.len()
+        let saved = if self.text.contains("scripts") { limits::SAVED_BYTES } else { 0 };
+        16 * limits::MIB + 1024 * self.text.len().max(saved)
     }
 
     pub fn prepare(&self) -> Result<Prepared, Failure> {

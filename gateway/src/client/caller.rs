@@ -81,6 +81,10 @@ impl Caller {
         self.request(self.offers.roots.is_some(), "roots", ROOTS, json!({})).await
     }
 
+    pub fn can_sample(&self) -> bool {
+        self.offers.sampling.is_some() && !matches!(self.way, Way::None)
+    }
+
     /// Asks the client's model. The parameters and the result are those of `sampling/createMessage`.
     pub async fn sample(&self, params: Value) -> Result<Value, ErrorData> {
         self.request(self.offers.sampling.is_some(), "sampling", SAMPLE, params).await

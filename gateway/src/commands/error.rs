@@ -14,6 +14,10 @@ pub enum CommandError {
     Config(#[from] ConfigError),
     #[error("cannot read the script {}: {}", .0.display(), .1)]
     Script(PathBuf, io::Error),
+    #[error("{0}")]
+    NoScript(String),
+    #[error(transparent)]
+    Argument(#[from] codemode::saved::arguments::BadArgument),
     #[error("a gateway does not run behind another, since each would start the next")]
     Nested,
     #[error("the client's handshake failed: {0}")]

@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use codemode::limits::Limits;
+use codemode::saved;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use tokio_util::sync::CancellationToken;
@@ -41,6 +42,9 @@ pub enum Command {
         choice: Choice,
         #[command(flatten)]
         limits: Limits,
+        /// How many times a script may ask the client's model; 0 turns ask() off
+        #[arg(long, value_name = "N", default_value_t = 200)]
+        max_model_calls: u32,
     },
     /// Show each server, where it came from, and its tools
     List {
@@ -54,8 +58,11 @@ pub enum Command {
     },
     /// Run a script against the servers, with no model
     Run {
-        /// The script, or - for standard input
+        /// The script's file, a saved script's name, or - for standard input
         file: PathBuf,
+        /// The script's args
+        #[arg(value_name = "KEY=VALUE")]
+        args: Vec<String>,
         #[command(flatten)]
         choice: Choice,
         #[command(flatten)]
@@ -79,10 +86,23 @@ pub struct Choice {
     connecting: Connecting,
 }
 
-fn read_script(file: &Path) -> Result<Script, CommandError> {
+fn read_script(file: &Path, words: &[String], folders: &[PathBuf]) -> Result<Script, CommandError> {
+    let args = saved::arguments::from_words(words)?;
+    if let Some(name) = file.to_str().filter(|name| saved::is_name(name) && !file.is_file()) {
+        let scripts = saved::find(folders, name);
+        if saved::pick(&scripts, name).is_none() {
+            let unknown = saved::unknown(&scripts, name);
+            return Err(CommandError::NoScript(format!("{unknown} A project's scripts need --project.")));
+        }
+        return Ok(Script { code: saved::caller(folders, name, &args), ..Script::default() });
+    }
     let text = if file == "-" { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(file) };
     let text = text.map_err(|error| CommandError::Script(file.to_owned(), error))?;
-    Ok(Script { code: text.trim_start_matches('\u{feff}').to_owned(), ..Script::default() })
+    Ok(Script {
+        code: text.trim_start_matches('\u{feff}').to_owned(),
+        args: (!words.is_empty()).then_some(args),
+        ..Script::default()
+    })
 }
 
 impl Choice {
@@ -168,8 +188,8 @@ impl Command {
         let client = Client::new(&environment.cwd, matches!(self, Self::Serve { .. }));
         match self {
             Self::Serve { .. } if environment.filled(NESTING_MARK).is_some() => Err(CommandError::Nested),
-            Self::Serve { choice, limits } => {
-                let runner = Runner::new(limits, &cache);
+            Self::Serve { choice, limits, max_model_calls } => {
+                let runner = Runner::new(limits, max_model_calls, choice.sources.script_folders(environment), &cache);
                 choice
                     .with_servers(environment, client, async |servers, interrupted| {
                         serve(servers, runner, interrupted).await
@@ -187,8 +207,9 @@ impl Command {
                     })
                     .await
             }
-            Self::Run { file, choice, limits } => {
-                let (script, runner) = (read_script(&file)?, Runner::new(limits, &cache));
+            Self::Run { file, args, choice, limits } => {
+                let folders = choice.sources.script_folders(environment);
+                let (script, runner) = (read_script(&file, &args, &folders)?, Runner::new(limits, 0, folders, &cache));
                 choice
                     .with_servers(environment, client, async |servers, interrupted| {
                         run(servers, runner, script, interrupted).await

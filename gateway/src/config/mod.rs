@@ -105,6 +105,12 @@ impl Sources {
         self.config.iter().map(|path| environment.path(path)).collect()
     }
 
+    /// Where saved scripts are, nearest first. A project's come only with `--project`.
+    pub fn script_folders(&self, environment: &Environment) -> Vec<PathBuf> {
+        let project = locations::project_folders(environment).into_iter().rev().filter(|_| self.project);
+        project.chain([environment.home.as_path()]).map(|folder| folder.join(codemode::saved::FOLDER)).collect()
+    }
+
     /// The flags that make this choice again.
     pub fn flags(&self, environment: &Environment) -> Vec<String> {
         let from = self.from.iter().flat_map(|client| ["--from".to_owned(), client.name()]);

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use codemode::protocol::{Answer, Call};
+use codemode::protocol::{ASK, Answer, Call, CallState};
 use tokio::task::{JoinError, JoinSet};
 
+use super::ask;
 use crate::client::Caller;
 use crate::toolbox::{Route, Toolbox};
 
@@ -25,11 +26,14 @@ pub struct Calls<'a> {
     tasks: JoinSet<Finished>,
     /// For each call in flight, whether its server may have it.
     were_sent: HashMap<u32, Arc<AtomicBool>>,
+    model_calls: u32,
+    max_model_calls: u32,
 }
 
 impl<'a> Calls<'a> {
-    pub fn new(toolbox: &'a Toolbox, caller: &'a Caller) -> Self {
-        Self { toolbox, caller, routes: toolbox.routes(), tasks: JoinSet::new(), were_sent: HashMap::new() }
+    pub fn new(toolbox: &'a Toolbox, caller: &'a Caller, max_model_calls: u32) -> Self {
+        let (tasks, were_sent, model_calls) = Default::default();
+        Self { toolbox, caller, routes: toolbox.routes(), tasks, were_sent, model_calls, max_model_calls }
     }
 
     pub fn in_flight(&self) -> usize {
@@ -42,6 +46,10 @@ impl<'a> Calls<'a> {
 
     /// Gives whether the call only reads, or `None` if there is no such tool.
     pub fn start(&mut self, call: &Call) -> Option<bool> {
+        if call.tool == ASK {
+            self.ask(call);
+            return Some(true);
+        }
         let Route { upstream, operation } = self.routes.get(&call.tool)?.clone();
         let (input, caller, read_only) = (call.input.clone(), self.caller.clone(), upstream.only_reads(&operation));
         let id = call.id;
@@ -49,6 +57,19 @@ impl<'a> Calls<'a> {
         self.tasks
             .spawn(async move { Finished::Call(id, upstream.call(&operation, input.get(), &caller, &was_sent).await) });
         Some(read_only)
+    }
+
+    fn ask(&mut self, call: &Call) {
+        let (id, caller) = (call.id, self.caller.clone());
+        let request = ask::request(call.input.get(), &caller, self.model_calls, self.max_model_calls);
+        self.model_calls += u32::from(request.is_ok());
+        self.were_sent.insert(id, Arc::new(request.is_ok().into()));
+        self.tasks.spawn(async move {
+            match request {
+                Ok(params) => Finished::Call(id, ask::answer(params, &caller).await),
+                Err(why) => Finished::Call(id, Answer::new(CallState::Denied, why)),
+            }
+        });
     }
 
     pub fn look_up(&mut self, spelt: String) {

@@ -1,5 +1,6 @@
 //! Runs scripts, each in its own child, and keeps what outlasts one: the store, the record, shapes and long output.
 
+mod ask;
 mod calls;
 mod child;
 mod deadline;
@@ -13,8 +14,9 @@ use std::sync::{Mutex, MutexGuard};
 use codemode::catalog::shape_cache;
 use codemode::host::{Effect, Host, ToolTraits};
 use codemode::limits::Limits;
-use codemode::protocol::{Message, Question, Report, Request};
+use codemode::protocol::{ASK, Message, Question, Report, Request};
 use codemode::record::{Crash, Ending, Journal, Opening, ResumeArguments};
+use codemode::saved;
 use codemode::store::{NOT_STORED, Store};
 use serde::Deserialize;
 use serde_json::Value;
@@ -35,6 +37,9 @@ const RECORDS_FOLDER: &str = "records";
 #[serde(deny_unknown_fields)]
 pub struct Script {
     pub code: String,
+    /// As JSON. Only the command line gives any.
+    #[serde(skip)]
+    pub args: Option<String>,
     pub timeout_ms: Option<u32>,
     #[serde(default)]
     pub resume: Value,
@@ -52,6 +57,9 @@ struct State {
 
 pub struct Runner {
     pub limits: Limits,
+    /// The folders of the saved scripts. An earlier one wins.
+    pub saved: Vec<PathBuf>,
+    pub max_model_calls: u32,
     cache_folder: PathBuf,
     /// Whose records these are. Gateways that start in one folder share them, so a record outlasts a restart.
     owner: String,
@@ -75,15 +83,24 @@ fn host(toolbox: &Toolbox, is_resumed: bool) -> Host {
     let routes = is_resumed.then(|| toolbox.routes()).into_iter().flatten();
     let readers = routes.filter(|(_, route)| route.upstream.only_reads(&route.operation));
     let reads = ToolTraits { effect: Some(Effect::Reads), ..ToolTraits::default() };
-    Host { tools: readers.map(|(name, _)| (name, reads.clone())).collect(), ..Host::command_line() }
+    let ask = (ASK.to_owned(), ToolTraits { effect: Some(Effect::Computes), ..ToolTraits::default() });
+    Host { tools: readers.map(|(name, _)| (name, reads.clone())).chain([ask]).collect(), ..Host::command_line() }
 }
 
 impl Runner {
-    pub fn new(limits: Limits, cache_folder: &Path) -> Self {
+    pub fn new(limits: Limits, max_model_calls: u32, saved: Vec<PathBuf>, cache_folder: &Path) -> Self {
         let spill_folder = std::env::temp_dir().join(format!("{}-{}", crate::NAME, Uuid::new_v4().simple()));
         let cwd = std::env::current_dir().unwrap_or_default();
         let owner = format!("{:x}", Sha256::digest(cwd.as_os_str().as_encoded_bytes()));
-        Self { limits, owner, cache_folder: cache_folder.to_owned(), spill_folder, state: Mutex::default() }
+        Self {
+            limits,
+            saved,
+            max_model_calls,
+            owner,
+            cache_folder: cache_folder.to_owned(),
+            spill_folder,
+            state: Mutex::default(),
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -115,7 +132,7 @@ impl Runner {
         caller: &Caller,
         cancelled: &CancellationToken,
     ) -> Report {
-        let Script { code, timeout_ms, resume, redo, done } = script;
+        let Script { code, args, timeout_ms, resume, redo, done } = script;
         let opening = Opening {
             records: self.cache_folder.join(RECORDS_FOLDER).to_string_lossy().into_owned(),
             owner: self.owner.clone(),
@@ -132,6 +149,7 @@ impl Runner {
         let request = Request {
             token: Uuid::new_v4().to_string(),
             code,
+            args,
             limits: self.limits.clone(),
             host: host(toolbox, record.is_some()),
             timeout_ms,
@@ -171,11 +189,14 @@ impl Runner {
                 .map_or_else(|error| Message::NoReply(error.to_string()), Message::Reply),
             Question::Schema { tool, .. } => serde_json::to_string(&toolbox.catalog_of(&tool))
                 .map_or_else(|error| Message::NoReply(error.to_string()), Message::Reply),
+            Question::Scripts(name) => Message::Reply(serde_json::json!(saved::find(&self.saved, &name)).to_string()),
             Question::Store => Message::Reply(self.state().store.to_json()),
             Question::Tool(_) => Message::NoReply("the relay looks tools up".to_owned()),
             Question::Readable(_) => Message::NoReply("scripts have no file tools here".to_owned()),
         };
-        let outcome = relay::run(&mut child, request, Calls::new(toolbox, caller), reply, cancelled, log).await;
+        let outcome =
+            relay::run(&mut child, request, Calls::new(toolbox, caller, self.max_model_calls), reply, cancelled, log)
+                .await;
         if outcome.is_err() {
             child.kill().await;
         }

@@ -1,0 +1,110 @@
+// Serves /codemode run, save and scripts. None of them makes a model request.
+import type { CommandRunResult, EngineInterface, On } from 'claude-code'
+import { helper } from '../binary.ts'
+import { TOOL } from '../prompt.ts'
+import { runScript } from '../run/script.ts'
+import type { Plugin } from '../state.ts'
+import { messageOf } from '../text.ts'
+import { readDenyRules } from '../tools/access.ts'
+import type { CodemodeRun } from '../transcript.d.ts'
+import { type Scene, drawScript } from '../view/draw.tsx'
+import { readRun } from '../view/kept.ts'
+import { printable } from '../view/printable.ts'
+import { watched } from '../view/watch.ts'
+import { savedFolders, savedScripts } from './files.ts'
+
+/** Claude Code's own patience with a server that is starting, in tenths of a second. */
+const SERVER_WAITS = 300
+
+/** How long a finished run waits for Claude Code to give its row an id. */
+const ROW_MS = 3000
+
+export function serveSaved(on: On, plugin: Plugin): void {
+  on('command.run', { command: 'codemode', args: /^\s*(run|save|scripts)(\s|$)/ }, async ($, e, next) => {
+    const [, verb, rest = ''] = /(\w+)\s*(.*)/s.exec(e.args.trim()) ?? []
+    try {
+      if (verb === 'scripts') return { text: await list($, plugin), isTextDisplayOnly: true }
+      if (rest === '') throw new Error('Use /codemode run NAME key=value …, or /codemode save NAME what it does.')
+      return verb === 'run' ? await run($, plugin, rest, next.signal) : { text: await save($, rest) }
+    } catch (error) {
+      return { text: printable(messageOf(error)), isTextDisplayOnly: true, exitCode: 1 }
+    }
+  })
+
+  on('session.append', { door: 'command' }, ($, e, next) => {
+    if (String(e.message.content[0]?.text).startsWith('<local-command-stdout>')) plugin.onCommandRow?.(e.uuid)
+    return next(e)
+  })
+
+  on('ui.render', { component: 'CommandOutput', props: { command: 'codemode' } }, async ($, e, next) => {
+    const output = e.props.text.replace(/^codemode: ?/, '')
+    const kept = await readRun($, e.requestId, false)
+    return kept ? draw($, $.ui.resolve(e), kept, output) : next(e)
+  })
+
+  // A command has no row until it ends.
+  on('ui.render', { component: 'AbovePrompt' }, async ($, e, next) => {
+    const { command } = plugin
+    const live = command && (await readRun($, command.tool_use_id, true))
+    return live ? draw($, $.ui.resolve(e), { ...live, code: command.code }) : next(e)
+  })
+}
+
+/** The output is for the person, so all of it shows. */
+async function draw($: EngineInterface, elements: Scene['elements'], run: CodemodeRun, output?: string) {
+  const [isErrored, isInterrupted] = [run.state === 'failed', run.state === 'interrupted']
+  const props = { input: { code: run.code }, output, isErrored, isInterrupted } as Scene['props']
+  return drawScript({ elements, props, run, folder: await $.session.root(), isCommand: true })
+}
+
+async function run($: EngineInterface, plugin: Plugin, line: string, signal: AbortSignal): Promise<CommandRunResult> {
+  const code = JSON.parse(await helper($, plugin.binary, ['caller', ...(await savedFolders($))], line))
+  for (let waits = 0; waits < SERVER_WAITS && !signal.aborted; waits++) {
+    const { value: servers } = await $.state.get({ plugin: 'engine', key: 'servers' })
+    if (!servers?.some(({ state }) => state === 'pending')) break
+    await $.process.run(['sleep', '0.1'])
+  }
+  await Promise.all([$.tool.list(), readDenyRules($, plugin)])
+  const command = (plugin.command = { tool_use_id: crypto.randomUUID(), code })
+  $.ui.invalidate('ui.render')
+  const row = Promise.withResolvers<string>()
+  const keptAs = (): Promise<string> =>
+    Promise.race([row.promise, $.clock.sleep(ROW_MS).then(() => command.tool_use_id)])
+  const ended = await watched($, plugin, { ...command, keptAs }, signal, watcher =>
+    runScript($, plugin, { code }, signal, watcher, true),
+  )
+  plugin.onCommandRow = row.resolve
+  plugin.command = undefined
+  $.ui.invalidate('ui.render')
+  const text = printable([ended.deny ?? ended.result, ...(ended.context ?? [])].join('\n')) || '(no output)'
+  const exitCode = Number(ended.deny !== undefined || ended.isEnd === true)
+  // Claude Code keeps the command without its arguments.
+  return { text, context: [`The user ran this script: ${code}`], exitCode }
+}
+
+async function save($: EngineInterface, line: string): Promise<string> {
+  const words = line.split(/\s+/)
+  const [file = '', ...about] = words.filter(word => word !== '--force')
+  const [, name, ending] = /^(?!-)([\p{L}\p{N}_-]+)(\.[jt]s)?$/u.exec(file) ?? []
+  if (!name) throw new Error("A script's name has only letters, digits, - and _, and no path.")
+  const uses = (await $.session.messages()).flatMap(message => message.toolUses)
+  const answered = uses.filter(use => use.tool === TOOL && use.text !== undefined && !use.isError)
+  let last = answered.pop()
+  // A script that the person stopped has no error result.
+  while (last && (await readRun($, last.tool_use_id, false))?.state === 'stopped') last = answered.pop()
+  if (!last) throw new Error('No script has succeeded in this conversation, so there is none to save.')
+  const stem = `${(await savedFolders($))[0]}/${name}`
+  const taken = (await $.fs.exists(`${stem}.js`)) ? '.js' : (await $.fs.exists(`${stem}.ts`)) ? '.ts' : undefined
+  const path = stem + (taken ?? ending ?? '.js')
+  const code = String(last.input.code).replace(/^\s*```\w*\n([^]*)```\s*$/, '$1')
+  const text = `${about.length > 0 ? `// ${about.join(' ')}\n` : ''}${code.trim()}\n`
+  const ifVersion = taken && words.includes('--force') ? Number((await $.fs.stat(path)).version) : 0
+  if (!(await $.fs.write(path, text, { ifVersion })).isSet)
+    throw new Error(`${path} exists. Add --force to replace it.`)
+  return `Saved as ${path}. Run it with /codemode run ${name}.`
+}
+
+async function list($: EngineInterface, plugin: Plugin): Promise<string> {
+  const lines = (await savedScripts($, plugin)).map(({ path, line }) => `${line}\n  ${path}`)
+  return printable(lines.join('\n')) || 'There are no saved scripts. /codemode save NAME keeps the last that succeeded.'
+}
