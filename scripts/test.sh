@@ -55,4 +55,4 @@ node --test --test-concurrency=2 --test-reporter=spec tests/*/*.test.mjs
 
 step "Commands under zsh, the usual shell on macOS"
 CODEMODE_TEST_SHELL=$(command -v zsh) node --test --test-concurrency=2 --test-reporter=spec \
-  tests/e2e/shell.test.mjs tests/e2e/data.test.mjs
+  tests/e2e/commands.test.mjs tests/e2e/data.test.mjs tests/e2e/search.test.mjs tests/e2e/shell.test.mjs

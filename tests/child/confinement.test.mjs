@@ -6,9 +6,10 @@ import { test } from 'node:test'
 import { post, runChild } from '../harness/child.mjs'
 import { execute } from '../harness/session.mjs'
 import { check, fails, has, lacks } from '../harness/table.mjs'
-import { BINARY, workspace } from '../harness/workspace.mjs'
+import { BINARY, IS_EMULATED, workspace } from '../harness/workspace.mjs'
 
-const onLinux = { skip: process.platform !== 'linux' }
+// An emulator has no seccomp, and /proc shows its threads in place of the child's.
+const onLinux = { skip: process.platform !== 'linux' || IS_EMULATED }
 
 test('each escape fails from inside the confined process, on both threads', onLinux, async t => {
   const probe = JSON.parse(

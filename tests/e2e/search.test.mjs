@@ -17,9 +17,10 @@ const ALL_THREE = [
   ]),
 ]
 
-const inShell = (bashrc, ripgreprc, more) => () => {
+const inShell = (startup, ripgreprc, more) => () => {
   const space = workspace(FILES)
-  space.write(join(space.home, '.bashrc'), `${bashrc}\nexport RIPGREP_CONFIG_PATH=~/.ripgreprc\n`)
+  for (const name of ['.bashrc', '.zshenv'])
+    space.write(join(space.home, name), `${startup}\nexport RIPGREP_CONFIG_PATH=~/.ripgreprc\n`)
   if (ripgreprc) space.write(join(space.home, '.ripgreprc'), ripgreprc)
   return { space, settings: { permissions: { deny } }, ...more }
 }

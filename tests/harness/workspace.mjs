@@ -19,6 +19,8 @@ export const CLAUDE = join(ROOT, 'tests/node_modules/.bin/claude')
 const BUILD = join(ROOT, 'target', process.env.CODEMODE_TEST_PROFILE ?? 'release')
 export const BINARY = join(BUILD, 'codemode')
 export const GATEWAY = join(BUILD, 'codemode-mcp')
+/** Whether scripts/cross.sh runs the binary for another processor. */
+export const IS_EMULATED = BUILD.endsWith('emulated')
 /** The shell in which Claude Code runs commands. */
 export const SHELL = process.env.CODEMODE_TEST_SHELL ?? '/bin/bash'
 
