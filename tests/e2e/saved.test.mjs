@@ -136,3 +136,15 @@ test('/codemode save keeps the last script that succeeded, and does not overwrit
   await command('save taken --force')
   assert.equal(space.read('.codemode/taken.ts'), 'return args.n ?? 2\n')
 })
+
+test('/codemode save passes over a script that the person stopped', async t => {
+  const turns = { go: [script('return 1'), script("await tools.Write({ file_path: 'a', content: '' })")] }
+  const { say, sees, press, screen, read } = await terminal(t, { turns })
+  await say('go')
+  await sees('Do you want to')
+  await until(() => screen().includes('Stopped') || void press('2'))
+  press('C-u')
+  await say('/codemode save job')
+  await sees('Saved as')
+  assert.equal(read('.codemode/job.js'), 'return 1\n')
+})
