@@ -87,7 +87,11 @@ export type Request = {
 /**
  * Sent back as the `authorization` header of each POST.
  */
-token: string, code: string, limits: Limits, host: Host,
+token: string, code: string,
+/**
+ * The script's `args`, as JSON.
+ */
+args?: string, limits: Limits, host: Host,
 /**
  * Takes the place of the time limit in `limits`, as `// @options` does.
  */
@@ -337,7 +341,23 @@ export type Answered = { id: number, answer: Answer, };
 
 export type Question = { "catalog": { schemas: boolean, } } | { "schema": { tool: string, fresh: boolean, } } | "store" | { "readable": Array<string> } | { "tool": string } | { "scripts": string };
 
-export type Saved = { name: string, path: string, line: string, code: unknown };
+export type Saved = {
+/**
+ * The file's name without its ending.
+ */
+name: string,
+/**
+ * Absolute.
+ */
+path: string,
+/**
+ * How to call it and what it does, on one line.
+ */
+line: string,
+/**
+ * Its text, or why that cannot be read. Present only for the script that was asked for.
+ */
+code: unknown, };
 
 export type Listening = { version: number, pid: number, socket: string,
 /**
@@ -485,7 +505,15 @@ calls: number,
 /**
  * Negative if they cost more than they saved.
  */
-savedChars: number, };
+savedChars: number,
+/**
+ * How many of the calls went to a model.
+ */
+modelCalls?: number,
+/**
+ * What those cost, which `saved_chars` has counted.
+ */
+modelTokens?: number, };
 
 export type Facts = {
 /**
