@@ -253,7 +253,15 @@ report: Report | null,
  */
 warning: string | null, };
 
-export type Step = { "open": Opening } | { "write": Line } | { "close": Ending };
+export type Step = { "open": Opening } | { "write": Line } | { "undo": {
+/**
+ * The folder for the copies of this session.
+ */
+folder: string,
+/**
+ * What to do.
+ */
+step: UndoStep, } } | { "close": Ending };
 
 export type Opened = { "ready": {
 /**
@@ -337,9 +345,119 @@ excusedUnless: Array<string> | null,
  */
 bare: string | null, };
 
+export type Queued = {
+/**
+ * As in [`Call`].
+ */
+id: number,
+/**
+ * The tool's name.
+ */
+tool: string,
+/**
+ * From the child, only the short arguments.
+ */
+input: Record<string, unknown>, };
+
+export type Scope = "edits" | "tool" | "commands";
+
+export type Asking = {
+/**
+ * What a grant would cover.
+ */
+scope: Scope,
+/**
+ * The call, with its whole input.
+ */
+call: Queued,
+/**
+ * The script's other calls in that scope that have not run.
+ */
+others: Array<Queued>,
+/**
+ * Paths are shown relative to it.
+ */
+folder: string,
+/**
+ * Who makes the call, as a sentence's subject.
+ */
+caller: string,
+/**
+ * Whether the file is removed once it has been written.
+ */
+removes: boolean,
+/**
+ * The terminal's height. A command is listed only if it would be in view.
+ */
+rows: number, };
+
+export type Dialog = {
+/**
+ * Plain text.
+ */
+question: string,
+/**
+ * The label of the answer that grants.
+ */
+all: string,
+/**
+ * The commands that stand in it in full.
+ */
+listed: Array<number>,
+/**
+ * Whether some of the call is not shown.
+ */
+isCut: boolean, };
+
+export type UndoStep = { "before": {
+/**
+ * Absolute.
+ */
+path: string,
+/**
+ * The call, or each that it could be.
+ */
+calls: Array<number>, } } | { "after": number } | { "plan": {
+/**
+ * Whether it is of the last script that changed files, and not of this one.
+ */
+last: boolean, } } | { "check": string } | { "restore": string } | { "finish": { [key in string]: string } };
+
+export type Original = {
+/**
+ * Absolute.
+ */
+path: string,
+/**
+ * As near as text can give it. Absent if the script created the file.
+ */
+content: string | null, };
+
+export type Undone = {
+/**
+ * The files that are as they were.
+ */
+restored: Array<string>,
+/**
+ * The files that the script had created.
+ */
+removed: Array<string>,
+/**
+ * The files that were left alone, each with why.
+ */
+skipped: { [key in string]: string },
+/**
+ * The calls of which nothing remains.
+ */
+calls: Array<number>,
+/**
+ * For a person and for the model.
+ */
+text: string, };
+
 export type Answered = { id: number, answer: Answer, };
 
-export type Question = { "catalog": { schemas: boolean, } } | { "schema": { tool: string, fresh: boolean, } } | "store" | { "readable": Array<string> } | { "tool": string } | { "scripts": string };
+export type Question = { "catalog": { schemas: boolean, } } | { "schema": { tool: string, fresh: boolean, } } | "store" | { "readable": Array<string> } | { "tool": string } | { "scripts": string } | "undo";
 
 export type Saved = {
 /**
@@ -581,7 +699,7 @@ history: ScriptTotals,
  */
 promptChars: number, };
 
-export type Event = { "listening": Listening } | { "call": Call } | { "note": Note } | { "ask": Question } | { "output": string } | { "done": Report };
+export type Event = { "listening": Listening } | { "call": Call } | { "queued": Array<Queued> } | { "note": Note } | { "ask": Question } | { "output": string } | { "done": Report };
 
 export type Message = { "answer": Answered } | { "reply": string } | { "noReply": string } | { "paused": boolean } | { "stop": { reason: string, answers: Array<Answered>, } };
 

@@ -4,6 +4,7 @@ import type { On, PluginOptions } from 'claude-code'
 import { adoptBinary, startBootstrap } from './bootstrap.ts'
 import { followCalls } from './calls/register.ts'
 import { takeNotices } from './commands/register.tsx'
+import { followAsks } from './grants/settle.ts'
 import { startOutside } from './host/outside.ts'
 import { showProblems } from './problems.ts'
 import { DESCRIPTION, INPUT_SCHEMA } from './prompt.ts'
@@ -17,6 +18,7 @@ import { readDenyRules } from './tools/access.ts'
 import { retriedExposure } from './tools/exposure.ts'
 import { lateSignatures, prepareSchemas } from './tools/placement.ts'
 import { placeTools } from './tools/register.ts'
+import { serveUndo } from './undo/register.ts'
 import { drawScripts } from './view/register.tsx'
 import { watched } from './view/watch.ts'
 
@@ -25,10 +27,12 @@ export function register(on: On, options: PluginOptions): void {
   followSession(on, plugin)
   serveScripts(on, plugin)
   followCalls(on, plugin)
+  followAsks(on, plugin)
   takeNotices(on, plugin)
   placeTools(on, plugin)
-  drawScripts(on)
+  drawScripts(on, plugin)
   serveSaved(on, plugin)
+  serveUndo(on, plugin)
   serveStatus(on, plugin)
 }
 

@@ -10,6 +10,7 @@ export type Settings = {
   inlineBudget: number
   maxModelCalls: number
   learnSchemas: boolean
+  approveOnce: boolean
   problems: string[]
 }
 
@@ -46,6 +47,7 @@ export function readSettings(options: PluginOptions): Settings {
     inlineBudget: whole('inlineBudget', 3000, 0, 1_000_000),
     maxModelCalls: whole('maxModelCalls', 200, 0, 1_000_000),
     learnSchemas: either('learnSchemas', 'true', 'false') === 'true',
+    approveOnce: either('approveOnce', 'true', 'false') === 'true',
     problems,
   }
 }

@@ -2,7 +2,7 @@
 // with what it belongs to: a conversation, an agent, a run of a script, or one of its calls.
 import type { BinarySearch } from './binary.ts'
 import type { Outside } from './host/outside.ts'
-import type { Answer, Answered, Call, Plan } from './protocol.ts'
+import type { Answer, Answered, Call, Original, Plan, Queued, Scope, Undone } from './protocol.ts'
 import type { Outbox } from './run/outbox.ts'
 import type { Recording } from './run/record.ts'
 import type { Settings } from './settings.ts'
@@ -56,6 +56,8 @@ export type Schemas = {
 export type Dialogs = {
   isOpen: boolean
   closedAt: number
+  /** The terminal's height, as of the last script that was drawn. */
+  rows?: number
   /** The children that are running. Their clocks stop while a dialog is open. */
   children: Set<Outbox>
 }
@@ -105,6 +107,21 @@ export type Watcher = {
   onCallEnd(call: NestedCall, answer: Answer | undefined, result: unknown): void
   /** What the calls would have put in the context, had the model made them directly. */
   onShown(chars: number): void
+  onOutput(text: string): void
+}
+
+/** What the person has answered for the rest of one run. */
+export type Grant = {
+  /** `edits`, or the name of an MCP tool. */
+  kinds: Set<string>
+  /** By call, the command as it was shown. */
+  commands: Map<number, string>
+  /** Their No. */
+  refusal?: string
+  /** The calls that have not ended. */
+  pending: Set<NestedCall>
+  /** Dialogs take turns. */
+  turn: Promise<void>
 }
 
 export type Run = {
@@ -122,6 +139,11 @@ export type Run = {
   modelCalls: number
   /** It was started by /codemode run, so no turn is running. */
   isByPerson: boolean
+  /** The calls that wait for their turn in the child. */
+  queued: Map<number, Queued>
+  grant: Grant
+  /** Present for /codemode undo. */
+  undoing?: { undone?: Undone }
   /** What the user's hooks had to say, each once. */
   feedback: Set<string>
   output: string
@@ -155,6 +177,19 @@ export type NestedCall = Call & {
   endedAt?: number
   /** A dialog is open or queued for it. */
   isWaiting: boolean
+  /** Settles when it ceases to wait. */
+  answered?: { promise: Promise<void>; resolve: () => void }
+  wasQueued?: boolean
+  /** What Claude Code would ask a person. It has a scope if a grant may answer it. */
+  asked?: { input: Record<string, unknown>; json: string; reason: string; scope: Scope | undefined }
+  /** It waits for codemode's own dialog. */
+  isHeld?: boolean
+  /** Once it has been held: the input that got a Yes, as JSON, or else empty. */
+  approval?: string
+  /** Its file has been copied for undo. */
+  isCopied?: boolean
+  /** Present for a call by which undo puts a file back. */
+  original?: Original
   /** A PermissionRequest hook refused it in the person's place. */
   isHookDenied?: boolean
   /** False only while it is certain that the tool has not started. */

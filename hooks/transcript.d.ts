@@ -37,6 +37,8 @@ export type CodemodeRun = CodemodeModelCost & {
   /** The start of the script, if a person ran it: that row has no input to show. */
   code?: string
   calls: CodemodeCallRow[]
+  /** The end of what it has printed, while it runs and after Esc. */
+  printed?: string
   fileCount: number
   added: number
   removed: number

@@ -30,6 +30,12 @@ declare function store(key: string, value: unknown): void
 declare function load(key: string): any
 
 /**
+ * Puts back the files that this script changed with Edit, Write or NotebookEdit, removes those that it created, and
+ * prints a summary. It skips a file that something else has changed. Commands and MCP calls are not undone.
+ */
+declare function undo(): Promise<{ restored: string[]; removed: string[]; skipped: { path: string; reason: string }[] }>
+
+/**
  * All the items of a list that is paged by cursor, token, page number or offset, from the page that `args` names.
  * It waits out rate limits, and throws rather than give a part. `how` is needed only when its error asks for it.
  */

@@ -33,13 +33,14 @@ lazyGlobals('retry/retry.js', ['retry'])
 lazyGlobals('output/peek.js', ['peek'])
 lazyGlobals('data/lines.js', ['lines'])
 lazyGlobals('ask/ask.js', ['ask'])
+lazyGlobals('undo/undo.js', ['undo'])
 lazyGlobal('ALL_TOOLS', native.allTools)
 lazyGlobal('args', () => JSON.parse(native.args ?? '{}'))
 lazyGlobal('scripts', () => native.load('saved/scripts.js').scriptsOf({ thrown, noteReturn }, []))
 
 /** Scripts could call a server by one of these names before it was a global, so the server keeps it. */
 const YIELD_TO_SERVERS = ['CSV', 'YAML', 'TOML', 'HTML', 'parseData', 'diff', 'lines', 'paginate', 'retry', 'peek']
-YIELD_TO_SERVERS.push('ask', 'args', 'scripts')
+YIELD_TO_SERVERS.push('ask', 'args', 'scripts', 'undo')
 for (const [name, server] of native.globalServers) {
   if (!(name in globalThis) || YIELD_TO_SERVERS.includes(name))
     lazyGlobal(name, () => native.load('tools/tools.js').mcp[server])

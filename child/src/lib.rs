@@ -39,6 +39,7 @@ pub mod shell;
 pub mod source;
 pub mod store;
 pub mod text;
+mod undo;
 mod web;
 mod wire;
 

@@ -44,6 +44,8 @@ pub const STORE_BYTES: usize = 32 * MIB;
 pub const RECORD_BYTES: usize = 64 * MIB;
 /// Long enough to go on after a weekend. A record holds results, so it should not stay for ever.
 pub const RECORD_DAYS: u64 = 7;
+/// The files that one script changed, as they were before. An undo sends them all to the host at once.
+pub const UNDO_BYTES: usize = 32 * MIB;
 /// A script that has passed a limit ends soon, but its calls in flight get this long to show their fate.
 pub const SETTLE_GRACE_MS: u32 = 1000;
 /// The usual estimate, by which token budgets become character budgets.

@@ -107,6 +107,17 @@ wire! {
         pub guard: Option<Guard>,
     }
 
+    /// A call that waits for its turn.
+    pub struct Queued {
+        /// As in [`Call`].
+        pub id: u32,
+        /// The tool's name.
+        pub tool: String,
+        /// From the child, only the short arguments.
+        #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
+        pub input: Value,
+    }
+
     pub struct Answered {
         pub id: u32,
         pub answer: Answer,
@@ -126,6 +137,8 @@ wire! {
         Tool(String),
         /// Replied to with each [`crate::saved::Saved`] that may be read, and the text of the one with this name.
         Scripts(String),
+        /// Has the script's changes to files put back. Replied to with what that came to.
+        Undo,
     }
 
     pub struct Listening {
@@ -161,6 +174,8 @@ wire! {
     pub enum Event {
         Listening(Listening),
         Call(Call),
+        /// The calls that have begun to wait since the last such event. Each comes as a call later.
+        Queued(Vec<Queued>),
         /// For the record.
         Note(Note),
         Ask(Question),
@@ -214,8 +229,10 @@ mod tests {
 
     use super::*;
     use crate::commands::plan::{Plan, PlanRequest};
+    use crate::commands::question;
     use crate::commands::record::{Opened, Step};
     use crate::display::{changes, savings, status};
+    use crate::undo;
     use crate::{catalog, confine, exposure, host, limits, record};
 
     macro_rules! declarations {
@@ -263,6 +280,13 @@ mod tests {
                 Answer,
                 Call,
                 crate::shell::Command,
+                Queued,
+                question::Scope,
+                question::Asking,
+                question::Dialog,
+                undo::UndoStep,
+                undo::Original,
+                undo::Undone,
                 Answered,
                 Question,
                 crate::saved::Saved,

@@ -1,6 +1,7 @@
 // Makes one of a script's calls as the agent's own, so that it meets the same rules, hooks and dialogs.
 import type { EngineInterface, ToolCallResult } from 'claude-code'
 import { callCommand } from '../commands/command.ts'
+import { withApproval } from '../grants/ask.ts'
 import { denied, unknown } from '../host/states.ts'
 import { wantsReadFirst } from '../host/refusals.ts'
 import { withResources } from '../host/saved.ts'
@@ -36,6 +37,10 @@ async function callAndRetry($: EngineInterface, call: NestedCall): Promise<ToolC
 }
 
 async function callAsAgent($: EngineInterface, call: NestedCall): Promise<ToolCallResult> {
+  return withApproval($, call, () => sendOnce($, call))
+}
+
+async function sendOnce($: EngineInterface, call: NestedCall): Promise<ToolCallResult> {
   const { agent, cancel } = call.run
   const cut = new AbortController()
   // A command on its way to the background is stopped by its id, which a cut would lose.
@@ -49,5 +54,7 @@ async function callAsAgent($: EngineInterface, call: NestedCall): Promise<ToolCa
   } finally {
     cancel.signal.removeEventListener('abort', onCancel)
     closeCall(call)
+    // Only now, since a PostToolUse hook may have formatted the file.
+    if (call.isCopied) await call.run.recording.undo({ after: call.id }).catch(() => {})
   }
 }

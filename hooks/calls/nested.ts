@@ -8,15 +8,18 @@ import { failed, unknown } from '../host/states.ts'
 import { filePathOf } from '../host/tools.ts'
 import { makeWhole, wasCut } from '../host/whole.ts'
 import { absolutePath } from '../paths.ts'
-import type { NestedCall } from '../state.ts'
+import type { Agent, NestedCall } from '../state.ts'
 import { messageOf } from '../text.ts'
 import { readPiece, wantsLines } from './lines.ts'
+import { withCopy } from '../undo/copies.ts'
 import { inTurn } from './overlap.ts'
 import { contentToWrite } from './writes.ts'
 
 export function setWaiting(call: NestedCall, isWaiting: boolean): void {
   if (call.isWaiting === isWaiting) return
   call.isWaiting = isWaiting
+  if (isWaiting) call.answered = Promise.withResolvers()
+  else call.answered?.resolve()
   call.run.watcher.onCall(call)
 }
 
@@ -27,7 +30,8 @@ export async function onNestedWrite(
   write: { file_path: string; content: string },
   next: (content: string) => Promise<ToolCallResult>,
 ): Promise<ToolCallResult> {
-  if (typeof write.file_path !== 'string' || typeof write.content !== 'string') return next(write.content)
+  if (call.original || typeof write.file_path !== 'string' || typeof write.content !== 'string')
+    return next(write.content)
   call.path = await absolutePath($, write.file_path)
   let content: string
   try {
@@ -43,6 +47,7 @@ export async function onNestedWrite(
 /** At `tool.run`, once a call has been allowed. `calls` holds that call, or each that it could be. */
 export async function onNestedRun(
   $: EngineInterface,
+  agent: Agent,
   calls: NestedCall[],
   allowed: { tool: string; [argument: string]: unknown },
   next: () => Promise<ToolCallResult>,
@@ -51,10 +56,12 @@ export async function onNestedRun(
   const given = filePathOf(allowed.tool, allowed)
   const path = given && (await absolutePath($, given))
   const startedAt = Date.now()
-  const start = (): Promise<ToolCallResult> => {
+  const run = (): Promise<ToolCallResult> => {
     for (const each of calls) each.mayHaveRun = true
     return next()
   }
+  const changers = call ? calls : [...agent.openCalls].filter(({ tool }) => tool === allowed.tool)
+  const start = path && allowed.tool !== 'Read' ? () => withCopy(changers, path, allowed.content, run) : run
   if (call === undefined) return makeWhole($, { ...allowed, file_path: path }, await start(), startedAt)
 
   setWaiting(call, false)

@@ -24,6 +24,7 @@ export async function openCall(call: NestedCall): Promise<void> {
 export function closeCall(call: NestedCall): void {
   call.run.agent.openCalls.delete(call)
   call.identified?.resolve()
+  call.answered?.resolve()
 }
 
 /** The calls that have not started and may be meant. It is more than one only if a hook rewrote the arguments. */

@@ -34,7 +34,7 @@ export function outcomeOf(call: NestedCall, ran: ToolCallResult): Outcome {
 /** A script may catch a rule's denial but not a person's No, so a refusal that could be either counts as a No. */
 function haltAfter(call: NestedCall, refusal: string): Halt | undefined {
   const words = personSaid(refusal)
-  const stopped = `call #${call.id} (${call.tool}), so the script was stopped.`
+  const stopped = `${call.original ? 'undo()' : `call #${call.id} (${call.tool})`}, so the script was stopped.`
   if (words) return { reason: `The user declined ${stopped} The user said: ${words}`, endsTurn: false }
   if (words === '')
     return { reason: `The user declined ${stopped} Wait for them to say how to proceed.`, endsTurn: true }

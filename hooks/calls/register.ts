@@ -1,6 +1,7 @@
 // Follows a script's calls through Claude Code's events, and hands each hook the call that its event is about.
 // The matchers pick out the ids that Claude Code gives to calls made with `$.agent.call`, by any plugin.
 import type { On } from 'claude-code'
+import { settle } from '../grants/settle.ts'
 import { changeNote } from '../host/changed-on-disk.ts'
 import { type Plugin, agentOf } from '../state.ts'
 import { onNestedRun, onNestedWrite, setWaiting } from './nested.ts'
@@ -17,11 +18,17 @@ export function followCalls(on: On, plugin: Plugin): void {
     return call ? onNestedWrite($, call, e, content => next({ ...e, content })) : next(e)
   }).catch(($, e, next) => (next.called ? next(e) : { deny: 'codemode could not check this Write against the file.' }))
 
+  // At `tool.check` the path has been made absolute, so several such calls could not be told apart there.
+  on('tool.call', { tool: /^(Edit|NotebookEdit)$/, tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) => {
+    if (next.origin.plugin === 'codemode') identify(agentOf(plugin, e.agentId), e.tool_use_id, e.tool, e)
+    return next(e)
+  })
+
   on('tool.run', { tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) => {
     if (next.origin.plugin !== 'codemode') return next(e)
     const agent = agentOf(plugin, e.agentId)
     const call = identify(agent, e.tool_use_id, e.tool, e)
-    return onNestedRun($, call ? [call] : callsLike(agent, e.tool, e), e, () => next(e))
+    return onNestedRun($, agent, call ? [call] : callsLike(agent, e.tool, e), e, () => next(e))
   }).catch(($, e, next) =>
     next.origin.plugin === 'codemode' ? { deny: 'codemode could not make sure that this result is whole.' } : next(e),
   )
@@ -45,6 +52,8 @@ export function followCalls(on: On, plugin: Plugin): void {
     for (const call of calls) setWaiting(call, true)
     const answered = await next(e)
     if (calls[0] && !calls[1]) calls[0].isHookDenied = answered.decision?.behavior === 'deny'
-    return answered
+    // Whatever the user's own hooks have said stands.
+    const decision = next.origin.plugin === 'codemode' && Object.keys(answered).length === 0 && settle(agent, e)
+    return decision ? { decision } : answered
   })
 }

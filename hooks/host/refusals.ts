@@ -7,6 +7,13 @@ export const personSaid = (refusal: string): string | undefined =>
     ? (/To tell you how to proceed, the user said:\s*([^]*)/.exec(refusal)?.[1] ?? '')
     : undefined
 
+/** A No in codemode's own dialog, worded as Claude Code words one. */
+export const personsNo = (words: string): string =>
+  `The user doesn't want to proceed.${words && ` To tell you how to proceed, the user said: ${words}`}`
+
+/** Of the error with which `$.ui.ask` rejects: the person closed the dialog. */
+export const isDismissal = (error: string): boolean => error.includes("The user doesn't want to")
+
 /** A deny rule or a PreToolUse hook refused, so nobody was asked. */
 export const isAutomatic = (refusal: string): boolean =>
   /^(Permission to use [^]* has been denied\.$|PreToolUse:\S+ hook error)/.test(refusal)

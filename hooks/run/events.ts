@@ -12,6 +12,9 @@ const isTextOrNull = (value: unknown): boolean => value === null || isText(value
 /** To `kill`, a number outside this range can stand for a whole group of processes. */
 const isPid = (value: unknown): boolean => Number.isInteger(value) && Number(value) > 1 && Number(value) < 2 ** 31
 
+const isCall = (body: unknown): boolean =>
+  isRecord(body) && Number.isInteger(body.id) && isText(body.tool) && isRecord(body.input)
+
 const CHECKS: Record<string, (body: unknown) => boolean> = {
   listening: body =>
     isRecord(body) &&
@@ -19,10 +22,12 @@ const CHECKS: Record<string, (body: unknown) => boolean> = {
     isTextOrNull(body.folder) &&
     Number.isInteger(body.timeout) &&
     isPid(body.pid),
-  call: body => isRecord(body) && Number.isInteger(body.id) && isText(body.tool) && isRecord(body.input),
+  call: isCall,
+  queued: body => Array.isArray(body) && body.every(isCall),
   note: body => body === 'finished' || isRecord(body),
   ask: body =>
     body === 'store' ||
+    body === 'undo' ||
     (isRecord(body) &&
       (isRecord(body.catalog) ||
         isRecord(body.schema) ||

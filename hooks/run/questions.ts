@@ -5,9 +5,12 @@ import { savedScripts } from '../saved/files.ts'
 import type { Run } from '../state.ts'
 import { catalogOf, definitionsOf, learnSchema, learnSchemas } from '../tools/catalog.ts'
 import { readable } from '../tools/readable.ts'
+import { undo } from '../undo/put-back.ts'
 import { loadStore } from './store.ts'
 
-export async function reply($: EngineInterface, { plugin, access }: Run, question: Question): Promise<unknown> {
+export async function reply($: EngineInterface, run: Run, question: Question): Promise<unknown> {
+  const { plugin, access } = run
+  if (question === 'undo') return undo($, run)
   if (question === 'store') return loadStore($, plugin)
   if ('readable' in question) return readable($, plugin, question.readable)
   if ('scripts' in question) return savedScripts($, plugin, question.scripts)

@@ -2,7 +2,16 @@
 // something to keep, and a call that may change anything waits until it has been told of the call.
 import type { EngineInterface } from 'claude-code'
 import type { Outside } from '../host/outside.ts'
-import { type Closed, type Ending, type Line, type Opened, type Opening, RECORD_BYTES, type Step } from '../protocol.ts'
+import {
+  type Closed,
+  type Ending,
+  type Line,
+  type Opened,
+  type Opening,
+  RECORD_BYTES,
+  type Step,
+  type UndoStep,
+} from '../protocol.ts'
 import { toJson } from '../text.ts'
 import { BODY_UNITS, bodies } from './outbox.ts'
 
@@ -21,6 +30,8 @@ export type Recording = {
   add(line: Line, canWait?: boolean): void
   /** Rejects if the record has begun and can no longer be kept whole. */
   sent: Promise<void>
+  /** The same process keeps the copies for undo. */
+  undo<T>(step: UndoStep): Promise<T>
   close(ending: Ending): Promise<Closed | undefined>
 }
 
@@ -30,11 +41,14 @@ export async function openRecording(
   outside: Outside,
   binary: string,
   open: Opening,
+  undoFolder: string,
 ): Promise<Recording> {
   const unsent: Step[] = []
   let chars = 0
   let timer: { cancel(): void } | undefined
   let started: Promise<Token | undefined> | undefined
+  /** Replies have no ids, so one question is open at a time. Absent once the record is closing. */
+  let replied: Promise<unknown> | undefined = Promise.resolve()
   const begin = (): Promise<Token> => outside(() => start($, binary, open, recording))
   function flush(): void {
     // Without a record a new script can still run.
@@ -65,7 +79,22 @@ export async function openRecording(
       if (answered) timer ??= $.clock.after(ANSWER_DELAY_MS, flushLate)
       else flush()
     },
+    async undo<T>(step: UndoStep) {
+      const reply = replied?.then(async () => {
+        unsent.push({ undo: { folder: undoFolder, step } })
+        flush()
+        const [token] = await Promise.all([started, recording.sent])
+        return token === undefined ? undefined : outside(() => receive<{ Ok: T; Err?: string }>($, token))
+      })
+      replied = reply?.catch(() => {})
+      const outcome = await reply
+      if (!outcome || outcome.Err) throw new Error(outcome?.Err ?? 'The copies for undo cannot be reached.')
+      return outcome.Ok
+    },
     async close(ending) {
+      const last = replied
+      replied = undefined
+      await last
       timer?.cancel()
       if (ending.ok && !started) return undefined
       const isDropped = ending.ok && !recording.record

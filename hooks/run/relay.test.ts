@@ -18,6 +18,7 @@ function relay() {
     watcher: { onCall() {}, onCallEnd() {} },
     cancel: new AbortController(),
     calls: new Map(),
+    queued: new Map(),
     callsInFlight: 0,
     feedback: new Set(),
     lastAnswers: [],

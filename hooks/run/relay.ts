@@ -31,6 +31,7 @@ export function relayCall(run: Run, made: Call, child: Child, makeCall: (call: N
     isReadOnly: tool === 'ask' || HOST.tools[tool]?.effect === 'reads',
   }
   run.calls.set(id, call)
+  call.wasQueued = run.queued.delete(id)
   run.callsInFlight += 1
   run.watcher.onCall(call)
   run.recording.add({ call: { call: made, reads: call.isReadOnly } }, call.isReadOnly)
@@ -57,9 +58,14 @@ function endCall(call: NestedCall, { answer, halt, feedback, result }: Outcome, 
   }
   if (answer && !run.cancel.signal.aborted) child.send({ answer: { id: call.id, answer } })
   else if (answer) run.lastAnswers.push({ id: call.id, answer })
-  if (run.halt && run.callsInFlight === 0) child.send({ stop: { reason: run.halt.reason, answers: run.lastAnswers } })
+  stopIfIdle(run, child)
   for (const line of feedback) run.feedback.add(line)
   account(call, answer, result)
+}
+
+/** A halted script is stopped once its last call has ended. */
+export function stopIfIdle({ halt, callsInFlight, lastAnswers }: Run, child: Child): void {
+  if (halt && callsInFlight === 0) child.send({ stop: { reason: halt.reason, answers: lastAnswers } })
 }
 
 function account(call: NestedCall, answer: Answer | undefined, result?: unknown): void {

@@ -16,7 +16,7 @@ import { runChild } from './child.ts'
 import type { Outbox } from './outbox.ts'
 import { reply } from './questions.ts'
 import { openRecording } from './record.ts'
-import { abandonCalls, relayCall } from './relay.ts'
+import { abandonCalls, relayCall, stopIfIdle } from './relay.ts'
 import { changeStore } from './store.ts'
 
 export type ScriptCall = { code?: unknown; resume?: unknown; redo?: unknown; done?: unknown; agentId?: string }
@@ -29,6 +29,7 @@ export async function runScript(
   signal: AbortSignal,
   watcher: Watcher,
   isByPerson = false,
+  undoing?: Run['undoing'],
 ): Promise<ToolCallResult> {
   if (typeof code !== 'string') throw new Error('Send the script as a string in "code".')
   const [binary, plan, folder, data, session, cwd, hostVersion] = await Promise.all([
@@ -56,15 +57,21 @@ export async function runScript(
 
   const agent = agentOf(plugin, agentId)
   const id = `r${crypto.randomUUID().slice(0, 8)}`
-  const recording = await openRecording($, plugin.outside, binary.path, {
-    records: `${data}/records`,
-    owner: `${session}-${agentId ?? 'main'}`,
-    id,
-    code,
-    // A subagent's shell never moves.
-    folder: agentId === undefined ? cwd : null,
-    arguments: { resume, redo, done },
-  })
+  const recording = await openRecording(
+    $,
+    plugin.outside,
+    binary.path,
+    {
+      records: `${data}/records`,
+      owner: `${session}-${agentId ?? 'main'}`,
+      id,
+      code,
+      // A subagent's shell never moves.
+      folder: agentId === undefined ? cwd : null,
+      arguments: { resume, redo, done },
+    },
+    `${data}/undo/${session}`,
+  )
   const run: Run = {
     id,
     plugin,
@@ -82,6 +89,9 @@ export async function runScript(
     callsInFlight: 0,
     modelCalls: 0,
     isByPerson,
+    queued: new Map(),
+    grant: { kinds: new Set(), commands: new Map(), pending: new Set(), turn: Promise.resolve() },
+    undoing,
     feedback: new Set(),
     output: '',
     lastAnswers: [],
@@ -120,13 +130,15 @@ export async function runScript(
 function onEvent($: EngineInterface, run: Run, event: Event, outbox: Outbox): void {
   if ('call' in event)
     relayCall(run, event.call, outbox, call => (call.tool === 'ask' ? askModel($, call) : checkedCall($, call)))
-  else if ('output' in event)
+  else if ('queued' in event) for (const call of event.queued) run.queued.set(call.id, call)
+  else if ('output' in event) {
     run.output = (run.output + event.output).slice(0, run.plugin.settings.limits.maxOutputChars)
-  else if ('note' in event) run.recording.add({ note: event.note })
+    run.watcher.onOutput(event.output)
+  } else if ('note' in event) run.recording.add({ note: event.note })
   else if ('ask' in event) {
     reply($, run, event.ask).then(
-      value => outbox.send({ reply: toJson(value) }),
-      error => outbox.send({ noReply: messageOf(error) }),
+      value => (run.halt ? stopIfIdle(run, outbox) : outbox.send({ reply: toJson(value) })),
+      error => (run.halt ? stopIfIdle(run, outbox) : outbox.send({ noReply: messageOf(error) })),
     )
   }
 }

@@ -10,7 +10,7 @@ export async function declareStatus($: EngineInterface): Promise<void> {
   await $.command.register({
     name: 'codemode',
     description: 'Check that scripts can run and show savings, or run, save and list saved scripts',
-    argumentHint: '[all | run NAME key=value | save NAME | scripts]',
+    argumentHint: '[all | undo | run NAME key=value | save NAME | scripts]',
   })
 }
 
@@ -19,7 +19,7 @@ export function serveStatus(on: On, plugin: Plugin): void {
     const argument = e.args.trim()
     if (argument !== '' && argument !== 'all')
       return {
-        text: 'Use /codemode, or /codemode all to name every tool. For saved scripts there are run, save and scripts.',
+        text: 'Use /codemode, or /codemode all to name every tool. There are also undo, and for saved scripts run, save and scripts.',
         isTextDisplayOnly: true,
         exitCode: 2,
       }

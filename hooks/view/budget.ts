@@ -11,7 +11,7 @@ const BARE_CHARS = 200
 export const sizeOf = (run: CodemodeRun): number => JSON.stringify(run).length
 
 /** Only its summary. */
-export const bare = (run: CodemodeRun): CodemodeRun => ({ ...run, calls: [], files: [] })
+export const bare = (run: CodemodeRun): CodemodeRun => ({ ...run, calls: [], files: [], printed: '' })
 
 export function fitted(run: CodemodeRun): CodemodeRun {
   if (sizeOf(run) <= RUN_CHARS) return run

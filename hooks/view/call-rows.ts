@@ -46,7 +46,7 @@ export function rowOf(call: NestedCall, note: string | undefined, now: number): 
   if (call.endedAt === undefined)
     return {
       ...row,
-      state: call.isWaiting ? 'waiting' : 'running',
+      state: call.isWaiting || call.isHeld ? 'waiting' : 'running',
       ms: Math.floor((now - call.startedAt) / 1000) * 1000,
     }
   return { ...row, state: call.state ?? 'cancelled', ms: call.endedAt - call.startedAt, ...(note && { note }) }

@@ -172,11 +172,24 @@ function files(scene: Scene, run: CodemodeRun): RenderElement {
   )
 }
 
+function printed(scene: Scene): RenderElement {
+  const { Box, Text } = scene.elements
+  const text = printable(scene.run?.printed ?? '').trimEnd()
+  return (
+    <Box flexDirection="column">
+      {(text ? text.split('\n') : []).slice(-roomIn(scene).outputLines).map(line => (
+        <Text wrap={scene.props.isExpanded ? 'wrap' : 'truncate-end'}>{line.replaceAll('\t', '  ') || ' '}</Text>
+      ))}
+    </Box>
+  )
+}
+
 function output(scene: Scene, state: CodemodeRun['state']): RenderElement {
   const { Box, Text } = scene.elements
   const { isErrored, isExpanded, output: read } = scene.props
   // The host's text for an interruption is meant for the model.
-  const whole = state === 'interrupted' ? '' : outputText(read, isErrored)
+  if (state === 'running' || state === 'interrupted') return printed(scene)
+  const whole = outputText(read, isErrored)
   const { lines } = firstLines(
     isExpanded || state === 'done' ? whole : causeIn(whole),
     roomIn(scene).outputLines,
@@ -231,7 +244,7 @@ export function drawScript(scene: Scene): RenderElement {
       <Box flexDirection="column" paddingLeft={2}>
         {script(scene)}
         {scene.run && calls(scene, scene.run)}
-        {state !== 'running' &&
+        {(state !== 'running' || !!scene.run?.printed) &&
           ending(scene.isCommand ? { ...scene, props: { ...scene.props, isExpanded: true } } : scene, state)}
       </Box>
     </Box>

@@ -40,6 +40,7 @@ const isRun = shaped({
       note: value => value === undefined || isText(value),
     }),
   ),
+  printed: value => value === undefined || isText(value),
   fileCount: isCount,
   added: isCount,
   removed: isCount,

@@ -7,6 +7,7 @@ import { noteOf, rowOf } from './call-rows.ts'
 
 const DONE_KEPT = 40
 const TROUBLES_KEPT = 20
+const PRINTED_CHARS = 2000
 const NO_FILES = { fileCount: 0, added: 0, removed: 0, files: [] }
 
 type Ended = { call: NestedCall; note?: string }
@@ -16,6 +17,8 @@ export class Tally {
   readonly #open = new Set<NestedCall>()
   readonly #done: Ended[] = []
   readonly #troubles: Ended[] = []
+  #queued: { size: number } = { size: 0 }
+  #printed = ''
   #endedCount = 0
   #troubleCount = 0
   readonly #cost = { modelCalls: 0, modelTokens: 0 }
@@ -29,6 +32,11 @@ export class Tally {
 
   start(call: NestedCall): void {
     if (call.endedAt === undefined) this.#open.add(call)
+    this.#queued = call.run.queued
+  }
+
+  print(text: string): void {
+    this.#printed = (this.#printed + text).slice(-PRINTED_CHARS).toWellFormed()
   }
 
   end(call: NestedCall, answer: Answer | undefined, result: unknown): void {
@@ -51,7 +59,8 @@ export class Tally {
       version: 1,
       state: 'running',
       ms: 0,
-      callCount: this.#endedCount + this.#open.size,
+      callCount: this.#endedCount + this.#open.size + this.#queued.size,
+      printed: this.#printed,
       troubleCount: this.#troubleCount,
       calls: calls.map(({ call, note }) => rowOf(call, note, now)).sort((a, b) => a.id - b.id),
       ...NO_FILES,
@@ -65,6 +74,9 @@ export class Tally {
     return {
       ...this.progress(now),
       ...(this.#cost.modelCalls && this.#cost),
+      callCount: this.#endedCount + this.#open.size,
+      // Otherwise the result holds it.
+      printed: state === 'interrupted' ? this.#printed : '',
       state,
       ms: now - this.#startedAt,
       savedChars,

@@ -44,13 +44,15 @@ export async function watched(
     shown = json
   }
   let ticker: { cancel(): void } | undefined
+  const show = (step: () => void): void =>
+    guarded(() => {
+      step()
+      ticker ??= $.clock.every(REDRAW_MS, () => guarded(redraw))
+    })
   const ended = await run({
-    onCall: call =>
-      guarded(() => {
-        tally.start(call)
-        ticker ??= $.clock.every(REDRAW_MS, () => guarded(redraw))
-      }),
     onShown: chars => (tally.shownChars = chars),
+    onCall: call => show(() => tally.start(call)),
+    onOutput: text => show(() => tally.print(text)),
     onCallEnd: (call, answer, result) => guarded(() => tally.end(call, answer, result)),
   }).catch((error): ToolCallResult => ({ deny: messageOf(error) }))
 

@@ -14,7 +14,11 @@ const THREE = 'await Promise.allSettled(["a", "b", "c"].map(name => $`touch ${na
 const nothingMade = term => assert.deepEqual(['a', 'b', 'c', 'after'].filter(term.has), [])
 
 async function started(t, steps, how) {
-  const term = await terminal(t, { turns: { 'start it': steps, 'what happened': ['that is all'] }, ...how })
+  const term = await terminal(t, {
+    turns: { 'start it': steps, 'what happened': ['that is all'] },
+    options: { approveOnce: false },
+    ...how,
+  })
   await term.say('start it')
   return term
 }

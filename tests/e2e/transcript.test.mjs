@@ -86,6 +86,7 @@ test('a call waits for you, then runs, and Esc interrupts it', async t => {
 test('a script that the person declines is shown as stopped', async t => {
   const { say, sees, press } = await terminal(t, {
     turns: { go: [script('await Promise.all([$`touch a`, $`touch b`])')] },
+    options: { approveOnce: false },
   })
   await say('go')
   await sees(/waiting for you[^]*Do you want/)

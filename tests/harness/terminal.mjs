@@ -63,3 +63,30 @@ export async function terminal(
     },
   }
 }
+
+/** Picks the dialog's option that holds `label`, with `words` typed into it, and waits until `then` shows. */
+export async function answer(term, label, then, words) {
+  const options = () => term.screen().match(/^ *(❯ )?\d\. (Yes|No|Show|Type).*/gm) ?? []
+  const chosen = () => options().findIndex(line => line.includes('❯'))
+  const wanted = () => options().findIndex(line => line.includes(label))
+  const state = () => `${chosen()} ${term.screen().match(/│.*|Do you want.*|\d+ of \d+/g)}`
+  const settled = async () => {
+    let last
+    return until(() => [last, (last = state())].every(seen => seen === last) && last)
+  }
+  // A dialog ignores keys in its first moments. It takes arrows sooner than Enter.
+  const pressUntilChange = async key => {
+    const before = await settled()
+    const hasChanged = async () => (await settled()) !== before
+    await until(() => (term.press(key), until(hasChanged, undefined, 4000).catch(() => false)), term.screen)
+  }
+  await until(() => wanted() >= 0 && chosen() >= 0, term.screen)
+  await pressUntilChange('Down')
+  while (chosen() !== wanted()) await pressUntilChange(chosen() < wanted() ? 'Down' : 'Up')
+  if (words) {
+    term.press('-l', words)
+    await term.sees(words)
+  }
+  await pressUntilChange('Enter')
+  return term.sees(then)
+}

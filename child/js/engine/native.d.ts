@@ -48,6 +48,9 @@ export const native: {
     command?: string,
   ): void
   exit(): never
+  hasOpenCallsBut(tool: string): boolean
+  /** Waits for the host to put the files back, and gives what that came to, as JSON. */
+  undo(): string
   /** Set by `$`, to start the commands that the script has only just made. */
   beforeExit?: () => void
 

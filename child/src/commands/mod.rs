@@ -3,6 +3,7 @@
 mod lines;
 pub mod plan;
 mod probe;
+pub mod question;
 pub mod record;
 mod run;
 pub mod serve;
@@ -54,6 +55,9 @@ enum Command {
     /// Print the piece of a file that stdin names
     #[command(hide = true)]
     Lines,
+    /// Word the dialog for the call on stdin
+    #[command(hide = true)]
+    Question,
     /// Save stdin as a private file
     #[command(hide = true)]
     Keep { path: PathBuf },
@@ -102,6 +106,7 @@ pub fn main() -> ExitCode {
         Command::Lines => {
             read_json().and_then(|request| done(io::stdout().write_all(lines::piece(&request)?.as_bytes())))
         }
+        Command::Question => read_json().and_then(|asking| print_json(&question::dialog(&asking))),
         Command::Keep { path } => read_stdin().and_then(|content| done(files::write_private(&path, &content))),
         Command::Learn { path } => read_json().and_then(|usage| done(used::learn(&path, usage))),
         Command::Suspects => read_json().and_then(|request| print_json(&suspects::suspects(request))),

@@ -1,6 +1,6 @@
 //! `codemode record`: keeps one run's journal for the plugin, in a process that runs no script.
 //!
-//! It reads one [`Step`] a line. It answers the opening and the closing with one line each.
+//! It reads one [`Step`] a line. It answers the opening, the closing and each step of undo with one line.
 
 use std::io::{self, BufRead};
 use std::process::ExitCode;
@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use super::{Outcome, print_json};
 use crate::protocol::{self, Record};
 use crate::record::{Ending, Journal, Line, Opening};
+use crate::undo::{Undo, UndoStep};
 use crate::wire::wire;
 
 wire! {
@@ -17,6 +18,13 @@ wire! {
         Open(Opening),
         /// Any number of these.
         Write(Line),
+        /// Any number of these too. The answer is `{"Ok": …}` or `{"Err": "why"}`.
+        Undo {
+            /// The folder for the copies of this session.
+            folder: String,
+            /// What to do.
+            step: UndoStep,
+        },
         /// The last.
         Close(Ending),
     }
@@ -49,12 +57,22 @@ pub(super) fn main() -> Outcome {
         Err(refusal) => return print_json(&Opened::Refused(refusal.to_string())),
     };
     print_json(&Opened::Ready { id: journal.id(), record })?;
+    let (mut undo, mut ending) = (None, None);
     for step in steps {
         match step? {
             Step::Write(line) => journal.write(&line),
-            Step::Close(ending) => return print_json(&journal.close(ending)),
+            Step::Undo { folder, step } => {
+                let undo = undo.get_or_insert_with(|| Undo::new(folder.as_ref(), &journal));
+                // A host that has gone reads no answer, and the lines that it left still count.
+                let _ = print_json(&undo.step(step, &mut journal).map_err(|error| error.to_string()));
+            }
+            Step::Close(how) => {
+                ending = Some(how);
+                break;
+            }
             Step::Open(_) => return Err("a second run was opened".into()),
         }
     }
-    Ok(ExitCode::SUCCESS)
+    undo.iter_mut().for_each(|undo| undo.close(&mut journal));
+    ending.map_or(Ok(ExitCode::SUCCESS), |ending| print_json(&journal.close(ending)))
 }

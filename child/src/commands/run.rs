@@ -42,6 +42,7 @@ pub fn main(file: &Path, limits: Limits) -> Outcome {
                     let _ = replies.send(Ok(Message::Answer(Answered { id: call.id, answer })));
                     continue;
                 }
+                Event::Ask(Question::Undo) => serde_json::json!(crate::undo::Undone::default()).to_string(),
                 Event::Ask(_) => "{}".to_owned(),
                 _ => continue,
             };

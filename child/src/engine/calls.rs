@@ -18,9 +18,10 @@ use super::value::{Native, OrThrow, Text, to_js};
 use super::{Event, Link};
 use crate::failure::Kind;
 use crate::limits::{CALLS_AT_ONCE, MIB, RESULT_BYTES};
-use crate::protocol::{Answer, Call, CallState, Trace};
+use crate::protocol::{Answer, Call, CallState, Question, Trace};
 use crate::shell::Command;
 use crate::text::{excerpt, quoted};
+use crate::undo::Undone;
 use crate::{json, results};
 
 #[derive(Debug, thiserror::Error)]
@@ -49,6 +50,9 @@ pub struct Calls<'js> {
     /// Calls that have no answer, sent or not.
     waiters: RefCell<HashMap<u32, Waiter<'js>>>,
     unsent: RefCell<VecDeque<(Call, Instant)>>,
+    /// How many calls have been added since the host was last told of the unsent ones.
+    unannounced: Cell<usize>,
+    undone: RefCell<Vec<u32>>,
 }
 
 impl<'js> Calls<'js> {
@@ -60,8 +64,20 @@ impl<'js> Calls<'js> {
         chance: Rc<Chance>,
         replayed: Option<Replayed<'js, Waiter<'js>>>,
     ) -> Result<Rc<Self>> {
-        let (made, last_id, waiters, unsent) = Default::default();
-        let calls = Rc::new(Self { link: link.clone(), heap, chance, replayed, made, last_id, limit, waiters, unsent });
+        let (made, last_id, waiters, unsent, unannounced, undone) = Default::default();
+        let calls = Rc::new(Self {
+            link: link.clone(),
+            heap,
+            chance,
+            replayed,
+            made,
+            last_id,
+            limit,
+            waiters,
+            unsent,
+            unannounced,
+            undone,
+        });
         let (adding, exiting) = (calls.clone(), calls.clone());
         native.define(
             "call",
@@ -78,6 +94,12 @@ impl<'js> Calls<'js> {
             },
         )?;
         native.define("exit", move || -> () { exiting.exit() })?;
+        let (asking, undoing) = (calls.clone(), calls.clone());
+        native.define("hasOpenCallsBut", move |Text(tool)| {
+            let waiters = asking.waiters.borrow();
+            waiters.values().filter(|waiter| waiter.tool == tool).count() < asking.pending()
+        })?;
+        native.define("undo", move |ctx: Ctx<'js>| undoing.undo().or_throw(&ctx))?;
         Ok(calls)
     }
 
@@ -104,11 +126,37 @@ impl<'js> Calls<'js> {
             None => Some(waiter),
         };
         self.last_id.set(Some(call.id));
+        if live.is_none() && self.undone.borrow().contains(&call.id) {
+            let why =
+                format!("undo() has put back call #{}, which was recorded as done. Resume again to make it.", call.id);
+            self.link.end(Err(Kind::Resume(why).into()));
+        }
         let Some(waiter) = live else { return };
+        self.unannounced.update(|count| count + 1);
         self.heap.charge(call.input.get().len());
         self.waiters.borrow_mut().insert(call.id, waiter);
         self.unsent.borrow_mut().push_back((call, Instant::now()));
         self.send_next();
+    }
+
+    /// Gives what it came to, as JSON. The summary is printed, since a script seldom looks.
+    fn undo(&self) -> std::result::Result<String, String> {
+        let undone: Undone = self.link.ask(Question::Undo)?;
+        self.undone.borrow_mut().extend(&undone.calls);
+        self.link.send(Event::Undone(undone.calls.clone()));
+        if !undone.text.is_empty() {
+            self.link.send(Event::Output(format!("[{}]", undone.text)));
+        }
+        serde_json::to_string(&undone).map_err(|error| error.to_string())
+    }
+
+    /// Tells the host what is still to come, so that it can show a true total.
+    fn announce_unsent(&self) {
+        let unsent = self.unsent.borrow();
+        let known = unsent.len().saturating_sub(self.unannounced.take());
+        if known < unsent.len() {
+            self.link.send(Event::Queued(unsent.range(known..).map(|(call, _)| super::queue::brief(call)).collect()));
+        }
     }
 
     fn in_flight(&self) -> usize {
@@ -132,6 +180,7 @@ impl<'js> Calls<'js> {
 
     /// Gives the script its next answer. Returns false if the next `timer` is due first.
     pub fn deliver_next(&self, ctx: &Ctx<'js>, timer: Option<Duration>) -> Result<bool> {
+        self.announce_unsent();
         let next = match self.replayed.as_ref().filter(|replayed| replayed.len() > 0) {
             Some(replayed) => replayed.next(timer, self.in_flight()),
             None => {

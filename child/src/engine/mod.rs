@@ -17,6 +17,7 @@ mod malloc;
 mod module_name;
 mod modules;
 mod output;
+mod queue;
 mod rejections;
 mod replayed;
 mod saved;
@@ -50,6 +51,9 @@ pub enum Command {
 
 pub enum Event {
     Call(Call),
+    Queued(Vec<crate::protocol::Queued>),
+    /// What these calls changed has been put back.
+    Undone(Vec<u32>),
     Note(Note),
     Ask(Question),
     Output(String),

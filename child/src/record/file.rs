@@ -60,6 +60,23 @@ pub(super) fn read(path: &Path) -> io::Result<Vec<Line>> {
     parse(whole_lines(&fs::read(path)?))
 }
 
+/// Whether a run is writing this record now.
+pub(crate) fn is_in_use(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+}
+
+/// Adds to the record of a run that has ended, if it can still be resumed.
+pub(crate) fn mark_undone(path: &Path, calls: Vec<u32>) -> io::Result<()> {
+    if calls.is_empty() || !path.exists() {
+        return Ok(());
+    }
+    let (mut file, lines, _) = Locked::open(path).map_err(|refusal| io::Error::other(refusal.to_string()))?;
+    match lines.last() {
+        Some(Line::Note(protocol::Note::Finished) | Line::TooLarge) => Ok(()),
+        _ => file.append(&protocol::line(&Line::Undone(calls))),
+    }
+}
+
 /// A crash can cut the last line short. Its call was not made yet, or its answer is simply unknown.
 fn whole_lines(bytes: &[u8]) -> &[u8] {
     &bytes[..memchr::memrchr(b'\n', bytes).map_or(0, |at| at + 1)]

@@ -103,6 +103,11 @@ impl Journal {
         file::id_of(&self.path)
     }
 
+    /// Where the record is, or would be.
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Adds a line. Once this returns, a crash of the host loses no line that bears on a side effect.
     pub fn write(&mut self, line: &Line) {
         let can_wait = match line {
@@ -115,6 +120,10 @@ impl Journal {
                 answer.is_read_only() && self.file.is_none()
             }
             Line::Note(Note::Finished) => return self.is_finished = true,
+            Line::Undone(ids) => {
+                self.ledger.undo(ids);
+                false
+            }
             Line::TooLarge => return self.give_up(),
             _ => false,
         };

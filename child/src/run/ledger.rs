@@ -20,6 +20,7 @@ struct Entry {
     state: Option<CallState>,
     detail: String,
     is_read_only: bool,
+    is_undone: bool,
 }
 
 impl Entry {
@@ -28,6 +29,9 @@ impl Entry {
     }
 
     fn line(&self, id: u32) -> String {
+        if self.is_undone {
+            return format!("#{id} {} {} — undone", self.tool, self.arguments);
+        }
         let state = format!("{:?}", self.state()).to_lowercase();
         let detail = match (self.state(), self.detail.as_str()) {
             (CallState::Unknown, "") => format!("never answered; {MAY_HAVE_HAPPENED}"),
@@ -49,7 +53,15 @@ impl Ledger {
         let position = self.0.len();
         self.0.insert(
             id,
-            Entry { position, tool: tool.to_owned(), arguments, state: None, detail: String::new(), is_read_only },
+            Entry {
+                position,
+                tool: tool.to_owned(),
+                arguments,
+                state: None,
+                detail: String::new(),
+                is_read_only,
+                is_undone: false,
+            },
         );
     }
 
@@ -67,6 +79,13 @@ impl Ledger {
             _ => excerpt(&answer.text, DETAIL_CHARS),
         };
         Some(&entry.tool)
+    }
+
+    /// What these calls changed has been put back.
+    pub fn undo(&mut self, ids: &[u32]) {
+        for id in ids {
+            self.0.entry(*id).and_modify(|entry| (entry.is_undone, entry.state) = (true, Some(CallState::Denied)));
+        }
     }
 
     pub(super) fn has_open_calls(&self) -> bool {

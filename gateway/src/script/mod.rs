@@ -192,7 +192,7 @@ impl Runner {
             Question::Scripts(name) => Message::Reply(serde_json::json!(saved::find(&self.saved, &name)).to_string()),
             Question::Store => Message::Reply(self.state().store.to_json()),
             Question::Tool(_) => Message::NoReply("the relay looks tools up".to_owned()),
-            Question::Readable(_) => Message::NoReply("scripts have no file tools here".to_owned()),
+            Question::Readable(_) | Question::Undo => Message::NoReply("scripts have no file tools here".to_owned()),
         };
         let outcome =
             relay::run(&mut child, request, Calls::new(toolbox, caller, self.max_model_calls), reply, cancelled, log)

@@ -189,7 +189,7 @@ pub async fn run(
             Event::Ask(Question::Tool(spelt)) => relay.calls.look_up(spelt),
             Event::Ask(question) => relay.send(reply(question)),
             Event::Output(text) if relay.log.output.len() < OUTPUT_BYTES => relay.log.output += &text,
-            Event::Output(_) => {}
+            Event::Output(_) | Event::Queued(_) => {}
             Event::Done(report) => return Ok(report),
         }
     }

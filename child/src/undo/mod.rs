@@ -1,0 +1,223 @@
+//! Undo: keeps each file as it was before a script changed it, and says what can be put back.
+//!
+//! It runs in `codemode record`, and decides nothing about permission. The host puts a file back with a checked call of
+//! its own tool for writing. [`UndoStep::Restore`] follows that call, and does what such a tool cannot: bytes that are not
+//! text, and removal.
+
+mod copies;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use self::copies::{Copies, Entry, fingerprint};
+use crate::limits::{MIB, UNDO_BYTES};
+use crate::record::{self, Journal, Line};
+use crate::text::counted;
+use crate::wire::wire;
+
+const CHANGED: &str = "something else has changed it";
+/// More than this would bury the rest of a result. A script gets them all.
+const FILES_NAMED: usize = 20;
+
+wire! {
+    /// What a host asks for. Each step has one reply.
+    pub enum UndoStep {
+        /// A call is allowed, and about to change a file.
+        Before {
+            /// Absolute.
+            path: String,
+            /// The call, or each that it could be.
+            calls: Vec<u32>,
+        },
+        /// This call has ended, and so have the user's hooks on it.
+        After(u32),
+        /// Begins an undo. Replied to with a list of [`Original`].
+        Plan {
+            /// Whether it is of the last script that changed files, and not of this one.
+            last: bool,
+        },
+        /// Fails if the file is no longer as the script left it.
+        Check(String),
+        /// Makes the file exactly what it was.
+        Restore(String),
+        /// Ends an undo, with why each refused write was refused. Replied to with [`Undone`].
+        Finish(BTreeMap<String, String>),
+    }
+
+    /// A file to put back.
+    pub struct Original {
+        /// Absolute.
+        pub path: String,
+        /// As near as text can give it. Absent if the script created the file.
+        pub content: Option<String>,
+    }
+
+    /// What an undo came to.
+    #[derive(Default)]
+    pub struct Undone {
+        /// The files that are as they were.
+        pub restored: Vec<String>,
+        /// The files that the script had created.
+        pub removed: Vec<String>,
+        /// The files that were left alone, each with why.
+        pub skipped: BTreeMap<String, String>,
+        /// The calls of which nothing remains.
+        pub calls: Vec<u32>,
+        /// For a person and for the model.
+        pub text: String,
+    }
+}
+
+/// The undo of one run.
+pub struct Undo {
+    own: Copies,
+    /// The calls that are changing a file now.
+    open: Vec<(u32, PathBuf)>,
+    /// The script whose changes are being put back.
+    planned: Option<Copies>,
+    /// Why a change has no copy. It is kept here too, since the disk may be what failed.
+    fault: Option<String>,
+}
+
+impl Undo {
+    /// `session` is the folder for the copies of one session. A resumed run goes on with those of its record.
+    pub fn new(session: &Path, journal: &Journal) -> Self {
+        Self { own: Copies::new(session.join(journal.id()), journal.path()), open: vec![], planned: None, fault: None }
+    }
+
+    /// Gives the step's reply.
+    pub fn step(&mut self, step: UndoStep, journal: &mut Journal) -> io::Result<Value> {
+        match step {
+            UndoStep::Before { path, calls } => {
+                let kept = self.before(&path, &calls);
+                self.note_fault(kept);
+            }
+            UndoStep::After(call) => self.after(|id| id == call),
+            UndoStep::Plan { last } => return self.plan(last).map(|originals| json!(originals)),
+            UndoStep::Check(path) => {
+                if !self.entry(&path)?.1.is_as_left() {
+                    return Err(io::Error::other(CHANGED));
+                }
+            }
+            UndoStep::Restore(path) => self.entry(&path).and_then(|(copies, entry)| copies.restore(&entry))?,
+            UndoStep::Finish(refusals) => return self.finish(refusals, journal).map(|undone| json!(undone)),
+        }
+        Ok(Value::Null)
+    }
+
+    /// Accounts for whatever the end of the run has cut short.
+    pub fn close(&mut self, journal: &mut Journal) {
+        self.after(|_| true);
+        let _ = self.finish(BTreeMap::new(), journal);
+    }
+
+    fn before(&mut self, path: &str, calls: &[u32]) -> io::Result<()> {
+        if self.fault.is_some() {
+            return Ok(());
+        }
+        let real = copies::real_path(Path::new(path));
+        let is_changing = self.open.iter().any(|(_, open)| *open == real);
+        let mut entry = match self.own.entry(&real)? {
+            Some(entry) if is_changing => entry,
+            Some(entry) if entry.before != entry.after => Entry { is_mixed: !entry.is_as_left(), ..entry },
+            _ => self.own.copy(path, &real)?,
+        };
+        // A call that is taken for undone is made again, so a doubt leaves it done.
+        entry.calls.extend(calls.first().filter(|_| calls.len() == 1));
+        self.open.extend(calls.iter().map(|&id| (id, real.clone())));
+        self.own.save(&entry)
+    }
+
+    fn after(&mut self, has_ended: impl Fn(u32) -> bool) {
+        let ended: Vec<_> = self.open.extract_if(.., |(id, _)| has_ended(*id)).collect();
+        let saved = ended.iter().try_for_each(|(_, real)| {
+            let Some(entry) = self.own.entry(real)? else { return Ok(()) };
+            let after = fingerprint(real)?;
+            if after != entry.before {
+                self.own.make_last()?;
+            }
+            self.own.save(&Entry { after, ..entry })
+        });
+        self.note_fault(saved);
+    }
+
+    fn note_fault(&mut self, kept: io::Result<()>) {
+        let Err(error) = kept else { return };
+        let fault = self.fault.insert(match error.kind() {
+            io::ErrorKind::FileTooLarge => {
+                format!("the files that the script changed pass the limit of {} MiB", UNDO_BYTES / MIB)
+            }
+            _ => format!("a copy of a file could not be kept ({error})"),
+        });
+        let _ = self.own.give_up(fault);
+    }
+
+    fn plan(&mut self, last: bool) -> io::Result<Vec<Original>> {
+        let copies = if last { self.own.last()? } else { None }.unwrap_or_else(|| self.own.clone());
+        if let Some(fault) = self.fault.clone().or_else(|| copies.fault()) {
+            return Err(io::Error::other(format!("Nothing was undone, since {fault}.")));
+        }
+        if copies.record != self.own.record && record::is_in_use(&copies.record) {
+            return Err(io::Error::other("Nothing was undone, since that script is still running."));
+        }
+        let original = |entry: Entry| {
+            let content = copies.original(&entry)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+            Ok(Original { path: entry.path, content })
+        };
+        let originals = copies.changed()?.into_iter().filter(Entry::is_as_left).map(original).collect();
+        self.planned = Some(copies);
+        originals
+    }
+
+    fn entry(&self, path: &str) -> io::Result<(&Copies, Entry)> {
+        let copies = self.planned.as_ref().ok_or_else(|| io::Error::other("the undo is over"))?;
+        let entry = copies.entry(&copies::real_path(Path::new(path)))?;
+        Ok((copies, entry.ok_or_else(|| io::Error::other(CHANGED))?))
+    }
+
+    /// Goes by what is on disk, since a hook may have changed a file once more.
+    fn finish(&mut self, mut refusals: BTreeMap<String, String>, journal: &mut Journal) -> io::Result<Undone> {
+        let mut undone = Undone::default();
+        let Some(copies) = self.planned.take() else { return Ok(undone) };
+        for entry in copies.changed()? {
+            if fingerprint(&entry.real).is_ok_and(|now| now == entry.before) {
+                copies.forget(&entry)?;
+                undone.calls.extend(entry.calls);
+                if entry.before.is_some() { &mut undone.restored } else { &mut undone.removed }.push(entry.path);
+            } else {
+                let standard = if entry.is_as_left() { "the undo was stopped" } else { CHANGED };
+                let why = refusals.remove(&entry.path).unwrap_or_else(|| standard.to_owned());
+                undone.skipped.insert(entry.path, why);
+            }
+        }
+        undone.text = describe(&undone);
+        if copies.record != self.own.record {
+            record::mark_undone(&copies.record, std::mem::take(&mut undone.calls))?;
+        } else if !undone.calls.is_empty() {
+            journal.write(&Line::Undone(undone.calls.clone()));
+        }
+        Ok(undone)
+    }
+}
+
+fn describe(Undone { restored, removed, skipped, .. }: &Undone) -> String {
+    let summary = match (restored.len(), removed.len()) {
+        (0, 0) if skipped.is_empty() => "There is no change by Edit, Write or NotebookEdit to undo".to_owned(),
+        (0, 0) => "Undo put back no file".to_owned(),
+        (restored, 0) => format!("Undo put back {}", counted(restored, "file")),
+        (0, removed) => format!("Undo removed {}", counted(removed, "new file")),
+        (restored, removed) => {
+            format!("Undo put back {} and removed {}", counted(restored, "file"), counted(removed, "new file"))
+        }
+    };
+    let mut lines = vec![format!("{summary}. Commands and MCP calls were not undone.")];
+    lines.extend(skipped.iter().take(FILES_NAMED).map(|(path, why)| format!("Not undone: {path}: {why}")));
+    let unnamed = skipped.len().saturating_sub(FILES_NAMED);
+    lines.extend((unnamed > 0).then(|| format!("Not undone: {}", counted(unnamed, "more file"))));
+    lines.join("\n")
+}

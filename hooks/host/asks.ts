@@ -1,0 +1,62 @@
+// Tells an ask that only the permission mode causes from all others. No field says so, and each sign alone misses some:
+// .git has the usual suggestion, a path outside the working folders the usual reason, and a settings file has both.
+import type { ClassicHookInputs, EngineInterface } from 'claude-code'
+import type { Scope } from '../protocol.ts'
+import { shellWord } from '../text.ts'
+import { filePathOf, serverOf } from './tools.ts'
+
+const NEEDS_RULE = 'This command requires approval'
+const NEEDS_MODE = /^\w+ in '[^'\n]*' needs approval\. The path is inside the working directories /
+const HAS_PARTS = /^This Bash command contains multiple operations\. The following parts? requires? approval: (.+)$/
+const MAY_BE_CONFIG = /\/\.claude\/|\.(json|md)$/i
+
+/** The grant that could answer an ask with this reason. */
+export async function scopeOf(
+  $: EngineInterface,
+  tool: string,
+  input: Record<string, unknown>,
+  reason: string,
+): Promise<Scope | undefined> {
+  const isUsual = (what: string): boolean =>
+    reason === `Claude requested permissions to ${what}, but you haven't granted it yet.`
+  if (serverOf(tool)) return isUsual(`use ${tool}`) ? 'tool' : undefined
+  if (tool === 'Bash') return (await isUsualCommand($, input, reason)) ? 'commands' : undefined
+  const path = filePathOf(tool, input)
+  if (path === undefined || !isUsual(`write to ${path}`)) return undefined
+  // Asked about a command that writes the file, Claude Code does say whether the path is a protected one. Where a rule
+  // or the sandbox answers first, whatever could be its own configuration is left to it.
+  const touch = await reasonFor($, `touch ${shellWord(path)}`)
+  return NEEDS_MODE.test(touch) || !(touch.startsWith('Claude requested') || MAY_BE_CONFIG.test(path))
+    ? 'edits'
+    : undefined
+}
+
+async function reasonFor($: EngineInterface, command: string): Promise<string> {
+  const { reason = '', rule } = await $.tool.check({ tool: 'Bash', input: { command } })
+  return rule ? '' : reason
+}
+
+async function isUsualCommand($: EngineInterface, input: Record<string, unknown>, reason: string): Promise<boolean> {
+  if (input.dangerouslyDisableSandbox) return false
+  if (reason === NEEDS_RULE || NEEDS_MODE.test(reason)) return true
+  // The reason for a list hides a part's own, such as a path outside the working folders. So each part is checked.
+  const whole = String(input.command)
+  const parts = HAS_PARTS.exec(reason)?.[1]?.split(', ')
+  // A part is named without its redirects, and the names are parted by commas.
+  if (!parts || /, |[<>]/.test(whole.replaceAll(/\d?>(&\d| ?\/dev\/null)(?=\s|$)/g, ''))) return false
+  for (const part of parts) {
+    const own = whole.includes(part) ? await reasonFor($, part) : ''
+    if (own !== NEEDS_RULE && (!NEEDS_MODE.test(own) || /\b(cd|pushd)\b/.test(whole))) return false
+  }
+  return true
+}
+
+/** Whether Claude Code suggests no more than accept-edits mode, or a rule for the tool, to allow the call. */
+export function isUsualRequest(scope: Scope, reason: string, request: ClassicHookInputs['PermissionRequest']): boolean {
+  const { permission_mode: mode, permission_suggestions: updates = [], tool_name: tool } = request
+  if (mode !== 'default' && (mode !== 'acceptEdits' || scope === 'edits')) return false
+  if (scope === 'edits') return updates.length === 1 && updates[0]?.type === 'setMode'
+  if (NEEDS_MODE.test(reason)) return updates.some(({ type }) => type === 'setMode')
+  const rules = updates.flatMap(update => (update.type === 'addRules' ? update.rules : [undefined]))
+  return rules.length > 0 && rules.every(rule => rule?.toolName === tool)
+}

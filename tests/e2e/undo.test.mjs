@@ -1,0 +1,127 @@
+// undo() and /codemode undo, and what a row shows while its script runs.
+import assert from 'node:assert/strict'
+import { readFileSync, statSync } from 'node:fs'
+import { test } from 'node:test'
+import { allow, script, session } from '../harness/session.mjs'
+import { check, fails, has } from '../harness/table.mjs'
+import { answer, terminal } from '../harness/terminal.mjs'
+import { workspace } from '../harness/workspace.mjs'
+
+const HELPERS = `const put = async (file_path, content = 'new') => (await tools.Read({ file_path }).catch(() => {}), tools.Write({ file_path, content }))
+const edit = async file_path => (await tools.Read({ file_path }).catch(() => {}), tools.Edit({ file_path, old_string: 'old', new_string: 'new' }))\n`
+const run = (code, more) => script(HELPERS + code, more)
+const ALLOWED = allow('Edit', 'Write', 'NotebookEdit', 'Bash')
+const hook = command => [{ matcher: 'Write|Edit', hooks: [{ type: 'command', command }] }]
+const cell = { id: 'a', cell_type: 'code', source: ['old'], metadata: {}, outputs: [], execution_count: null }
+const ODD = {
+  'crlf.txt': 'old\r\nline\r\n',
+  'mixed.txt': 'old\r\nline\nend',
+  'bom.txt': '\ufeffold  \n',
+  'utf16.txt': Buffer.from('\ufeffold\r\n', 'utf16le'),
+}
+
+test('undo() puts back each byte, and names what it leaves alone', async () => {
+  const many = Array.from({ length: 40 }, (_, at) => `many/${at}.txt`)
+  const files = {
+    ...ODD,
+    ...Object.fromEntries(
+      [...many, 'since.txt', 'resumed.txt', 'guarded.txt', 'formatted.txt'].map(name => [name, 'old']),
+    ),
+    'empty.txt': '',
+    'book.ipynb': JSON.stringify({ cells: [cell], metadata: {}, nbformat: 4, nbformat_minor: 5 }),
+  }
+  const space = workspace(files)
+  space.write('run.sh', 'old', 0o755)
+  const hooks = {
+    PreToolUse: hook(`case $(cat) in *guarded.txt*'"content":"old"'*) echo not back >&2; exit 2;; esac`),
+    PostToolUse: hook(`case $(cat) in *formatted.txt*new_string*) echo >> formatted.txt;; esac`),
+  }
+  const { results } = await session({
+    space,
+    settings: { ...ALLOWED, hooks },
+    steps: [
+      run(`for (const name of ${JSON.stringify([...Object.keys(ODD), 'run.sh', 'formatted.txt'])}) await edit(name)
+await put('empty.txt'); await put('made/deep/a.txt'); await put('made/deep/a.txt', 'twice')
+await tools.Read({ file_path: 'book.ipynb' })
+await tools.NotebookEdit({ notebook_path: ${JSON.stringify(space.path('book.ipynb'))}, cell_id: 'a', new_source: 'new' })
+text((await undo()).skipped)`),
+      run(`try { await Promise.all(['absent', ...${JSON.stringify(many)}].map(edit)) } catch { await undo() }`),
+      run("await edit('since.txt'); await edit('guarded.txt'); await $`echo more >> since.txt`; await undo()"),
+      run('await undo()'),
+      run(
+        "await edit('resumed.txt'); await $`echo once >> log`; await $`ls go-on`.catch(async error => { await undo(); throw error })",
+      ),
+      () => (
+        assert.equal(space.read('resumed.txt'), 'old'),
+        space.write('go-on', ''),
+        run("await edit('resumed.txt'); await $`echo once >> log`; await $`ls go-on`", { resume: true })
+      ),
+    ],
+  })
+  has(results[0].text, 'Undo put back 8 files and removed 1 new file. Commands and MCP calls were not undone.', '[]')
+  has(results[1].text, 'Undo put back 40 files.')
+  has(results[2].text, 'since.txt: something else has changed it', 'not back')
+  has(results[3].text, 'There is no change')
+  assert.match(results[4].text, /Edit .* — undone/)
+  const wanted = { ...files, 'since.txt': 'newmore\n', 'guarded.txt': 'new', 'resumed.txt': 'new', log: 'once\n' }
+  for (const [name, content] of Object.entries(wanted))
+    assert.deepEqual([name, readFileSync(space.path(name))], [name, Buffer.from(content)])
+  assert.deepEqual([space.has('made'), statSync(space.path('run.sh')).mode & 0o777], [false, 0o755])
+})
+
+test('/codemode undo needs no model, meets the rules, and tells a resume', async () => {
+  const space = workspace({ 'a.txt': 'old', 'b.txt': 'old' })
+  const code = "await edit('a.txt'); await edit('b.txt'); await put('c.txt'); await $`ls go-on`"
+  await session({ space, settings: ALLOWED, steps: [run(code), run('await tools.Read({ file_path: "a.txt" })')] })
+  const undo = settings => session({ space, settings, prompt: '/codemode undo', args: ['--continue'] })
+
+  const partly = await undo({ permissions: { ...ALLOWED.permissions, deny: ['Edit(b.txt)'] } })
+  has(partly.stdout, 'Undo put back 1 file and removed 1 new file', `Not undone: ${space.path('b.txt')}`)
+  assert.deepEqual(
+    [partly.exitCode, partly.requests.length, space.read('a.txt'), space.read('b.txt')],
+    [1, 0, 'old', 'new'],
+  )
+  assert.deepEqual([(await undo({})).exitCode, space.read('b.txt')], [1, 'new'])
+  assert.deepEqual([(await undo(ALLOWED)).exitCode, space.read('b.txt')], [0, 'old'])
+
+  space.write('go-on', '')
+  const resumed = await session({
+    space,
+    settings: ALLOWED,
+    prompt: 'resume it',
+    args: ['--continue'],
+    steps: [run(code, { resume: true })],
+  })
+  has(JSON.stringify(resumed.requests[0].body.messages), 'Undo put back 1 file')
+  assert.deepEqual(['a.txt', 'b.txt', 'c.txt'].map(space.read), ['new', 'new', 'new'], resumed.results.at(-1).text)
+})
+
+test('output shows live and stays after Esc, and one Yes undoes the stopped script', async t => {
+  const code =
+    "await edit('a.txt'); await put('b.txt'); text('step ' + 'one'); await new Promise(done => setTimeout(done, 100000))"
+  const term = await terminal(t, {
+    files: { 'a.txt': 'old' },
+    turns: { 'start it': [run(code)], 'what now': ['that is all'] },
+  })
+  await term.say('start it')
+  await answer(term, 'Yes to all edits', 'step one')
+  term.press('Escape')
+  await term.sees(/Interrupted.*\n\s*step one/)
+  await term.say('/codemode undo')
+  assert.match(await term.sees('Yes to all edits'), /Undo wants to (overwrite a|remove b)\.txt[^]*1 more queued/)
+  await answer(term, 'Yes to all edits', 'Undo put back 1 file and removed 1 new file')
+  assert.deepEqual([term.read('a.txt'), term.has('b.txt')], ['old', false])
+  await term.say('what now')
+  await term.sees('that is all')
+  has(JSON.stringify(term.requests.at(-1).body.messages), 'Undo put back 1 file')
+})
+
+test("a No to undo's write stops the script", async t => {
+  const code = "await edit('a.txt'); await undo().catch(() => {}); await put('after')"
+  const term = await terminal(t, { files: { 'a.txt': 'old' }, turns: { 'start it': [run(code), 'all done'] } })
+  await term.say('start it')
+  await answer(term, '1. Yes', 'Undo wants to overwrite a.txt')
+  await answer(term, 'Type something else', 'all done', 'keep it')
+  check(term.resultsFor('start it')[0], fails('The user declined undo()', 'keep it', 'Not undone'))
+  assert.deepEqual([term.read('a.txt'), term.has('after')], ['new', false])
+})
