@@ -9,6 +9,7 @@ mod charset;
 mod program;
 mod replace;
 mod search;
+mod shortcut;
 mod survey;
 mod translate;
 

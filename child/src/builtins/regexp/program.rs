@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use regex_automata::meta;
 
+use super::shortcut::Shortcut;
 use super::translate::{Fit, Goal, translate};
 use crate::builtins::memory::Charge;
 use crate::builtins::quickjs::{Atom, Bytecode, Flags, RegExp, Result, Template, Text, Value, require};
@@ -27,6 +28,8 @@ pub struct Automaton {
     pub regex: meta::Regex,
     /// The states that it has built so far.
     pub cache: meta::Cache,
+    /// For the groups of a match, if the pattern is simple enough.
+    pub shortcut: Option<Shortcut>,
     unweighed: usize,
     charge: Option<Charge>,
 }
@@ -34,8 +37,10 @@ pub struct Automaton {
 impl Automaton {
     fn build(pattern: &str, flags: Flags, goal: Goal) -> Option<Box<Self>> {
         let config = meta::Config::new().utf8_empty(false).nfa_size_limit(Some(MAX_AUTOMATON_BYTES));
-        let regex = meta::Builder::new().configure(config).build_from_hir(&translate(pattern, flags, goal)?.0).ok()?;
-        Some(Box::new(Self { cache: regex.create_cache(), regex, unweighed: BYTES_BETWEEN_WEIGHINGS, charge: None }))
+        let hir = translate(pattern, flags, goal)?.0;
+        let regex = meta::Builder::new().configure(config).build_from_hir(&hir).ok()?;
+        let (cache, shortcut) = (regex.create_cache(), Shortcut::new(&hir));
+        Some(Box::new(Self { regex, cache, shortcut, unweighed: BYTES_BETWEEN_WEIGHINGS, charge: None }))
     }
 
     /// Whether it still fits in the heap after searching `bytes` more.
@@ -44,7 +49,8 @@ impl Automaton {
         if self.unweighed >= BYTES_BETWEEN_WEIGHINGS {
             (self.unweighed, self.charge) = (0, None);
             // The reported sizes leave out the structs themselves and their vectors' spare room.
-            self.charge = Charge::take(8192 + 2 * (self.regex.memory_usage() + self.cache.memory_usage()));
+            let shortcut = self.shortcut.as_ref().map_or(0, Shortcut::memory_usage);
+            self.charge = Charge::take(8192 + 2 * (self.regex.memory_usage() + self.cache.memory_usage() + shortcut));
         }
         self.charge.is_some()
     }

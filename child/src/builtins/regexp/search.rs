@@ -179,6 +179,12 @@ fn find_exactly(program: &Program, input: Input<'_>, detail: Detail, slots: &mut
         if detail == Detail::Existence {
             return (Outcome::Settled(regex.search_half_with(cache, &input.earliest(true)).is_some()), remaining);
         }
+        if detail == Detail::Groups
+            && let Some(is_found) = automaton.shortcut.as_mut().and_then(|shortcut| shortcut.find(&input, slots))
+        {
+            // The shortcut builds no states, so there is nothing new to weigh.
+            return (Outcome::Settled(is_found), 0);
+        }
         let Some(found) = regex.search_with(cache, &input) else { return (Outcome::Settled(false), remaining) };
         let outcome = if detail == Detail::Span || slots.len() == 2 {
             (slots[0], slots[1]) = (NonMaxUsize::new(found.start()), NonMaxUsize::new(found.end()));
