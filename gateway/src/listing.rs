@@ -9,6 +9,7 @@ fn tool_line(upstream: &Upstream, tool: &Tool) -> String {
     let remark = match tool {
         _ if !upstream.offers(tool) => " (disabled)",
         _ if !upstream.permits(tool) => " (refused by --read-only)",
+        _ if upstream.asks(tool) => " (asks first)",
         Tool { read_only: true, .. } => " (read-only)",
         _ => "",
     };

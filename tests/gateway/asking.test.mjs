@@ -85,6 +85,12 @@ test('--ask-unless-read-only goes by the mark, and a cancelled script takes its 
   assert.ok(!space.has('tickets.txt'))
 })
 
+test('list marks the tools that are asked for', async () => {
+  const space = workspace()
+  const { stdout } = await command(space, ['list', configFlag(space, ['lab']), '--ask=lab.create_*'])
+  assert.deepEqual(stdout.match(/\S+ \(asks first\)/g), ['create_ticket (asks first)'])
+})
+
 test('where nobody can be asked, the call is refused with the reason', async t => {
   const space = workspace({ 'job.js': tickets('a') })
   const args = ['--ask-unless-read-only']

@@ -123,6 +123,10 @@ impl Upstream {
         self.shared.policy.permits(&self.name, &tool.name, tool.read_only)
     }
 
+    pub fn asks(&self, tool: &Tool) -> bool {
+        self.shared.policy.asks(&self.name, &tool.name, tool.read_only)
+    }
+
     /// Reads from the tool's entry in the latest list, or says why it may not run.
     fn vet<T>(&self, name: &str, read: impl FnOnce(&Tool) -> T) -> Result<T, CallError> {
         let tools = self.tools().unwrap_or_default();
@@ -163,9 +167,9 @@ impl Upstream {
             let mut as_task = false;
             // Only now, since the script may have been started from a cached list that is out of date.
             if let Operation::CallTool(name) = operation {
-                let read_only;
-                (read_only, as_task) = self.vet(name, |tool| (tool.read_only, tool.needs_task))?;
-                if !is_approved && self.shared.policy.asks(&self.name, name, read_only) {
+                let asks;
+                (asks, as_task) = self.vet(name, |tool| (self.asks(tool), tool.needs_task))?;
+                if asks && !is_approved {
                     caller.approve(&self.name, name, input).await.map_err(CallError::Denied)?;
                     // The person may have taken longer than the connection lasted.
                     is_approved = true;
