@@ -49,7 +49,8 @@ pub fn replace_non_finite<'a>(json: &'a str, nan: &str, infinity: &str) -> Cow<'
     if copied == 0 { Cow::Borrowed(json) } else { Cow::Owned(replaced + &json[copied..]) }
 }
 
-fn string_end(bytes: &[u8], mut at: usize) -> usize {
+/// The position after the quote that closes the string in which `at` lies.
+pub fn string_end(bytes: &[u8], mut at: usize) -> usize {
     while let Some(offset) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
         at += offset + 1;
         if bytes[at - 1] == b'"' {

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use codemode::json::string_end;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -60,18 +61,6 @@ pub fn replace_lone_surrogates(json: &str) -> Cow<'_, str> {
         };
     }
     mended
-}
-
-/// The position after the quote that closes the string in which `at` lies.
-fn string_end(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(offset) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
-        at += offset + 1;
-        if bytes[at - 1] == b'"' {
-            return at;
-        }
-        at += 1;
-    }
-    bytes.len()
 }
 
 fn is_fragile(word: &str) -> bool {
