@@ -68,6 +68,7 @@ conversation('ask', { onAsk, options: { maxModelCalls: 30 } }, [
     ["{ type: 'string', title: 'string' }", '"bug"', '{"type":"bug","title":"A"}'],
     ["{ n: { type: 'number', nullable: true } }", '{}', '{"n":null}'],
     ["{ type: 'array', items: { type: 'number' } }", '["1"]', '[1]'],
+    ["{ name: 'row', schema: { properties: { n: { type: 'number' } } } }", '{"n":"1"}', '{"n":1}'],
     ["'boolean'", 'It depends', 'false'],
   ].map(([schema, wrong, right]) => [`holds a reply to ${schema}`, fits(schema, wrong, right), right]),
   [

@@ -34,8 +34,9 @@ impl Compiled {
         // With no loader, a `$ref` leads nowhere outside the schema.
         compiler.use_loader(Box::new(SchemeUrlLoader::new()));
         let json = serde_json::from_str(schema).map_err(|error| error.to_string())?;
-        let place = compiler.add_resource(&url, json).and_then(|()| compiler.compile(&url, &mut self.schemas));
-        let place = place.map_err(|error| details(&format!("{error:#}")))?;
+        let explain = |error: boon::CompileError| details(&format!("{error:#}"));
+        compiler.add_resource(&url, json).map_err(explain)?;
+        let place = compiler.compile(&url, &mut self.schemas).map_err(explain)?;
         self.places.insert(schema.to_owned(), place);
         Ok(place)
     }
