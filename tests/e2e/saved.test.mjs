@@ -115,7 +115,7 @@ return 'all done'`
   const files = { '.codemode/job.js': code }
   const { say, sees, press, screen, received, read } = await terminal(t, { files, settings: allow('Bash(echo:*)') })
   await say('/codemode run job')
-  await sees('Do you want to')
+  await sees('Allow it?')
   // A dialog ignores keys in its first moments.
   await until(() => screen().includes('all done') || void press('Enter'))
   await sees(/● Script[^]*✓ Write made.txt[^]*13 calls[^]*all done[^]*1 file changed/)
@@ -141,8 +141,8 @@ test('/codemode save passes over a script that the person stopped', async t => {
   const turns = { go: [script('return 1'), script("await tools.Write({ file_path: 'a', content: '' })")] }
   const { say, sees, press, screen, read } = await terminal(t, { turns })
   await say('go')
-  await sees('Do you want to')
-  await until(() => screen().includes('Stopped') || void press('2'))
+  await sees('Allow it?')
+  await until(() => screen().includes('Stopped') || void press('3'))
   press('C-u')
   await say('/codemode save job')
   await sees('Saved as')
