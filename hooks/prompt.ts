@@ -1,21 +1,23 @@
-// All that the plugin adds to a request. It stays under 3,200 bytes, apart from the listing.
+// All that the plugin adds to a request. It stays under 4,000 bytes, apart from the listing.
 
 export const TOOL = 'mcp__codemode__codemode'
 
 export const DESCRIPTION = `Run JavaScript that calls your tools. Only what it prints or returns enters your context. Each call meets the usual permission rules.
 
 code is the body of an async function (TypeScript works). No fs, fetch, process or imports.
-- await tools.Read({file_path}) → the whole text, no line numbers
-- await tools.Bash({command}) → stdout and stderr as one string, end trimmed
-- tools.Write({file_path, content}), tools.Edit({file_path, old_string, new_string, replace_all?}), tools.Agent and your other tools: their usual arguments → a string
-- await mcp.server.tool(args) → parsed data if the result is JSON, else its text
-- await $\`git log \${value}\` quotes each value → {stdout, exitCode}; chain .text(), .lines(), .json() or .nothrow()
-- tools.grep({pattern, path?, glob?}) → "file:line: text" lines or "No matches found", with files relative to path
-- A failed or denied call, or a non-zero exit, throws a ToolError {denied, exitCode, output}. Promise.all runs calls in parallel.
-- text(v), console.log(v) or return v to print; image(await tools.Read(…)) to see a picture
-- store(key, json) and load(key) keep data between scripts
-- searchTools(words) → [{name, signature}]; api(toolOrServer) → its types. Print these before guessing arguments.
-Time limit: 120 s by default; raise it with a first line of // @options: {"timeout_ms": 600000}
+- await tools.Read({file_path}) → whole text, no line numbers; for await (const line of lines(path)) for a huge file
+- tools.Write({file_path, content}), tools.Edit({file_path, old_string, new_string, replace_all?}), tools.Agent and your other tools → a string. await undo() reverts this script's edits
+- await $\`git log \${value}\` quotes each value → {stdout, exitCode}, stderr included; chain .text() .lines() .json() .nothrow() .cwd(dir) .env({}) .timeout(ms). For a command in a string: tools.Bash({command}) → its output
+- tools.grep({pattern, path?, glob?}) → "file:line: text" lines or "No matches found", files relative to path
+- await mcp.server.tool(args) → parsed data if JSON, else text. Deferred tools need no loading
+- await paginate(mcp.server.tool, args?) → all items; await retry(() => call) backs off
+- searchTools(words), api(...tools, servers or globals) → signatures; peek(value or tool) prints its shape. Look before guessing
+- CSV, YAML, TOML .parse/.stringify (CSV rows: objects of strings); HTML.parse(text).querySelectorAll; parseData(text) for JSON lines, Python literals or JSON in prose; diff(a, b); crypto.createHash; Intl
+- await ask(prompt, {choices?, schema?}) → a small model's answer, to judge text
+- await scripts.NAME(args) runs a saved .codemode/NAME.js; store(key, json) and load(key) keep data between scripts
+- text(v), console.log(v) or return v to print, pictures too
+A failed or denied call or a non-zero exit throws a ToolError {denied, exitCode, output}. Promise.all runs 16 calls at a time and queues the rest.
+Time limit, commands included: 120 s; raise it with a first line of // @options: {"timeout_ms": 600000}
 
 Example:
 const files = await $\`git ls-files '*.ts'\`.lines()
@@ -38,9 +40,9 @@ export const INPUT_SCHEMA = {
 }
 
 export const GUIDELINE = `# Code mode
-Use ${TOOL} when one script can replace several tool calls: the same step over many files or items, a chain where one result feeds the next call, or a large result (log, JSON, paged API) of which you need only a part, a count or a join. Prefer it to inline Python or Node. For a single call, or when you must read a result to choose the next step, call the tool directly.`
+Use ${TOOL} when one script can replace several tool calls: the same step over many files or items, a chain where one result feeds the next call, or a large result (log, JSON, paged API) of which you need only a part, a count or a join. Prefer it to inline Python or Node. When one call or one shell command does the job, or you must read a result to choose the next step, call the tool directly.`
 
-export const BASH_NOTE = `To batch, chain or filter several calls, or in place of inline Python or Node, use ${TOOL}. Use Bash for one command.`
+export const BASH_NOTE = `Use Bash when one command or pipeline does the job. In place of many calls, or of inline Python or Node, use ${TOOL}.`
 
 export const ROSTER_NOTE =
   'Most tools, Read, Edit and Bash included, can only be called from a script here, even for a single call.'

@@ -14,6 +14,8 @@
 //!
 //! [`catalog`] (names, search, declarations, learned shapes) and [`exposure`] are pure.
 
+#![warn(missing_docs)]
+
 mod builtins;
 pub mod catalog;
 pub mod commands;
