@@ -5,6 +5,7 @@
 #[error("a protocol line is longer than {0} bytes")]
 pub struct LineTooLong(usize);
 
+/// Cuts a stream that comes in pieces into lines.
 pub struct Lines {
     partial: Vec<u8>,
     limit: usize,
@@ -14,6 +15,7 @@ impl Lines {
     /// Room for the largest result with every byte escaped as `\u0000`.
     pub const PROTOCOL_LIMIT: usize = 7 * crate::limits::RESULT_BYTES;
 
+    /// A line past `limit` bytes is an error.
     pub fn new(limit: usize) -> Self {
         Self { partial: Vec::new(), limit }
     }

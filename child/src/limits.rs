@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Bytes in a mebibyte.
 pub const MIB: usize = 1024 * 1024;
 
 /// The most that `// @options` may ask for: past this, work belongs in a background command.

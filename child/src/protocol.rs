@@ -25,15 +25,15 @@ pub const VERSION: u32 = 2;
 pub const ASK: &str = "ask";
 
 wire! {
+    /// All that a child needs to run one script.
     pub struct Request {
         /// Sent back as the `authorization` header of each POST.
         pub token: String,
+        /// The script as the model wrote it.
         pub code: String,
-        /// The script's `args`, as JSON.
-        #[serde(default)]
-        #[cfg_attr(test, ts(optional))]
-        pub args: Option<String>,
+        /// The user's limits.
         pub limits: Limits,
+        /// What the host says of itself and its tools.
         pub host: Host,
         /// Takes the place of the time limit in `limits`, as `// @options` does.
         pub timeout_ms: Option<u32>,
@@ -53,22 +53,29 @@ wire! {
         pub record: Option<Record>,
     }
 
+    /// What became of a call.
     #[derive(Copy, Default, PartialEq, Eq)]
     pub enum CallState {
+        /// It ran, and the answer is its whole result.
         #[default]
         Done,
+        /// The tool itself said that it failed.
         Failed,
+        /// It was refused, and never ran.
         Denied,
         /// Cut or never answered: it may have taken effect.
         Unknown,
     }
 
+    /// A host's answer to one call.
     #[derive(Default)]
     #[cfg_attr(test, ts(optional_fields))]
     pub struct Answer {
+        /// What became of the call.
         pub state: CallState,
         /// The whole result, or the reason that there is none.
         pub text: String,
+        /// The call is known to change nothing.
         pub read_only: Option<bool>,
         /// MCP content blocks, when some are media.
         #[cfg_attr(test, ts(type = "Record<string, unknown>[]", optional))]
@@ -79,6 +86,7 @@ wire! {
         pub text_blocks: Option<u32>,
         /// Of a command that ran to its end; `text` is then its output.
         pub exit_code: Option<i32>,
+        /// The host cut a failure's text.
         pub truncated: Option<bool>,
         /// Where the shell is after a command that could have moved it.
         pub folder: Option<String>,
@@ -86,7 +94,9 @@ wire! {
         pub rounded: Option<bool>,
     }
 
+    /// A script's request to run a tool. The host decides whether it may.
     pub struct Call {
+        /// Its number within the run, or within the record that is resumed.
         pub id: u32,
         /// How long it waited for its turn, since the script made it.
         #[serde(default)]
@@ -96,7 +106,9 @@ wire! {
         #[serde(skip_serializing_if = "Option::is_none")]
         #[cfg_attr(test, ts(optional))]
         pub command: Option<crate::shell::Command>,
+        /// The host's name for the tool.
         pub tool: String,
+        /// Its arguments, as one JSON object.
         #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
         pub input: Box<RawValue>,
         /// For the record. Absent from a call that a resume makes by itself.
@@ -107,28 +119,28 @@ wire! {
         pub guard: Option<Guard>,
     }
 
-    /// A call that waits for its turn.
-    pub struct Queued {
-        /// As in [`Call`].
-        pub id: u32,
-        /// The tool's name.
-        pub tool: String,
-        /// From the child, only the short arguments.
-        #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
-        pub input: Value,
-    }
-
+    /// An answer, with the call that it belongs to.
     pub struct Answered {
+        /// The call's id.
         pub id: u32,
+        /// Its answer.
         pub answer: Answer,
     }
 
     /// What a script needs only now and then, so the child asks for it.
     pub enum Question {
         /// Replied to with a [`crate::catalog::Catalog`].
-        Catalog { schemas: bool },
+        Catalog {
+            /// Whether it needs the tools' types, which a host may have to learn first.
+            schemas: bool,
+        },
         /// Replied to with a [`crate::catalog::Catalog`] of this tool alone. `fresh` doubts a schema that the host kept.
-        Schema { tool: String, fresh: bool },
+        Schema {
+            /// The host's name for it.
+            tool: String,
+            /// Whether to learn it anew, since it may have changed.
+            fresh: bool,
+        },
         /// Replied to with a map from key to JSON text.
         Store,
         /// Replied to with those of the paths that no rule keeps from being read.
@@ -141,25 +153,36 @@ wire! {
         Undo,
     }
 
+    /// The child's first line. It comes before any script code runs, so it can be trusted.
     pub struct Listening {
+        /// The child's [`VERSION`].
         pub version: u32,
+        /// So that the host can kill a child that is stuck.
         pub pid: u32,
+        /// Where the host posts its messages.
         pub socket: String,
         /// The socket's folder; the host removes it should the child be killed.
         pub folder: Option<String>,
+        /// The script's time limit, in milliseconds.
         pub timeout: u32,
     }
 
+    /// A picture for the model.
     pub struct Image {
+        /// In base64.
         pub data: String,
+        /// As found in its first bytes.
         pub mime_type: String,
     }
 
+    /// How a run ended.
     #[derive(Default)]
     pub struct Report {
+        /// Whether the script succeeded.
         pub ok: bool,
         /// What the model reads.
         pub text: String,
+        /// Pictures that go with `text`.
         pub images: Vec<Image>,
         /// The whole of what `text` had to cut.
         pub spill: Option<String>,
@@ -167,23 +190,32 @@ wire! {
         pub shown_chars: usize,
         /// Empty unless the run succeeded.
         pub stored: crate::store::Changes,
+        /// What was seen of the results of each MCP tool that the script used.
         #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
         pub shapes: BTreeMap<String, Shape>,
     }
 
+    /// A line from the child.
     pub enum Event {
+        /// It is ready for messages.
         Listening(Listening),
+        /// The script calls a tool.
         Call(Call),
         /// The calls that have begun to wait since the last such event. Each comes as a call later.
         Queued(Vec<Queued>),
         /// For the record.
         Note(Note),
+        /// The script waits for a reply.
         Ask(Question),
+        /// Printed text, for the host to show or to fall back on.
         Output(String),
+        /// The last line.
         Done(Report),
     }
 
+    /// A line from the host.
     pub enum Message {
+        /// A call has ended.
         Answer(Answered),
         /// JSON text that answers the open [`Question`].
         Reply(String),
@@ -192,15 +224,22 @@ wire! {
         /// Whether the clock stands still, as it does while a person decides.
         Paused(bool),
         /// Ends the script. Of the open calls, those not in `answers` never ran.
-        Stop { reason: String, answers: Vec<Answered> },
+        Stop {
+            /// For the model to read.
+            reason: String,
+            /// Those that the script must not act on.
+            answers: Vec<Answered>,
+        },
     }
 }
 
 impl Answer {
+    /// An answer that has only text.
     pub fn new(state: CallState, text: impl Into<String>) -> Self {
         Self { state, text: text.into(), ..Self::default() }
     }
 
+    /// Whether the call is known to change nothing.
     pub fn is_read_only(&self) -> bool {
         self.read_only == Some(true)
     }

@@ -23,19 +23,25 @@ use self::names::Names;
 pub use self::shape::Shape;
 
 crate::wire::wire! {
+    /// One tool, as its host describes it.
     #[derive(Default)]
     pub struct Tool {
+        /// The name by which the host calls it.
         pub name: String,
+        /// For a model to read. A host may have only its start.
         pub description: String,
         /// JSON Schemas, left unparsed until one is needed.
         #[cfg_attr(test, ts(type = "unknown", optional))]
         pub input: Option<Box<RawValue>>,
+        /// The JSON Schema of its structured content.
         #[cfg_attr(test, ts(type = "unknown", optional))]
         pub output: Option<Box<RawValue>>,
     }
 
+    /// All that a host knows of the tools that a script can call.
     #[derive(Default)]
     pub struct Catalog {
+        /// In the host's order.
         pub tools: Vec<Tool>,
         /// The text of the [`shape_cache`].
         pub shapes: String,
@@ -55,10 +61,14 @@ pub struct Library {
     index: OnceCell<search::Index>,
 }
 
+/// A tool as a script sees it in a list.
 #[derive(Debug, Serialize)]
 pub struct Entry {
+    /// The name by which the host calls it.
     pub name: String,
+    /// What it does.
     pub description: String,
+    /// How a script calls it, where its types are known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub signature: Option<String>,
     /// Of a search's hit: its signature and summary, on one short line.
@@ -72,6 +82,7 @@ pub struct Entry {
 pub struct NotFound(String);
 
 impl Library {
+    /// Takes in a host's catalog.
     pub fn new(catalog: Catalog) -> Self {
         let names = Names::new(catalog.tools.iter().map(|tool| tool.name.clone()).collect());
         let (shapes, instructions) = (shape_cache::read(&catalog.shapes), catalog.instructions.unwrap_or_default());
@@ -83,6 +94,7 @@ impl Library {
         Entry { name: self.names.spelling(&tool.name), description: tool.description.clone(), signature, line }
     }
 
+    /// Every tool.
     pub fn entries(&self) -> Vec<Entry> {
         self.tools.iter().map(|tool| self.entry(tool, None)).collect()
     }
@@ -131,6 +143,7 @@ impl Library {
         Ok(self.declare_with(&tools, &pi_tools))
     }
 
+    /// The declarations of one server's tools.
     pub fn describe_server(&self, server: &str) -> Result<String, NotFound> {
         let tools = self.tools_of(server)?;
         let instructions = names::server_of(&tools[0].name).and_then(|server| self.instructions.get(server));
@@ -173,6 +186,7 @@ impl Library {
         misses + &globals::declare(&global_names) + &self.declare_with(&tools, &pi_tools)
     }
 
+    /// The declarations of every tool, for an editor.
     pub fn declare_all(&self) -> String {
         self.declare(&self.tools.iter().collect::<Vec<_>>())
     }

@@ -93,12 +93,14 @@ impl Spellings {
     }
 }
 
+/// Finds tools and servers by the names that a script writes.
 pub struct Names {
     tools: Spellings,
     servers: OnceCell<Spellings>,
 }
 
 impl Names {
+    /// `tools` are the host's names for them.
     pub fn new(tools: Vec<String>) -> Self {
         Self { tools: Spellings::new(tools), servers: OnceCell::new() }
     }
@@ -118,6 +120,7 @@ impl Names {
         })
     }
 
+    /// The host's name for the tool that a script means.
     pub fn tool(&self, spelt: &str) -> Option<&str> {
         self.tools.find(spelt)
     }
@@ -128,10 +131,12 @@ impl Names {
             .any(|(pi_tool, bases)| pi_tool == name && bases.iter().all(|base| self.tool(base).is_some()))
     }
 
+    /// The host's name for the server that a script means.
     pub fn server(&self, spelt: &str) -> Option<&str> {
         self.servers().find(spelt)
     }
 
+    /// What a script writes to call `tool`.
     pub fn spelling(&self, tool: &str) -> String {
         self.tools.spelling(tool)
     }
@@ -151,19 +156,23 @@ impl Names {
         }
     }
 
+    /// The keys of `tools`.
     pub fn tool_keys(&self) -> Vec<String> {
         self.tools.names.iter().map(|name| self.spelling(name)).collect()
     }
 
+    /// The keys of `mcp`.
     pub fn server_keys(&self) -> Vec<String> {
         self.servers().names.iter().map(|server| self.servers().spelling(server)).collect()
     }
 
+    /// The keys of one server under `mcp`.
     pub fn keys_of_server(&self, server: &str) -> Vec<String> {
         let own = self.tools.names.iter().filter(|name| server_of(name) == Some(server));
         own.filter_map(|name| Some(self.mcp_keys(name)?.1)).collect()
     }
 
+    /// The error for a tool that does not exist, with the nearest names.
     pub fn unknown_tool(&self, spelt: &str) -> String {
         let plain =
             |name: &str| name.chars().filter(|c| c.is_alphanumeric()).take(100).collect::<String>().to_lowercase();
@@ -188,6 +197,7 @@ impl Names {
         format!("No tool named {} can be called from a script. {advice}", quoted(spelt))
     }
 
+    /// The error for a server that does not exist, with the nearest names.
     pub fn unknown_server(&self, spelt: &str) -> String {
         let mut servers = self.server_keys();
         servers.sort_by_key(|server| strsim::levenshtein(server, &crate::text::excerpt(spelt, 100)));

@@ -42,6 +42,7 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// The shape of one result.
     pub fn of(value: &Value) -> Self {
         Self::within(value, DEPTH)
     }
@@ -74,6 +75,7 @@ impl Shape {
         }
     }
 
+    /// A shape that covers both.
     pub fn merge(mut self, other: Self) -> Self {
         let both =
             |a: Option<Box<Self>>, b: Option<Box<Self>>| a.into_iter().chain(b).reduce(|a, b| Box::new(a.merge(*b)));

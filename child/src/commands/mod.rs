@@ -97,6 +97,7 @@ fn version() -> &'static str {
     format!("{} (protocol {})", env!("CARGO_PKG_VERSION"), protocol::VERSION).leak()
 }
 
+/// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     exit_code(match Arguments::parse().command {
         Command::Run { file, limits } => run::main(&file, limits),

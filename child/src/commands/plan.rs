@@ -7,8 +7,11 @@ use crate::exposure::{Lists, Mode, Placement, Rules};
 use crate::limits::CHARS_PER_TOKEN;
 
 crate::wire::wire! {
+    /// The settings, and the tools to apply them to.
     pub struct PlanRequest {
+        /// As the user wrote them.
         pub lists: Lists,
+        /// The tools, with their types if a listing is wanted.
         pub catalog: Catalog,
         /// Servers to judge as a whole, as the host names them.
         pub servers: Vec<String>,
@@ -16,21 +19,26 @@ crate::wire::wire! {
         pub inline_budget: usize,
     }
 
+    /// Where each tool goes.
     #[derive(Default)]
     pub struct Plan {
         /// A tool that no entry matches is absent.
         #[cfg_attr(test, ts(type = "Record<string, Placement>"))]
         pub placements: BTreeMap<String, Placement>,
+        /// The tools that scripts may not call.
         pub script_denied: Vec<String>,
+        /// Those of the request's servers that are wholly hidden.
         pub hidden_servers: Vec<String>,
         /// While there is any, the rest is empty.
         pub errors: Vec<String>,
+        /// Entries that match no tool.
         pub warnings: Vec<String>,
         /// The signatures of the tools in codemode mode.
         pub listing: String,
     }
 }
 
+/// Places each tool, or says what is wrong with the settings.
 pub fn plan(PlanRequest { lists, mut catalog, mut servers, inline_budget }: PlanRequest) -> Plan {
     let rules = match Rules::new(&lists) {
         Ok(rules) => rules,

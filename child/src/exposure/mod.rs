@@ -15,14 +15,19 @@ crate::wire::wire! {
     #[derive(Default)]
     #[serde(default)]
     pub struct Lists {
+        /// What neither the model nor a script may see.
         #[cfg_attr(test, ts(type = "unknown"))]
         pub mcp_hidden: Value,
+        /// What is listed as signatures, for scripts.
         #[cfg_attr(test, ts(type = "unknown"))]
         pub mcp_codemode: Value,
+        /// What waits for tool search.
         #[cfg_attr(test, ts(type = "unknown"))]
         pub mcp_deferred: Value,
+        /// What is sent whole in every request.
         #[cfg_attr(test, ts(type = "unknown"))]
         pub mcp_direct: Value,
+        /// What the model may call and a script may not.
         #[cfg_attr(test, ts(type = "unknown"))]
         pub script_denied: Value,
     }
@@ -30,24 +35,33 @@ crate::wire::wire! {
     /// In the order that decides between patterns.
     #[derive(Copy, PartialEq, Eq, PartialOrd, Ord)]
     pub enum Mode {
+        /// Neither the model nor a script sees it.
         Hidden,
+        /// It is listed as a signature, for scripts.
         Codemode,
+        /// It waits for tool search.
         Deferred,
+        /// It is sent whole in every request.
         Direct,
     }
 
+    /// Where one tool goes, and why.
     #[derive(PartialEq)]
     pub struct Placement {
+        /// Where it goes.
         pub mode: Mode,
         /// The entry that decided it, as it was typed.
         pub entry: String,
     }
 }
 
+/// What keeps the settings from being applied.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Mistake {
+    /// An entry, and the two lists that both have it.
     #[error("{} is listed twice: in {} and in {}. Keep one.", quoted(.0), .1, .2)]
     Twice(String, &'static str, &'static str),
+    /// An entry, its list, and why it does not parse.
     #[error("{} in {} is not a valid pattern: {}.", quoted(.0), .1, .2)]
     Pattern(String, &'static str, String),
 }
@@ -111,9 +125,11 @@ impl Rule {
     }
 }
 
+/// The settings, compiled.
 pub struct Rules(Vec<Rule>);
 
 impl Rules {
+    /// Gives every mistake, so that the user can mend them at once.
     pub fn new(lists: &Lists) -> Result<Self, Vec<Mistake>> {
         let lists = [
             ("mcpHidden", Some(Mode::Hidden), &lists.mcp_hidden),
@@ -147,6 +163,7 @@ impl Rules {
         matching.min().map(|(_, mode, entry)| Placement { mode, entry: entry.clone() })
     }
 
+    /// Whether scripts may not call `tool`.
     pub fn denies_scripts(&self, tool: &str) -> bool {
         let subject = Subject::new(tool);
         self.0.iter().any(|rule| rule.mode.is_none() && rule.matches(&subject).is_some())

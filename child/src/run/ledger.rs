@@ -43,6 +43,7 @@ impl Entry {
     }
 }
 
+/// A run's calls by id, for its error to list.
 #[derive(Default)]
 pub struct Ledger(BTreeMap<u32, Entry>);
 

@@ -23,12 +23,14 @@ use crate::limits;
 #[derive(Clone, Debug)]
 pub struct Script {
     text: String,
+    /// From its first line.
     pub options: Options,
 }
 
 /// An async function expression. It takes the `end`, `enter` and `thrown` helpers of `js/main.js`.
 #[derive(Debug)]
 pub struct Prepared {
+    /// JavaScript for QuickJS.
     pub code: String,
     /// Pairs of a place in the generated JavaScript and its origin; empty unless types were removed.
     origins: Vec<(Position, Position)>,
@@ -51,6 +53,7 @@ impl Script {
         16 * limits::MIB + 1024 * self.text.len().max(saved)
     }
 
+    /// Parses it, strips its types and decides what to call.
     pub fn prepare(&self) -> Result<Prepared, Failure> {
         let text = self.text.as_str();
         nesting::check_brackets(text)?;

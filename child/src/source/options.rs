@@ -6,10 +6,13 @@ use serde::Deserialize;
 use crate::failure::{Failure, Kind};
 use crate::limits::MAX_TIMEOUT_MS;
 
+/// What a script's first line sets for that script alone.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Options {
+    /// Its time limit.
     pub timeout_ms: Option<u32>,
+    /// How much of its output the model is shown.
     pub max_output_tokens: Option<u32>,
 }
 
