@@ -9,10 +9,10 @@ code is the body of an async function (TypeScript works). No fs, fetch, process 
 - tools.Write({file_path, content}), tools.Edit({file_path, old_string, new_string, replace_all?}), tools.Agent and your other tools → a string. await undo() reverts this script's edits
 - await $\`git log \${value}\` quotes each value → {stdout, exitCode}, stderr included; chain .text() .lines() .json() .nothrow() .cwd(dir) .env({}) .timeout(ms). For a command in a string: tools.Bash({command}) → its output
 - tools.grep({pattern, path?, glob?}) → "file:line: text" lines or "No matches found", files relative to path
-- await mcp.server.tool(args) → parsed data if JSON, else text. Deferred tools need no loading
+- await mcp.server.tool(args) → parsed data if JSON, else text; parseData(text) reads Python literals, JSON lines or JSON in prose. Deferred tools need no loading
 - await paginate(mcp.server.tool, args?) → all items; await retry(() => call) backs off
 - searchTools(words), api(...tools, servers or globals) → signatures; peek(value or tool) prints its shape. Look before guessing
-- CSV, YAML, TOML .parse/.stringify (CSV rows: objects of strings); HTML.parse(text).querySelectorAll; parseData(text) for JSON lines, Python literals or JSON in prose; diff(a, b); crypto.createHash; Intl
+- CSV, YAML, TOML .parse/.stringify (CSV rows: objects of strings); HTML.parse(text).querySelectorAll; diff(a, b); crypto.createHash; Intl
 - await ask(prompt, {choices?, schema?}) → a small model's answer, to judge text
 - await scripts.NAME(args) runs a saved .codemode/NAME.js; store(key, json) and load(key) keep data between scripts
 - text(v), console.log(v) or return v to print, pictures too

@@ -292,73 +292,70 @@ mod tests {
             ("LABEL_COLUMNS", status::LABEL_COLUMNS),
             ("CHARS_PER_TOKEN", limits::CHARS_PER_TOKEN),
         ];
-        let generated = format!(
-            "// Generated from child/src/protocol.rs by `UPDATE_PROTOCOL=1 cargo test`. Internal; do not edit.\n\n\
-             export const VERSION = '{}'\nexport const NOT_STORED = '{}'\n{}\n{}",
+        let values = format!(
+            "export type * from './protocol-types.d.ts'\n\nexport const VERSION = '{}'\nexport const NOT_STORED = '{}'\n{}",
             env!("CARGO_PKG_VERSION"),
             crate::store::NOT_STORED,
             constants.map(|(name, value)| format!("export const {name} = {value}\n")).concat(),
-            declarations!(
-                Limits,
-                Host,
-                host::LimitNames,
-                host::ToolTraits,
-                host::Effect,
-                Request,
-                Guard,
-                Note,
-                record::Line,
-                record::Opening,
-                record::ResumeArguments,
-                record::Ending,
-                record::Crash,
-                record::Closed,
-                Step,
-                Opened,
-                CallState,
-                Answer,
-                Call,
-                crate::shell::Command,
-                Queued,
-                question::Scope,
-                question::Asking,
-                question::Dialog,
-                undo::UndoStep,
-                undo::Original,
-                undo::Undone,
-                Answered,
-                Question,
-                crate::saved::Saved,
-                Listening,
-                Image,
-                Report,
-                crate::store::Changes,
-                savings::Shown,
-                changes::FileChange,
-                changes::Hunk,
-                changes::LineCounts,
-                changes::Change,
-                status::ServerState,
-                status::Definition,
-                status::ScriptTotals,
-                status::Facts,
-                Event,
-                Message,
-                catalog::Catalog,
-                catalog::Tool,
-                exposure::Lists,
-                exposure::Mode,
-                exposure::Placement,
-                PlanRequest,
-                Plan,
-                confine::Probe
-            ),
-        )
-        .replace(" \n", "\n");
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../hooks/protocol.ts");
-        if std::env::var_os("UPDATE_PROTOCOL").is_some() {
-            std::fs::write(path, &generated).unwrap();
+        );
+        let types = declarations!(
+            Limits,
+            Host,
+            host::LimitNames,
+            host::ToolTraits,
+            host::Effect,
+            Request,
+            Guard,
+            Note,
+            record::Line,
+            record::Opening,
+            record::ResumeArguments,
+            record::Ending,
+            record::Crash,
+            record::Closed,
+            Step,
+            Opened,
+            CallState,
+            Answer,
+            Call,
+            crate::shell::Command,
+            Answered,
+            Question,
+            crate::saved::Saved,
+            Listening,
+            Image,
+            Report,
+            crate::store::Changes,
+            savings::Shown,
+            changes::FileChange,
+            changes::Hunk,
+            changes::LineCounts,
+            changes::Change,
+            status::ServerState,
+            status::Definition,
+            status::ScriptTotals,
+            status::Facts,
+            Event,
+            Message,
+            catalog::Catalog,
+            catalog::Tool,
+            exposure::Lists,
+            exposure::Mode,
+            exposure::Placement,
+            PlanRequest,
+            Plan,
+            confine::Probe
+        );
+        // The types have a file of their own, which Claude Code need not read when it starts.
+        for (file, text) in [("protocol.ts", values), ("protocol-types.d.ts", types.replace(" \n", "\n"))] {
+            let heading =
+                "// Generated from child/src/protocol.rs by `UPDATE_PROTOCOL=1 cargo test`. Internal; do not edit.";
+            let generated = format!("{heading}\n\n{text}");
+            let path = format!("{}/../hooks/{file}", env!("CARGO_MANIFEST_DIR"));
+            if std::env::var_os("UPDATE_PROTOCOL").is_some() {
+                std::fs::write(&path, &generated).unwrap();
+            }
+            assert_eq!(std::fs::read_to_string(path).unwrap(), generated);
         }
-        assert_eq!(std::fs::read_to_string(path).unwrap(), generated);
     }
 }

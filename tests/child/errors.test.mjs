@@ -8,6 +8,9 @@ const tools = {
   Fail: ({ say }) => ({ state: 'failed', text: say }),
   Bash: ({ command }) => command,
   mcp__hub__rows: () => '{"rows":[{"id":1}]}',
+  mcp__hub__python: () => "[{'id': 1}]",
+  mcp__hub__prose: () => '### Result\n{"links": []}',
+  mcp__hub__wrapped: () => '{"content":"[1]"}',
   mcp__hub__user: () => '{"login":"a"}',
 }
 
@@ -21,6 +24,18 @@ const READS = 'Array.from({ length: 40 }, (_, n) => tools.Read({ file_path: `f${
 const SUBSTITUTION = fails(String.raw`write \${`)
 
 const CASES = [
+  [
+    'a loop over a list that came as text',
+    'for (const row of await mcp.hub.python()) text(row.id)',
+    fails('its characters', 'parseData'),
+  ],
+  [
+    'and the advice works',
+    'for (const row of parseData(await mcp.hub.python())) text(row.id, [..."ab"].length)',
+    '1 2',
+  ],
+  ['data inside Markdown', '(await mcp.hub.prose()).links.length', fails('parseData')],
+  ['data inside a field', '(await mcp.hub.wrapped()).map(String)', fails('content: string (if it is data')],
   ['one call among many', `await Promise.all(${READS})`, fails('The call: Read {"file_path":"f27"}')],
   ['also when it is printed', `(await Promise.allSettled(${READS}))[27]`, /"call":"Read {\\"file_path\\":\\"f27/],
   [

@@ -3,6 +3,7 @@ import { print } from './output.js'
 import { native } from '../engine/native.js'
 import { shortened } from '../tools/failed-calls.js'
 import { toolBehind } from '../tools/functions.js'
+import { HOW_TO_READ, mayHoldData } from '../tools/unparsed.js'
 
 const SHAPE_CHARS = 900
 const SAMPLE_CHARS = 500
@@ -101,7 +102,7 @@ function sampleOf(given, depth, room) {
 function lookAtText(text) {
   let lines = 1
   for (let at = text.indexOf('\n'); at >= 0 && at < text.length - 1; at = text.indexOf('\n', at + 1)) lines++
-  const heading = `string(${text.length}) in ${lines} line${lines === 1 ? '' : 's'}`
+  const heading = `string(${text.length}) in ${lines} line${lines === 1 ? '' : 's'}${mayHoldData(text) ? `; ${HOW_TO_READ}` : ''}`
   const ends = `${shortened(text, TEXT_CHARS - 100)}\n…${text.slice(-100).toWellFormed()}`
   return `${heading}\n${text.length > TEXT_CHARS ? ends : text}`
 }

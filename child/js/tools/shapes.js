@@ -1,4 +1,5 @@
 // The shapes of the latest results, for an error that came from guessing one wrong.
+import { HOW_TO_READ, guardList, mayHoldData } from './unparsed.js'
 
 const KEYS_SHOWN = 12
 const DEPTH = 3
@@ -8,6 +9,7 @@ const latest = new Map()
 
 /** @param {any} value @param {number} depth @returns {string} */
 function shapeOf(value, depth) {
+  if (typeof value === 'string' && mayHoldData(value)) return `string (${HOW_TO_READ})`
   if (typeof value !== 'object' || value === null) return value === null ? 'null' : typeof value
   if (Array.isArray(value)) return value.length === 0 ? '[]' : `${shapeOf(value[0], depth)}[]`
   if (depth === 0) return '{…}'
@@ -19,12 +21,8 @@ function shapeOf(value, depth) {
 /** @param {string} label @param {unknown} value */
 export function noteShape(label, value) {
   try {
-    const shape =
-      typeof value !== 'string'
-        ? shapeOf(value, DEPTH)
-        : /^[[{]/.test(value.slice(0, 1))
-          ? 'a string (if it is data, read it with parseData)'
-          : 'a string'
+    const shape = `${typeof value === 'string' ? 'a ' : ''}${shapeOf(value, DEPTH)}`
+    if (typeof value === 'string' && label.startsWith('mcp.')) guardList(label, value)
     latest.delete(label)
     latest.set(label, shape.slice(0, 500))
   } catch {

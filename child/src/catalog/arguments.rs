@@ -154,10 +154,14 @@ impl<'a> Checker<'a> {
         };
         let nearest =
             || unused().filter(|name| likeness(name) > 0.6).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let required = schema.get("required").and_then(Value::as_array).into_iter().flatten();
         let advice = match (respelt, nearest()) {
             (Some(name), _) => format!("Write {}.", quoted(name)),
             (None, Some(name)) => format!("The nearest is {}.", quoted(name)),
-            (None, None) => "Leave it out.".to_owned(),
+            (None, None) => match required.filter_map(Value::as_str).find(|&name| !given.contains_key(name)) {
+                Some(name) => format!("It needs {}, which is missing.", quoted(name)),
+                None => "Leave it out.".to_owned(),
+            },
         };
         Some(format!(
             "the call was not made, since the tool has no argument {}. {advice}",
@@ -175,6 +179,7 @@ mod tests {
     #[test]
     fn a_key_that_is_surely_wrong_is_refused_with_the_right_one() {
         let closed = json!({ "properties": { "dryRun": {}, "query": {} }, "additionalProperties": false });
+        let needy = json!({ "properties": { "target": {} }, "required": ["target"], "additionalProperties": false });
         let open = json!({ "properties": { "dryRun": {} } });
         let nested = json!({
             "properties": { "jobs": { "anyOf": [{ "type": "array", "items": { "$ref": "#/$defs/job" } }, { "type": "null" }] } },
@@ -184,6 +189,7 @@ mod tests {
             (&closed, json!({ "dry_run": true }), r#""dry_run". Write "dryRun"."#),
             (&closed, json!({ "qeury": 1 }), r#""qeury". The nearest is "query"."#),
             (&closed, json!({ "force": 1 }), r#""force". Leave it out."#),
+            (&needy, json!({ "ref": 1 }), r#""ref". It needs "target", which is missing."#),
             (&open, json!({ "DRY-RUN": true }), r#""DRY-RUN". Write "dryRun"."#),
             (&json!({ "allOf": [open, {}] }), json!({ "dry_run": true }), r#"Write "dryRun"."#),
             (&nested, json!({ "jobs": [{}, { "dry_run": true }] }), r#""jobs.1.dry_run". Write "dryRun"."#),
