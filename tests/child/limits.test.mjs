@@ -43,8 +43,6 @@ const CASES = [
   ['too much source', `// ${'x'.repeat(2 ** 20)}`, fails('source limit of 1 MiB')],
   ['a print flood', 'for (;;) text("x".repeat(1000))', fails('output limit of 16 MiB', 'The whole is in /spill')],
   ['a call flood', 'for (;;) tools.Echo()', fails('limit of 100 tool calls', 'maxCalls')],
-  ['a large store value', 'store("a", "x".repeat(9e6))', fails('limit is 8 MiB')],
-  ['a large store', 'for (const key of "abcde") store(key, "x".repeat(8e6))', fails('32 MiB in all')],
 ]
 
 for (const [name, code, expected] of CASES) {
@@ -52,6 +50,11 @@ for (const [name, code, expected] of CASES) {
 }
 
 test('a timer flood', async () => check(await runChild('for (;;) setTimeout(text, 1e6)'), fails('pending timers')))
+
+test('a large store value', async () => check(await runChild('store("a", "x".repeat(9e6))'), fails('limit is 8 MiB')))
+
+test('a large store', async () =>
+  check(await runChild('for (const key of "abcde") store(key, "x".repeat(8e6))'), fails('32 MiB in all')))
 
 test('sixteen calls run at once, and the rest wait', async () => {
   let [open, most] = [0, 0]
