@@ -31,6 +31,10 @@ wire! {
         pub token: String,
         /// The script as the model wrote it.
         pub code: String,
+        /// The script's `args`, as JSON.
+        #[serde(default)]
+        #[cfg_attr(test, ts(optional))]
+        pub args: Option<String>,
         /// The user's limits.
         pub limits: Limits,
         /// What the host says of itself and its tools.
@@ -117,6 +121,17 @@ wire! {
         /// Present where the call could overwrite what a replayed read did not show.
         #[cfg_attr(test, ts(optional))]
         pub guard: Option<Guard>,
+    }
+
+    /// A call that waits for its turn.
+    pub struct Queued {
+        /// As in [`Call`].
+        pub id: u32,
+        /// The tool's name.
+        pub tool: String,
+        /// From the child, only the short arguments.
+        #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
+        pub input: Value,
     }
 
     /// An answer, with the call that it belongs to.
@@ -319,6 +334,13 @@ mod tests {
             Answer,
             Call,
             crate::shell::Command,
+            Queued,
+            question::Scope,
+            question::Asking,
+            question::Dialog,
+            undo::UndoStep,
+            undo::Original,
+            undo::Undone,
             Answered,
             Question,
             crate::saved::Saved,
