@@ -606,6 +606,10 @@ wholeChars: number,
  */
 instead: Array<[number, number]>,
 /**
+ * Arguments that ask for a part. A part that is too long counts as the last of `instead`.
+ */
+ranges?: Array<string>,
+/**
  * A number and a tab stand before each line.
  */
 numbersLines: boolean, };

@@ -14,7 +14,7 @@
 //!
 //! [`catalog`] (names, search, declarations, learned shapes) and [`exposure`] are pure.
 
-#![warn(missing_docs)]
+#![deny(missing_docs)]
 
 mod builtins;
 pub mod catalog;

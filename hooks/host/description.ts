@@ -20,6 +20,7 @@ export const HOST: Host = {
         [0, 85_000],
         [262_144, 350],
       ],
+      ranges: ['offset', 'limit'],
       numbersLines: true,
     },
     { prefix: 'ask', wholeChars: 0, instead: [], numbersLines: false },

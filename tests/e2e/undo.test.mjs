@@ -125,3 +125,11 @@ test("a No to undo's write stops the script", async t => {
   check(term.resultsFor('start it')[0], fails('The user declined undo()', 'keep it', 'Not undone'))
   assert.deepEqual([term.read('a.txt'), term.has('after')], ['new', false])
 })
+
+test('a resumed script that undoes a replayed edit reads the file anew', async () => {
+  const edit = "await tools.Edit({ file_path: 'a.txt', old_string: 'old', new_string: 'new' })"
+  const read = "await tools.Read({ file_path: 'a.txt' })"
+  const steps = [script(`${edit}; ${read}; oops`), script(`${edit}; await undo(); return ${read}`, { resume: true })]
+  const { results } = await session({ files: { 'a.txt': 'old' }, settings: allow('Edit', 'Write'), steps })
+  has(results[1].text, /^old$/m)
+})

@@ -143,6 +143,7 @@ impl<'js> Calls<'js> {
     fn undo(&self) -> std::result::Result<String, String> {
         let undone: Undone = self.link.ask(Question::Undo)?;
         self.undone.borrow_mut().extend(&undone.calls);
+        self.replayed.iter().filter(|_| !undone.calls.is_empty()).for_each(Replayed::undid_files);
         self.link.send(Event::Undone(undone.calls.clone()));
         if !undone.text.is_empty() {
             self.link.send(Event::Output(format!("[{}]", undone.text)));

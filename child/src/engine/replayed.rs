@@ -88,6 +88,10 @@ impl<'js, W> Replayed<'js, W> {
     }
 
     /// The script is about to get this answer, made or replayed.
+    pub fn undid_files(&self) {
+        self.replay.lock().undid_files();
+    }
+
     pub fn answered(&self, id: u32, answer: &Answer) {
         self.replay.lock().answered(id, answer);
     }

@@ -232,6 +232,14 @@ impl Replay {
         Some((self.last_id, tool.clone(), input))
     }
 
+    /// The script has had files put back, which may make any recorded answer untrue.
+    pub fn undid_files(&mut self) {
+        let input = RawValue::from_string("{}".to_owned()).expect("it is JSON");
+        self.last_id += 1;
+        self.make(self.last_id, Facts::of(&self.host, "undo", &input), None, &mut Trace::default());
+        self.answered(self.last_id, &Answer::new(CallState::Done, ""));
+    }
+
     /// What there is to add to the record since the last time.
     pub fn take_notes(&mut self) -> Vec<Note> {
         std::mem::take(&mut self.notes)

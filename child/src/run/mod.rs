@@ -9,7 +9,7 @@ mod parent;
 mod report;
 pub(crate) mod socket;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -20,7 +20,7 @@ use self::output::Output;
 use self::parent::Parent;
 pub(crate) use self::report::{Outcome, report_for_dead_child};
 use crate::catalog::names;
-use crate::display::savings::shown_chars;
+use crate::display::savings::{is_range, shown_chars};
 use crate::engine::{self, Command, Engine, Job};
 use crate::failure::{Failure, Kind};
 use crate::limits::{CHARS_PER_TOKEN, MAX_TIMEOUT_MS, MIB, SETTLE_GRACE_MS};
@@ -97,6 +97,7 @@ impl Run {
             outcome: self.outcome,
             outbox: Vec::new(),
             samples: HashMap::new(),
+            ranges: HashSet::new(),
         };
         let failure = supervisor.relay(&mut send).await.err();
         match failure.as_ref().map(|failure| &failure.kind) {
@@ -118,6 +119,8 @@ struct Supervisor {
     outcome: Outcome,
     outbox: Vec<Event>,
     samples: HashMap<String, usize>,
+    /// The open calls that ask for a part of something.
+    ranges: HashSet<u32>,
 }
 
 /// `Some` once the run is over.
@@ -194,6 +197,7 @@ impl Supervisor {
     fn on_call(&mut self, call: Call) {
         let Outcome { ledger, request, .. } = &mut self.outcome;
         ledger.open(call.id, &call.tool, call.input.get(), request.host.only_reads(&call.tool));
+        self.ranges.extend(is_range(&request.host.shown, &call.tool, call.input.get()).then_some(call.id));
         self.outbox.push(Event::Call(call));
     }
 
@@ -217,7 +221,8 @@ impl Supervisor {
 
     fn on_answer(&mut self, Answered { id, answer }: Answered) {
         let Some(tool) = self.outcome.ledger.close(id, &answer).map(str::to_owned) else { return };
-        self.outcome.shown_chars += shown_chars(&self.outcome.request.host.shown, &tool, &answer.text);
+        self.outcome.shown_chars +=
+            shown_chars(&self.outcome.request.host.shown, &tool, &answer.text, self.ranges.remove(&id));
         let sample = self.sample(&tool, &answer);
         self.engine.send(Command::Answer(id, answer));
         // After the answer has gone, so that the script does not wait for this.
