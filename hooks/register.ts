@@ -14,7 +14,6 @@ import { serveSaved } from './saved/register.ts'
 import { readSettings } from './settings.ts'
 import { type Plugin, agentOf, newConversation, newPlugin } from './state.ts'
 import { declareStatus, serveStatus } from './status/register.ts'
-import { readDenyRules } from './tools/access.ts'
 import { retriedExposure } from './tools/exposure.ts'
 import { lateSignatures, prepareSchemas } from './tools/placement.ts'
 import { placeTools } from './tools/register.ts'
@@ -75,7 +74,7 @@ function followSession(on: On, plugin: Plugin): void {
     await adoptBinary($, plugin)
     await retriedExposure($, plugin)
     await prepareSchemas($, plugin)
-    const [late] = await Promise.all([lateSignatures($, plugin), showProblems($, plugin), readDenyRules($, plugin)])
+    const [late] = await Promise.all([lateSignatures($, plugin), showProblems($, plugin)])
     return next(late === undefined ? e : { ...e, context: [...(e.context ?? []), late] })
   })
 }

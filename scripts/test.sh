@@ -38,6 +38,7 @@ cargo test --workspace --locked
 
 step "Formatter, linters and types"
 oxfmt --check
+node tests/harness/bundle.mjs --check
 oxlint --deny-warnings .
 shellcheck -x install.sh scripts/*.sh .ci/run
 actionlint .github/workflows/*.yml

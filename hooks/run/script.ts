@@ -9,7 +9,7 @@ import { dataFolder, resultsFolder } from '../paths.ts'
 import { type Event, NOT_STORED, OUTPUT_BYTES, type Report, type Request } from '../protocol.ts'
 import { type Plugin, type Run, type Watcher, agentOf } from '../state.ts'
 import { counted, messageOf, toJson } from '../text.ts'
-import { accessOf } from '../tools/access.ts'
+import { accessOf, readDenyRules } from '../tools/access.ts'
 import { retriedExposure } from '../tools/exposure.ts'
 import { noteUsed } from '../tools/used.ts'
 import { runChild } from './child.ts'
@@ -45,6 +45,7 @@ export async function runScript(
         host => host.version,
         () => undefined,
       ),
+    readDenyRules($, plugin),
   ])
   const problem = tooOld((plugin.hostVersion = hostVersion)) ?? binary.problem
   if (problem !== undefined || binary.path === undefined) throw new Error(problem)

@@ -5,7 +5,6 @@ import { TOOL } from '../prompt.ts'
 import { runScript } from '../run/script.ts'
 import type { Plugin } from '../state.ts'
 import { messageOf } from '../text.ts'
-import { readDenyRules } from '../tools/access.ts'
 import type { CodemodeRun } from '../transcript.d.ts'
 import { type Scene, drawScript } from '../view/draw.tsx'
 import { readRun } from '../view/kept.ts'
@@ -64,7 +63,7 @@ async function run($: EngineInterface, plugin: Plugin, line: string, signal: Abo
     if (!servers?.some(({ state }) => state === 'pending')) break
     await $.process.run(['sleep', '0.1'])
   }
-  await Promise.all([$.tool.list(), readDenyRules($, plugin)])
+  await $.tool.list()
   const command = (plugin.command = { tool_use_id: crypto.randomUUID(), code })
   $.ui.invalidate('ui.render')
   const row = Promise.withResolvers<string>()

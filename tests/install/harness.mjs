@@ -87,7 +87,7 @@ export function checkout(version = VERSION) {
       project.git('commit', '--quiet', '--allow-empty', '--message', project.version)
     },
     setVersion(next) {
-      for (const file of ['Cargo.toml', '.claude-plugin/plugin.json', 'hooks/protocol.ts'])
+      for (const file of ['Cargo.toml', '.claude-plugin/plugin.json', 'hooks/protocol.ts', 'hooks/bundle.js'])
         edit(join(folder, file), project.version, next)
       project.version = next
       project.commit()

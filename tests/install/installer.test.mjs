@@ -55,7 +55,7 @@ async function spoiltRelease(change) {
 }
 
 const breakLoading = folder =>
-  edit(join(folder, 'hooks/register.ts'), /^(export function register.*)$/m, "$1\n  throw new Error('broken')")
+  edit(join(folder, 'hooks/bundle.js'), /^(function register\(.*)$/m, "$1\n  throw new Error('broken')")
 
 async function assertUntouched(user) {
   assert.deepEqual([await user.installs(), await user.marketplaces()], [[], []])
@@ -69,7 +69,7 @@ test('a release holds the plugin and both binaries, beside its checksum', () => 
     .map(entry => entry.replace(/^[^/]*\//, ''))
   for (const entry of [
     '.claude-plugin/plugin.json',
-    'hooks/register.ts',
+    'hooks/bundle.js',
     'install.sh',
     'LICENSE',
     'prebuilt/codemode',
