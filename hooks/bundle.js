@@ -559,7 +559,6 @@ var isDeniedPath = (error) => /^(File|Path) is .*denied by your permission setti
 var isWithheld = (text) => /^\S+ ran, and a plugin withheld its result/.test(text);
 var isHookStop = (line) => /^PostToolUse\w*:\S+ hook stopped continuation/.test(line);
 var wantsReadFirst = (ran) => ran.isError === true && ran.text?.includes("File has not been read yet") === true;
-var withoutErrorLabel = (shown) => shown.replace(/^Error: /, "");
 
 // grants/ask.ts
 var HELD = "codemode will ask the user about this call, and then send it again.";
@@ -680,6 +679,7 @@ async function filesSeenByModel($, agentId) {
 
 // host/tasks.ts
 var NOTICE = /<task-notification>\n<task-id>.*\n<tool-use-id>(.*?)<[^]*?<\/task-notification>/g;
+var hasNotice = (text) => text.includes("<task-notification>");
 var noticedIn = (text) => Array.from(text.matchAll(NOTICE), ([, id = ""]) => id);
 var withNotices = (text, replace) => text.replace(NOTICE, (notice, id) => replace(id) ?? notice);
 function splitOutput(file2) {
@@ -1131,7 +1131,7 @@ function followCalls(on, plugin) {
 var TAKEN = "<codemode-command/>";
 function takeNotices(on, { awaitedTasks }) {
   const marked = (text) => withNotices(text, (id) => awaitedTasks.delete(id) ? TAKEN : void 0);
-  const isAllTaken = (text) => text.includes(TAKEN) && !text.includes("<task-notification>");
+  const isAllTaken = (text) => text.includes(TAKEN) && !hasNotice(text);
   on("session.append", { door: "queue", origin: { kind: "engine" } }, ($, e, next) => {
     for (const block of e.message.content) for (const id of noticedIn(String(block.text))) awaitedTasks.get(id)?.();
     return next(e);
@@ -2178,6 +2178,11 @@ function result({ feedback, halt }, { images }, succeeded, text) {
   return { result: text, context, content: [...text.trim() ? [{ type: "text", text }] : [], ...pictures] };
 }
 
+// host/rows.ts
+var isCommandOutput = (text) => text.startsWith("<local-command-stdout>");
+var withoutPluginLabel = (shown) => shown.replace(/^codemode: ?/, "");
+var withoutErrorLabel = (shown) => shown.replace(/^Error: /, "");
+
 // view/printable.ts
 var COLOUR_CODE = /\u001b\[[\d;:]*m/g;
 var UNPRINTABLE = /(?![\t\n])[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu;
@@ -2678,11 +2683,11 @@ function serveSaved(on, plugin) {
     }
   });
   on("session.append", { door: "command" }, ($, e, next) => {
-    if (String(e.message.content[0]?.text).startsWith("<local-command-stdout>")) plugin.onCommandRow?.(e.uuid);
+    if (isCommandOutput(String(e.message.content[0]?.text))) plugin.onCommandRow?.(e.uuid);
     return next(e);
   });
   on("ui.render", { component: "CommandOutput", props: { command: "codemode" } }, async ($, e, next) => {
-    const output2 = e.props.text.replace(/^codemode: ?/, "");
+    const output2 = withoutPluginLabel(e.props.text);
     const kept = await readRun($, e.requestId, false);
     return kept ? draw($, $.ui.resolve(e), kept, output2) : next(e);
   });

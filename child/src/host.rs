@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::display::savings::Shown;
 use crate::wire::wire;
 
 wire! {
@@ -18,6 +17,21 @@ wire! {
         /// A tool that is absent may change anything, and each of its arguments matters.
         #[cfg_attr(test, ts(type = "Record<string, ToolTraits>"))]
         pub tools: BTreeMap<String, ToolTraits>,
+    }
+
+    /// How much of a tool's result a host shows the model.
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct Shown {
+        /// It holds for the tools whose names start so, unless an earlier entry does.
+        pub prefix: String,
+        /// A result is shown whole up to this many characters.
+        pub whole_chars: u32,
+        /// Pairs of a length and of what stands in for a result that is longer, shortest first.
+        pub instead: Vec<(u32, u32)>,
+        /// Arguments that ask for a part. A part that is too long counts as the last of `instead`.
+        pub ranges: Option<Vec<String>>,
+        /// A number and a tab stand before each line.
+        pub numbers_lines: bool,
     }
 
     /// Each completes the sentence "Raise …".

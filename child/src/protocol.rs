@@ -282,10 +282,10 @@ mod tests {
     use ts_rs::TS;
 
     use super::*;
-    use crate::commands::plan::{Plan, PlanRequest};
     use crate::commands::question;
     use crate::commands::record::{Opened, Step};
-    use crate::display::{changes, savings, status};
+    use crate::display::{changes, status};
+    use crate::exposure::plan::{Plan, PlanRequest};
     use crate::undo;
     use crate::{catalog, confine, exposure, host, limits, record};
 
@@ -348,7 +348,7 @@ mod tests {
             Image,
             Report,
             crate::store::Changes,
-            savings::Shown,
+            host::Shown,
             changes::FileChange,
             changes::Hunk,
             changes::LineCounts,

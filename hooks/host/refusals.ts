@@ -29,6 +29,3 @@ export const isHookStop = (line: string): boolean => /^PostToolUse\w*:\S+ hook s
 
 export const wantsReadFirst = (ran: ToolCallResult): boolean =>
   ran.isError === true && ran.text?.includes('File has not been read yet') === true
-
-/** In the transcript, Claude Code puts a word of its own before an error. */
-export const withoutErrorLabel = (shown: string): string => shown.replace(/^Error: /, '')

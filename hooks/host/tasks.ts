@@ -3,6 +3,8 @@ import type { ToolCallResult } from 'claude-code'
 
 const NOTICE = /<task-notification>\n<task-id>.*\n<tool-use-id>(.*?)<[^]*?<\/task-notification>/g
 
+export const hasNotice = (text: string): boolean => text.includes('<task-notification>')
+
 /** The ids of the calls whose tasks have ended, by the notices in `text`. */
 export const noticedIn = (text: string): string[] => Array.from(text.matchAll(NOTICE), ([, id = '']) => id)
 

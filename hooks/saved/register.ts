@@ -1,6 +1,7 @@
 // Serves /codemode run, save and scripts. None of them makes a model request.
 import type { CommandRunResult, EngineInterface, On } from 'claude-code'
 import { helper } from '../binary.ts'
+import { isCommandOutput, withoutPluginLabel } from '../host/rows.ts'
 import { TOOL } from '../prompt.ts'
 import { runScript } from '../run/script.ts'
 import type { Plugin } from '../state.ts'
@@ -31,12 +32,12 @@ export function serveSaved(on: On, plugin: Plugin): void {
   })
 
   on('session.append', { door: 'command' }, ($, e, next) => {
-    if (String(e.message.content[0]?.text).startsWith('<local-command-stdout>')) plugin.onCommandRow?.(e.uuid)
+    if (isCommandOutput(String(e.message.content[0]?.text))) plugin.onCommandRow?.(e.uuid)
     return next(e)
   })
 
   on('ui.render', { component: 'CommandOutput', props: { command: 'codemode' } }, async ($, e, next) => {
-    const output = e.props.text.replace(/^codemode: ?/, '')
+    const output = withoutPluginLabel(e.props.text)
     const kept = await readRun($, e.requestId, false)
     return kept ? draw($, $.ui.resolve(e), kept, output) : next(e)
   })

@@ -1,5 +1,5 @@
 // Picks what to show of the text that the model read.
-import { withoutErrorLabel } from '../host/refusals.ts'
+import { withoutErrorLabel } from '../host/rows.ts'
 
 /** How the child and the host word the cause of a failure. */
 const CAUSE = /^(\w*(Error|Exception)\b|Un(caught|handled)\b|The script|The user declined)/

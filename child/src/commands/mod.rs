@@ -1,7 +1,6 @@
 //! The `codemode` command line. Only `run` is public; the rest serve the plugin.
 
 mod lines;
-pub mod plan;
 mod probe;
 pub mod question;
 pub mod record;
@@ -21,6 +20,7 @@ use tracing::level_filters::LevelFilter;
 use crate::catalog::used;
 use crate::display::changes;
 use crate::display::status::Facts;
+use crate::exposure::plan;
 use crate::limits::Limits;
 use crate::{confine, files, protocol, saved, store};
 

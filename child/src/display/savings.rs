@@ -1,24 +1,7 @@
 //! Estimates what a call would have put in the context, had the model made it directly.
 
+use crate::host::Shown;
 use crate::text::utf16_len;
-use crate::wire::wire;
-
-wire! {
-    /// How much of a tool's result a host shows the model.
-    #[cfg_attr(test, ts(optional_fields))]
-    pub struct Shown {
-        /// It holds for the tools whose names start so, unless an earlier entry does.
-        pub prefix: String,
-        /// A result is shown whole up to this many characters.
-        pub whole_chars: u32,
-        /// Pairs of a length and of what stands in for a result that is longer, shortest first.
-        pub instead: Vec<(u32, u32)>,
-        /// Arguments that ask for a part. A part that is too long counts as the last of `instead`.
-        pub ranges: Option<Vec<String>>,
-        /// A number and a tab stand before each line.
-        pub numbers_lines: bool,
-    }
-}
 
 fn rule_for<'a>(rules: &'a [Shown], tool: &str) -> Option<&'a Shown> {
     rules.iter().find(|rule| tool.starts_with(&rule.prefix))

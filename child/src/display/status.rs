@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::catalog::names;
-use crate::commands::plan::Plan;
 use crate::confine::Probe;
 use crate::exposure::Mode;
+use crate::exposure::plan::Plan;
 use crate::limits::{CHARS_PER_TOKEN, Limits};
 use crate::protocol;
 use crate::text::counted;

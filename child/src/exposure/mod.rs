@@ -1,6 +1,7 @@
 //! Decides from the user's lists how each MCP tool is shown, and which tools scripts may not call.
 
 mod entries;
+pub mod plan;
 
 use globset::{Glob, GlobMatcher};
 use serde_json::Value;

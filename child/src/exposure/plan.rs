@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::{Lists, Mode, Placement, Rules};
 use crate::catalog::{Catalog, Library};
-use crate::exposure::{Lists, Mode, Placement, Rules};
 use crate::limits::CHARS_PER_TOKEN;
 
 crate::wire::wire! {
