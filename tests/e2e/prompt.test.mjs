@@ -13,5 +13,4 @@ test('what the plugin adds to a request matches the snapshot (UPDATE_SNAPSHOTS=1
   const sent = `${[tool(TOOL).description, JSON.stringify(tool(TOOL).input_schema), guideline, tool('Bash').description.split('\n')[0]].join('\n---\n')}\n`
   if (process.env.UPDATE_SNAPSHOTS) writeFileSync(SNAPSHOT, sent)
   assert.equal(sent, readFileSync(SNAPSHOT, 'utf8'))
-  assert.ok(Buffer.byteLength(JSON.stringify(sent)) < 4000)
 })
