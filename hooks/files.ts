@@ -4,7 +4,8 @@ import { RESULT_BYTES } from './protocol.ts'
 
 const RANGE_BYTES = 4 * 1024 * 1024
 
-export const NOT_TEXT = 'The file is not UTF-8 text. Convert it in a command, with iconv or base64.'
+export const NOT_TEXT =
+  'The file is not UTF-8 text. Convert it in a command, such as iconv -f cp1252 -t utf-8 for a file from Windows, or base64.'
 export const TOO_LARGE = `passes the limit of ${RESULT_BYTES / 1024 / 1024} MiB for one tool result. Go through a file with for await (const line of lines(path)), or filter it in a command.`
 
 export async function readBytes($: EngineInterface, path: string): Promise<Uint8Array> {

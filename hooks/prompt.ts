@@ -7,9 +7,9 @@ export const DESCRIPTION = `Run JavaScript that calls your tools. Only what it p
 code is the body of an async function (TypeScript works). No fs, fetch, process or imports.
 - await tools.Read({file_path}) → whole text, no line numbers; for await (const line of lines(path)) for a huge file
 - tools.Write({file_path, content}), tools.Edit({file_path, old_string, new_string, replace_all?}), tools.Agent and your other tools → a string. await undo() reverts this script's edits
-- await $\`git log \${value}\` quotes each value → {stdout, exitCode}, stderr included; chain .text() .lines() .json() .nothrow() .cwd(dir) .env({}) .timeout(ms). For a command in a string: tools.Bash({command}) → its output
+- await $\`git log \${value}\` quotes each value → {stdout, exitCode}, stderr included, last newline trimmed; chain .text() .lines() .json() .nothrow() .cwd(dir) .env({}) .timeout(ms). For a command in a string: tools.Bash({command}) → its output
 - tools.grep({pattern, path?, glob?}) → "file:line: text" lines or "No matches found", files relative to path
-- await mcp.server.tool(args) → parsed data if JSON, else text; parseData(text) reads Python literals, JSON lines or JSON in prose. Deferred tools need no loading
+- await mcp.server.tool(args) → parsed data if JSON, else text. Many servers send data as Python literals, JSON lines or JSON in prose, or put a file's text in {content}: parseData(result.content ?? result) reads those, and passes data through. Deferred tools need no loading
 - await paginate(mcp.server.tool, args?) → all items; await retry(() => call) backs off
 - searchTools(words), api(...tools, servers or globals) → signatures; peek(value or tool) prints its shape. Look before guessing
 - CSV, YAML, TOML .parse/.stringify (CSV rows: objects of strings); HTML.parse(text).querySelectorAll; diff(a, b); crypto.createHash; Intl
