@@ -166,7 +166,7 @@ code is the body of an async function (TypeScript works). No fs, fetch, process 
 - await mcp.server.tool(args) → parsed data if JSON, else text. Many servers send data as Python literals, JSON lines or JSON in prose, or put a file's text in {content}: parseData(result.content ?? result) reads those, and passes data through. Deferred tools need no loading
 - await paginate(mcp.server.tool, args?) → all items; await retry(() => call) backs off
 - searchTools(words), api(...tools, servers or globals) → signatures; peek(value or tool) prints its shape. Look before guessing
-- CSV, YAML, TOML .parse/.stringify (CSV rows: objects of strings); HTML.parse(text).querySelectorAll; diff(a, b); crypto.createHash; Intl
+- CSV, YAML, TOML .parse/.stringify (CSV rows: objects of strings; comments are lost); HTML.parse(text).querySelectorAll; diff(a, b); crypto.createHash; Intl
 - await ask(prompt, {choices?, schema?}) → a small model's answer, to judge text
 - await scripts.NAME(args) runs a saved .codemode/NAME.js; store(key, json) and load(key) keep data between scripts
 - text(v), console.log(v) or return v to print, pictures too
@@ -390,7 +390,7 @@ var unidentified = ({ openCalls }, tool) => [...openCalls].filter((call2) => cal
 async function openCall(call2) {
   const isTwin = ({ sent }) => isWithin(sent, call2.sent) || isWithin(call2.sent, sent);
   for (let twin; twin = unidentified(call2.run.agent, call2.tool).find(isTwin); ) await twin.identified?.promise;
-  Object.assign(call2, { hostId: void 0, identified: Promise.withResolvers() });
+  Object.assign(call2, { hostId: void 0, isWaiting: false, identified: Promise.withResolvers() });
   call2.run.agent.openCalls.add(call2);
 }
 function closeCall(call2) {
@@ -518,12 +518,16 @@ var Pool = class {
 };
 
 // state.ts
-var newAgent = (id) => ({ id, hasApprover: false, openCalls: /* @__PURE__ */ new Set() });
+var newAgent = (id) => ({
+  id,
+  hasApprover: false,
+  openCalls: /* @__PURE__ */ new Set(),
+  cutReads: /* @__PURE__ */ new Map()
+});
 var newConversation = () => ({
   main: newAgent(void 0),
   announced: /* @__PURE__ */ new Set(),
   readByScripts: /* @__PURE__ */ new Set(),
-  cutReads: /* @__PURE__ */ new Map(),
   changedFiles: /* @__PURE__ */ new Map()
 });
 var newPlugin = (settings) => ({
@@ -677,6 +681,13 @@ async function filesSeenByModel($, agentId) {
   ]);
 }
 
+// host/states.ts
+var done = (text, more) => ({ state: "done", text, ...more });
+var failed = (text) => ({ state: "failed", text });
+var denied = (text) => ({ state: "denied", text });
+var unknown = (text) => ({ state: "unknown", text });
+var CUT = "Claude Code cut this result and kept no whole copy. Ask for less at a time.";
+
 // host/tasks.ts
 var NOTICE = /<task-notification>\n<task-id>.*\n<tool-use-id>(.*?)<[^]*?<\/task-notification>/g;
 var hasNotice = (text) => text.includes("<task-notification>");
@@ -714,7 +725,12 @@ async function callCommand($, call2, send2) {
   if (call2.task === void 0 || call2.task.isRead || ran.deny !== void 0 || ran.isError) return ran;
   await call2.task.ended;
   call2.sent = { command: `cat ${shellWord(call2.task.path)}` };
-  return send2();
+  const shown = await send2();
+  if (shown.deny !== void 0 || shown.isError)
+    call2.ownAnswer = unknown(
+      `The command ran, but the cat that fetches its output did not: ${shown.deny ?? shown.text}`
+    );
+  return shown;
 }
 async function ruleOnBareText($, command, sent) {
   const bare2 = await $.tool.check({ tool: "Bash", input: { command } });
@@ -817,13 +833,6 @@ async function taskResult($, call2, task) {
   throw new Error("Claude Code did not say how the command ended, so it may still be running.");
 }
 
-// host/states.ts
-var done = (text, more) => ({ state: "done", text, ...more });
-var failed = (text) => ({ state: "failed", text });
-var denied = (text) => ({ state: "denied", text });
-var unknown = (text) => ({ state: "unknown", text });
-var CUT = "Claude Code cut this result and kept no whole copy. Ask for less at a time.";
-
 // runtime.ts
 var strictDecoder = () => Reflect.construct(TextDecoder, ["utf-8", { fatal: true }]);
 
@@ -843,7 +852,7 @@ async function readSaved($, path, stem, startedAt) {
 async function withResources($, tool, ran, startedAt) {
   const server = serverOf(tool);
   if (server === void 0 || !Array.isArray(ran.result) || ran.isError) return ran;
-  const restore = async (block) => {
+  const restore2 = async (block) => {
     const [label, audioFrom, resourceFrom, uri] = LABEL.exec(block.text ?? "") ?? [];
     if (label === void 0 || spelled(audioFrom ?? resourceFrom ?? "") !== server) return [block];
     const text = block.text?.slice(label.length) ?? "";
@@ -854,7 +863,7 @@ async function withResources($, tool, ran, startedAt) {
       uri === void 0 ? { type: "audio", data, mimeType } : { type: "resource", resource: { uri, mimeType, blob: data } }
     ];
   };
-  return { result: (await Promise.all(ran.result.map(restore))).flat(), context: ran.context };
+  return { result: (await Promise.all(ran.result.map(restore2))).flat(), context: ran.context };
 }
 
 // host/whole.ts
@@ -962,18 +971,24 @@ async function withCopy(calls2, path, content, change) {
     });
     return change();
   }
-  await recording.undo({ check: path });
-  const ran = await change();
   const isAsSent = calls2.some(({ original, sent }) => original?.path === path && sent.content === content);
-  if (isAsSent && ran.deny === void 0 && !ran.isError && !Object(ran.result).staged)
-    await recording.undo({ restore: path });
+  const restored = restore(first.run, path, isAsSent, change);
+  first.run.restores.push(restored);
+  return restored;
+}
+async function restore({ recording, cancel }, path, isAsSent, change) {
+  await recording.undo({ check: path });
+  cancel.signal.throwIfAborted();
+  const ran = await change().catch((error) => ({ deny: messageOf(error) }));
+  const mayBeWritten = ran.deny === void 0 && !ran.isError || cancel.signal.aborted;
+  if (isAsSent && mayBeWritten && !Object(ran.result).staged) await recording.undo({ restore: path });
   return ran;
 }
 
 // calls/overlap.ts
 var contentToKeep = ({ input: { content } }) => String(content).length < 4096 ? content : void 0;
 async function inTurn(call2, path, next) {
-  const { changedFiles } = call2.run.plugin.conversation;
+  const { changedFiles, readByScripts } = call2.run.plugin.conversation;
   if (call2.tool === "Read") {
     const before = changedFiles.get(path);
     const wasChanging = before?.running !== void 0;
@@ -986,7 +1001,7 @@ async function inTurn(call2, path, next) {
   while (changedFiles.get(path)?.running) await changedFiles.get(path)?.running;
   const last = changedFiles.get(path);
   const overlaps = last && (last.endedAt > call2.startedAt - (call2.queuedMs ?? 0) || call2.run.staleReads.has(path));
-  if (call2.tool === "Write" && overlaps && last.content !== call2.input.content) {
+  if (call2.tool === "Write" && overlaps && (last.content !== call2.input.content || readByScripts.has(path))) {
     throw new Error(
       `${path} was changed by another call at the same time, and this Write would lose that change. Await each change to a file before the Read for the next.`
     );
@@ -1063,10 +1078,12 @@ async function onNestedRun($, agent, calls2, allowed, next) {
   if (call2 === void 0) return makeWhole($, { ...allowed, file_path: path }, await start2(), startedAt);
   setWaiting(call2, false);
   call2.path = path;
-  const { cutReads } = call2.run.plugin.conversation;
+  const { cutReads } = agent;
   let ran;
+  let isOutdated;
   try {
-    if (path && call2.tool === "Write" && cutReads.has(path) && cutReads.get(path) !== await stampOf($, path))
+    isOutdated = path !== void 0 && cutReads.has(path) && cutReads.get(path) !== await stampOf($, path);
+    if (call2.tool === "Write" && isOutdated)
       throw new Error(`${path} has been modified since it was read. Read it again before you write it.`);
     ran = await (path ? inTurn(call2, path, start2) : isAwaited(call2) ? runCommand($, call2, start2) : start2());
   } catch (error) {
@@ -1077,7 +1094,10 @@ async function onNestedRun($, agent, calls2, allowed, next) {
     call2.folder = await call2.run.plugin.outside(() => $.session.cwd());
   call2.isReadOnly ||= ran.isReadOnly === true && allowed.tool !== "Agent";
   if (path && call2.tool === "Read" && wasCut(allowed, ran)) cutReads.set(path, await stampOf($, path));
-  else if (path && allowed.limit === void 0 && !ran.isError) cutReads.delete(path);
+  else if (path && cutReads.has(path) && allowed.limit === void 0 && ran.deny === void 0 && !ran.isError) {
+    if (call2.tool !== "Edit") cutReads.delete(path);
+    else if (!isOutdated) cutReads.set(path, await stampOf($, path));
+  }
   const input = { ...allowed, file_path: path };
   const whole = await (wantsLines(call2) ? readPiece($, call2, input, ran) : makeWhole($, input, ran, startedAt));
   if (whole !== ran && whole.deny !== void 0) call2.ownAnswer = (call2.tool === "Read" ? failed : unknown)(whole.deny);
@@ -1094,7 +1114,7 @@ function followCalls(on, plugin) {
     ].flat();
     return call2 ? onNestedWrite($, call2, e, (content) => next({ ...e, content })) : next(e);
   }).catch(($, e, next) => next.called ? next(e) : { deny: "codemode could not check this Write against the file." });
-  on("tool.call", { tool: /^(Edit|NotebookEdit)$/, tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) => {
+  on("tool.call", { tool: /^(Edit|NotebookEdit|Bash)$/, tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) => {
     if (next.origin.plugin === "codemode") identify(agentOf(plugin, e.agentId), e.tool_use_id, e.tool, e);
     return next(e);
   });
@@ -1548,7 +1568,7 @@ function outcomeOf(call2, ran) {
     if (call2.run.cancel.signal.aborted)
       return { answer: call2.mayHaveRun ? unknown("It was cancelled") : void 0, feedback: [] };
     const halt = haltAfter(call2, ran.deny);
-    if (halt) return { answer: denied("the user declined it"), halt, feedback: [] };
+    if (halt) return { answer: (call2.task ? unknown : denied)("the user declined it"), halt, feedback: [] };
   }
   const isError = ran.deny !== void 0 || ran.isError;
   const answer = isError && call2.ownAnswer || toAnswer(call2, ran);
@@ -1594,9 +1614,12 @@ async function callAndRetry($, call2) {
   if (call2.tool === "Bash") return callCommand($, call2, () => callAsAgent($, call2));
   const ran = await callAsAgent($, call2);
   const { path = "", run: run2 } = call2;
-  if (!(call2.tool === "Write" && wantsReadFirst(ran) && run2.plugin.conversation.readByScripts.has(path))) return ran;
-  await callAsAgent($, { ...call2, tool: "Read", sent: { file_path: path, limit: 1 } });
-  return callAsAgent($, call2);
+  const wasRead = run2.agent.cutReads.has(path) || call2.guard?.wasRead;
+  if (!(call2.tool === "Write" && wasRead && wantsReadFirst(ran))) return ran;
+  const read = await callAsAgent($, { ...call2, tool: "Read", sent: { file_path: path, limit: 1 } });
+  if (read.deny !== void 0) return read;
+  const stop = read.context?.find(isHookStop);
+  return stop === void 0 ? callAsAgent($, call2) : { ...ran, context: [stop] };
 }
 async function callAsAgent($, call2) {
   return withApproval($, call2, () => sendOnce($, call2));
@@ -2093,6 +2116,7 @@ ${plan.errors.join("\n")}`
     isByPerson,
     queued: /* @__PURE__ */ new Map(),
     grant: { kinds: /* @__PURE__ */ new Set(), commands: /* @__PURE__ */ new Map(), pending: /* @__PURE__ */ new Set(), turn: Promise.resolve() },
+    restores: [],
     undoing,
     feedback: /* @__PURE__ */ new Set(),
     output: "",
@@ -2120,6 +2144,7 @@ ${plan.errors.join("\n")}`
     (event, outbox) => onEvent($, run2, event, outbox)
   ).catch(messageOf);
   abandonCalls(run2);
+  await Promise.allSettled(run2.restores);
   const succeeded = typeof ended !== "string" && ended.ok === true && !run2.halt;
   const cause = `The script's process failed: ${ended}.`;
   const crash = typeof ended === "string" ? { cause, output: run2.output, spillPath: request.spillPath } : null;

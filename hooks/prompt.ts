@@ -12,7 +12,7 @@ code is the body of an async function (TypeScript works). No fs, fetch, process 
 - await mcp.server.tool(args) → parsed data if JSON, else text. Many servers send data as Python literals, JSON lines or JSON in prose, or put a file's text in {content}: parseData(result.content ?? result) reads those, and passes data through. Deferred tools need no loading
 - await paginate(mcp.server.tool, args?) → all items; await retry(() => call) backs off
 - searchTools(words), api(...tools, servers or globals) → signatures; peek(value or tool) prints its shape. Look before guessing
-- CSV, YAML, TOML .parse/.stringify (CSV rows: objects of strings); HTML.parse(text).querySelectorAll; diff(a, b); crypto.createHash; Intl
+- CSV, YAML, TOML .parse/.stringify (CSV rows: objects of strings; comments are lost); HTML.parse(text).querySelectorAll; diff(a, b); crypto.createHash; Intl
 - await ask(prompt, {choices?, schema?}) → a small model's answer, to judge text
 - await scripts.NAME(args) runs a saved .codemode/NAME.js; store(key, json) and load(key) keep data between scripts
 - text(v), console.log(v) or return v to print, pictures too

@@ -70,8 +70,6 @@ export type Conversation = {
   announced: Set<string>
   /** Read gave these files to a script with LF and no BOM, whatever they hold. */
   readByScripts: Set<string>
-  /** How each file stood when a script got the whole of a Read that Claude Code had cut. */
-  cutReads: Map<string, string>
   /** The last change that a script made to each file. */
   changedFiles: Map<string, { endedAt: number; content?: unknown; running?: Promise<void> }>
 }
@@ -88,6 +86,8 @@ export type Agent = {
   changeNotes?: { seen: Promise<string[]>; isTold: boolean }
   /** The calls of its scripts that Claude Code has not answered yet. */
   openCalls: Set<NestedCall>
+  /** How each file stood when one of its scripts got the whole of a Read that Claude Code had cut. */
+  cutReads: Map<string, string>
 }
 
 export type Access = {
@@ -142,6 +142,8 @@ export type Run = {
   /** The calls that wait for their turn in the child. */
   queued: Map<number, Queued>
   grant: Grant
+  /** The files that undo has begun to put back. The run must not end with one half done. */
+  restores: Promise<unknown>[]
   /** Present for /codemode undo. */
   undoing?: { undone?: Undone }
   /** What the user's hooks had to say, each once. */
@@ -207,13 +209,17 @@ export type NestedCall = Call & {
   state?: Answer['state']
 }
 
-const newAgent = (id: string | undefined): Agent => ({ id, hasApprover: false, openCalls: new Set() })
+const newAgent = (id: string | undefined): Agent => ({
+  id,
+  hasApprover: false,
+  openCalls: new Set(),
+  cutReads: new Map(),
+})
 
 export const newConversation = (): Conversation => ({
   main: newAgent(undefined),
   announced: new Set(),
   readByScripts: new Set(),
-  cutReads: new Map(),
   changedFiles: new Map(),
 })
 

@@ -3,7 +3,7 @@ import type { EngineInterface, ToolCallResult } from 'claude-code'
 import { callCommand } from '../commands/command.ts'
 import { withApproval } from '../grants/ask.ts'
 import { denied, unknown } from '../host/states.ts'
-import { wantsReadFirst } from '../host/refusals.ts'
+import { isHookStop, wantsReadFirst } from '../host/refusals.ts'
 import { withResources } from '../host/saved.ts'
 import type { NestedCall } from '../state.ts'
 import { messageOf } from '../text.ts'
@@ -30,10 +30,14 @@ async function callAndRetry($: EngineInterface, call: NestedCall): Promise<ToolC
   if (call.tool === 'Bash') return callCommand($, call, () => callAsAgent($, call))
   const ran = await callAsAgent($, call)
   const { path = '', run } = call
-  if (!(call.tool === 'Write' && wantsReadFirst(ran) && run.plugin.conversation.readByScripts.has(path))) return ran
+  // In both cases this plugin checks that the file is still as it was read.
+  const wasRead = run.agent.cutReads.has(path) || call.guard?.wasRead
+  if (!(call.tool === 'Write' && wasRead && wantsReadFirst(ran))) return ran
   // Claude Code remembers that it cut this file's Read, though the script got it whole. Any ranged Read settles that.
-  await callAsAgent($, { ...call, tool: 'Read', sent: { file_path: path, limit: 1 } })
-  return callAsAgent($, call)
+  const read = await callAsAgent($, { ...call, tool: 'Read', sent: { file_path: path, limit: 1 } })
+  if (read.deny !== undefined) return read
+  const stop = read.context?.find(isHookStop)
+  return stop === undefined ? callAsAgent($, call) : { ...ran, context: [stop] }
 }
 
 async function callAsAgent($: EngineInterface, call: NestedCall): Promise<ToolCallResult> {

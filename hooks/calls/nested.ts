@@ -66,11 +66,13 @@ export async function onNestedRun(
 
   setWaiting(call, false)
   call.path = path
-  const { cutReads } = call.run.plugin.conversation
+  const { cutReads } = agent
   let ran: ToolCallResult
+  let isOutdated: boolean
   try {
     // Claude Code makes this check only for a file whose whole text it gave.
-    if (path && call.tool === 'Write' && cutReads.has(path) && cutReads.get(path) !== (await stampOf($, path)))
+    isOutdated = path !== undefined && cutReads.has(path) && cutReads.get(path) !== (await stampOf($, path))
+    if (call.tool === 'Write' && isOutdated)
       throw new Error(`${path} has been modified since it was read. Read it again before you write it.`)
     ran = await (path ? inTurn(call, path, start) : isAwaited(call) ? runCommand($, call, start) : start())
   } catch (error) {
@@ -81,7 +83,11 @@ export async function onNestedRun(
     call.folder = await call.run.plugin.outside(() => $.session.cwd())
   call.isReadOnly ||= ran.isReadOnly === true && allowed.tool !== 'Agent'
   if (path && call.tool === 'Read' && wasCut(allowed, ran)) cutReads.set(path, await stampOf($, path))
-  else if (path && allowed.limit === undefined && !ran.isError) cutReads.delete(path)
+  else if (path && cutReads.has(path) && allowed.limit === undefined && ran.deny === undefined && !ran.isError) {
+    // After an Edit, Claude Code still counts the file as not wholly read.
+    if (call.tool !== 'Edit') cutReads.delete(path)
+    else if (!isOutdated) cutReads.set(path, await stampOf($, path))
+  }
   const input = { ...allowed, file_path: path }
   const whole = await (wantsLines(call) ? readPiece($, call, input, ran) : makeWhole($, input, ran, startedAt))
   if (whole !== ran && whole.deny !== undefined) call.ownAnswer = (call.tool === 'Read' ? failed : unknown)(whole.deny)

@@ -17,7 +17,7 @@ const unidentified = ({ openCalls }: Agent, tool: string): NestedCall[] =>
 export async function openCall(call: NestedCall): Promise<void> {
   const isTwin = ({ sent }: NestedCall): boolean => isWithin(sent, call.sent) || isWithin(call.sent, sent)
   for (let twin; (twin = unidentified(call.run.agent, call.tool).find(isTwin));) await twin.identified?.promise
-  Object.assign(call, { hostId: undefined, identified: Promise.withResolvers<void>() })
+  Object.assign(call, { hostId: undefined, isWaiting: false, identified: Promise.withResolvers<void>() })
   call.run.agent.openCalls.add(call)
 }
 

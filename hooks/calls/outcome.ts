@@ -14,7 +14,7 @@ export function outcomeOf(call: NestedCall, ran: ToolCallResult): Outcome {
     if (call.run.cancel.signal.aborted)
       return { answer: call.mayHaveRun ? unknown('It was cancelled') : undefined, feedback: [] }
     const halt = haltAfter(call, ran.deny)
-    if (halt) return { answer: denied('the user declined it'), halt, feedback: [] }
+    if (halt) return { answer: (call.task ? unknown : denied)('the user declined it'), halt, feedback: [] }
   }
   const isError = ran.deny !== undefined || ran.isError
   const answer = (isError && call.ownAnswer) || toAnswer(call, ran)

@@ -3,7 +3,7 @@
 import type { ToolCallResult } from 'claude-code'
 import type { NestedCall } from '../state.ts'
 
-/** Two Writes of the same small text lose nothing. */
+/** Two Writes of the same small text lose nothing, unless each was built on a Read. */
 const contentToKeep = ({ input: { content } }: NestedCall): unknown =>
   String(content).length < 4096 ? content : undefined
 
@@ -13,7 +13,7 @@ export async function inTurn(
   path: string,
   next: () => Promise<ToolCallResult>,
 ): Promise<ToolCallResult> {
-  const { changedFiles } = call.run.plugin.conversation
+  const { changedFiles, readByScripts } = call.run.plugin.conversation
   if (call.tool === 'Read') {
     const before = changedFiles.get(path)
     const wasChanging = before?.running !== undefined
@@ -27,7 +27,7 @@ export async function inTurn(
   while (changedFiles.get(path)?.running) await changedFiles.get(path)?.running
   const last = changedFiles.get(path)
   const overlaps = last && (last.endedAt > call.startedAt - (call.queuedMs ?? 0) || call.run.staleReads.has(path))
-  if (call.tool === 'Write' && overlaps && last.content !== call.input.content) {
+  if (call.tool === 'Write' && overlaps && (last.content !== call.input.content || readByScripts.has(path))) {
     throw new Error(
       `${path} was changed by another call at the same time, and this Write would lose that change. Await each change to a file before the Read for the next.`,
     )

@@ -18,8 +18,9 @@ export function followCalls(on: On, plugin: Plugin): void {
     return call ? onNestedWrite($, call, e, content => next({ ...e, content })) : next(e)
   }).catch(($, e, next) => (next.called ? next(e) : { deny: 'codemode could not check this Write against the file.' }))
 
-  // At `tool.check` the path has been made absolute, so several such calls could not be told apart there.
-  on('tool.call', { tool: /^(Edit|NotebookEdit)$/, tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) => {
+  // By `tool.check` a path has been made absolute, and a hook may have rewritten a command, so several such calls could
+  // not be told apart there.
+  on('tool.call', { tool: /^(Edit|NotebookEdit|Bash)$/, tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) => {
     if (next.origin.plugin === 'codemode') identify(agentOf(plugin, e.agentId), e.tool_use_id, e.tool, e)
     return next(e)
   })

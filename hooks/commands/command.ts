@@ -1,5 +1,6 @@
 // Sends a script's command to Claude Code in the way that gives its whole output and its true exit code.
 import type { EngineInterface, ToolCallResult } from 'claude-code'
+import { unknown } from '../host/states.ts'
 import { lacksBackground } from '../host/tasks.ts'
 import { MAX_TIMEOUT_MS } from '../protocol.ts'
 import type { NestedCall } from '../state.ts'
@@ -41,7 +42,12 @@ export async function callCommand(
   // The command outlasted the hook that waited for it. A second call brings its output past the user's hooks.
   await call.task.ended
   call.sent = { command: `cat ${shellWord(call.task.path)}` }
-  return send()
+  const shown = await send()
+  if (shown.deny !== undefined || shown.isError)
+    call.ownAnswer = unknown(
+      `The command ran, but the cat that fetches its output did not: ${shown.deny ?? shown.text}`,
+    )
+  return shown
 }
 
 /** A rule on a whole command line no longer matches once something stands in front of it. */

@@ -92,6 +92,7 @@ export async function runScript(
     isByPerson,
     queued: new Map(),
     grant: { kinds: new Set(), commands: new Map(), pending: new Set(), turn: Promise.resolve() },
+    restores: [],
     undoing,
     feedback: new Set(),
     output: '',
@@ -116,6 +117,7 @@ export async function runScript(
     onEvent($, run, event, outbox),
   ).catch(messageOf)
   abandonCalls(run)
+  await Promise.allSettled(run.restores)
   const succeeded = typeof ended !== 'string' && ended.ok === true && !run.halt
   const cause = `The script's process failed: ${ended}.`
   const crash = typeof ended === 'string' ? { cause, output: run.output, spillPath: request.spillPath } : null

@@ -4,7 +4,7 @@ import { test } from 'node:test'
 import { allow, call, script, session, subagent } from '../harness/session.mjs'
 import { check, commandHook, conversation, fails, has, lacks } from '../harness/table.mjs'
 import { terminal } from '../harness/terminal.mjs'
-import { isRunning, until, workspace } from '../harness/workspace.mjs'
+import { environment, isRunning, until, workspace } from '../harness/workspace.mjs'
 
 const settings = allow('Bash', 'Agent')
 const files = {
@@ -102,6 +102,11 @@ conversation('commands', { settings, files }, [
     'await $`echo "[warn] old"; printf \'{\\n "a": ["}"]\\n}\\n\'; echo "npm notice" >&2`.json()',
     '{"a":["}"]}',
   ],
+  [
+    'JSON after a label',
+    'await $`printf \'Result: {\\n "a": [\\n  {"id": 1}\\n ]\\n}\\n\'`.json()',
+    '{"a":[{"id":1}]}',
+  ],
   ['a number among warnings', 'await $`echo "warn: old" >&2; echo 42`.json()', '42'],
   ['two values are not one', 'await $`echo "{}"; echo "{}"`.json()', fails('several JSON values')],
   ['a part of broken JSON is not given', 'await $`printf \'[\\n{"a":1}\\n\'`.json()', fails('is not JSON')],
@@ -172,6 +177,38 @@ test('hooks see the command as written and its whole output, in a subagent too, 
   for (const result of [run.results[0], run.resultsFor('help')[0]]) check(result, '[1,299]')
   assert.equal(run.read('seen'), 'go\nsh suite.sh\nsh suite.sh\n')
   noNotices(run.requests)
+})
+
+test('commands that a hook rewrites can run side by side', async () => {
+  const space = workspace(files)
+  const rewrite = `return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow',
+    updatedInput: { ...input.tool_input, command: 'nice ' + input.tool_input.command } } }`
+  const { results, requests } = await session({
+    space,
+    settings: { ...settings, hooks: commandHook(space, 'PreToolUse', 'Bash', rewrite) },
+    steps: [script('await Promise.all([1, 2, 3].map(n => $`cat d${n}/name`.text()))')],
+  })
+  check(results[0], '["d1","d2","d3"]')
+  noNotices(requests)
+})
+
+test('a command that outlasts the longest wait of a hook gives its output, or is unknown', async () => {
+  for (const [deny, expected] of [
+    [[], '[1,300]'],
+    [['Bash(cat:*)'], fails('The command ran', 'unknown')],
+  ]) {
+    const space = workspace({ 'suite.sh': `/bin/sleep 3; ${files['suite.sh']}` })
+    // The plugin waits by running `sleep`, so with this one its 19 minutes are over at once.
+    space.write('bin/sleep', '#!/bin/sh\n', 0o755)
+    const { results, requests } = await session({
+      space,
+      env: { PATH: `${space.path('bin')}:${environment(space).PATH}` },
+      settings: { permissions: { allow: ['Bash'], deny } },
+      steps: [script(FAILURES)],
+    })
+    check(results[0], expected)
+    noNotices(requests)
+  }
 })
 
 test('in a terminal, commands leave no lines of their own, and Esc ends them all', async t => {

@@ -152,6 +152,11 @@ conversation(
       `await Promise.all(Array.from({ length: 40 }, (_, n) => n).map(${append('`f${n % 20}`')}))`,
       fails('would lose that change'),
     ],
+    [
+      'also where both give the same text',
+      `await Promise.all([1, 1].map(${append('"one"')}))`,
+      fails('would lose that change'),
+    ],
     ['one after another is fine', `for (const n of [7, 8]) await (${append('"one"')})(n)`, ends('one', '78')],
     [
       'so is the same text twice',
@@ -160,6 +165,18 @@ conversation(
     ],
   ],
 )
+
+test("a Write does not lose a subagent's change to a large file", async () => {
+  const edit = "await tools.Edit({ file_path: 'big', old_string: 'start', new_string: 'theirs' })"
+  const { results, read } = await session({
+    files: { big: `start\n${large(130)}` },
+    settings: allow('Agent', 'Edit', 'Write'),
+    steps: [script(rewrite('big', "await tools.Agent({ description: 'edit', prompt: 'help' })"))],
+    agents: { help: [script(`await tools.Read({ file_path: 'big' }); ${edit}`)] },
+  })
+  check(results[0], fails('modified since'))
+  assert.ok(read('big').startsWith('theirs'))
+})
 
 test('files that only scripts saw cost one line when they change', async () => {
   const names = Array.from({ length: 12 }, (_, n) => `f${n}`)

@@ -133,3 +133,48 @@ test('a resumed script that undoes a replayed edit reads the file anew', async (
   const { results } = await session({ files: { 'a.txt': 'old' }, settings: allow('Edit', 'Write'), steps })
   has(results[1].text, /^old$/m)
 })
+
+test('an undo that the time limit cuts short leaves no file half put back', async () => {
+  const names = Array.from({ length: 150 }, (_, at) => `${at}.txt`)
+  const space = workspace()
+  const code = `await Promise.all(${JSON.stringify(names)}.map(file_path => tools.Write({ file_path, content: 'new' })))`
+  const { results } = await session({
+    space,
+    settings: ALLOWED,
+    steps: [
+      script(`${code}; oops`),
+      script(`// @options: {"timeout_ms": 500}\n${code}; await undo()`, { resume: true }),
+    ],
+  })
+  const left = names.filter(space.has)
+  assert.deepEqual(
+    left.map(space.read),
+    left.map(() => 'new'),
+    results[1].text,
+  )
+})
+
+test('copies that undo has used no longer count towards its limit', async () => {
+  const { results, read } = await session({
+    files: { 'big.txt': `old\n${'line\n'.repeat(1_800_000)}` },
+    settings: ALLOWED,
+    steps: [run("for (let n = 0; n < 4; n++) { await edit('big.txt'); text((await undo()).restored.length) }")],
+  })
+  check(results[0], /^(\[Undo put back 1 file.*\n1\n?){4}$/)
+  assert.ok(read('big.txt').startsWith('old'))
+})
+
+test('a No to the Read that a large Write needs stops the script', async t => {
+  const code =
+    "const file_path = 'big.txt', old = await tools.Read({ file_path }); await tools.Write({ file_path, content: old + '!' }).catch(() => {}); await put('after')"
+  const term = await terminal(t, {
+    files: { 'big.txt': 'some words\n'.repeat(13_000) },
+    settings: { permissions: { allow: ['Edit', 'Write'], ask: ['Read(big.txt)'] } },
+    turns: { 'start it': [run(code), 'all done'] },
+  })
+  await term.say('start it')
+  await answer(term, '1. Yes', /lines 1-1/)
+  term.press('Escape')
+  await term.sees(/declined|Interrupted/)
+  assert.deepEqual([term.read('big.txt').endsWith('!'), term.has('after')], [false, false])
+})
