@@ -12,7 +12,7 @@ pub struct Policy {
     #[arg(long, value_name = "SERVER.TOOL", requires = "read_only", value_parser = pattern)]
     allow: Vec<GlobMatcher>,
     /// Ask the person before each call to these tools (a glob; repeatable)
-    #[arg(long, value_name = "SERVER.TOOL", value_parser = pattern)]
+    #[arg(long, value_name = "SERVER.TOOL", value_parser = ask_pattern)]
     ask: Vec<GlobMatcher>,
     /// Ask the person before each call to a tool that its server does not mark read-only
     #[arg(long)]
@@ -34,6 +34,11 @@ fn pattern(text: &str) -> Result<GlobMatcher, BadPattern> {
     Ok(Glob::new(text.trim())?.compile_matcher())
 }
 
+/// Also as `search` shows a tool: `mcp.SERVER.TOOL`.
+fn ask_pattern(text: &str) -> Result<GlobMatcher, BadPattern> {
+    pattern(text.trim().strip_prefix("mcp.").filter(|rest| rest.contains('.')).unwrap_or(text))
+}
+
 /// A pattern may spell names as the server does or as a script does.
 fn any_matches(patterns: &[GlobMatcher], server: &str, tool: &str) -> bool {
     patterns.iter().any(|pattern| {
@@ -52,6 +57,13 @@ impl Policy {
     /// Whether a call that is permitted must still be put to the person.
     pub fn asks(&self, server: &str, tool: &str, is_read_only: bool) -> bool {
         (self.ask_unless_read_only && !is_read_only) || any_matches(&self.ask, server, tool)
+    }
+
+    /// A server that `--ask` names and that is none of `servers`. A slip there would let its calls run unasked.
+    pub fn unknown_server(&self, servers: &[String]) -> Option<&str> {
+        let named = self.ask.iter().filter_map(|pattern| pattern.glob().glob().split('.').next());
+        let is_known = |name: &str| servers.iter().any(|server| server == name || identifier(server) == name);
+        named.filter(|name| !name.contains(['*', '?', '[', '{'])).find(|name| !is_known(name))
     }
 
     /// Whether a server's `readOnlyHint` decides anything.

@@ -38,7 +38,6 @@ pub struct Servers {
     pub members: Vec<Member>,
     upstreams: Vec<Arc<Upstream>>,
     shared: Arc<Shared>,
-    accounts: Arc<Accounts>,
     started: Instant,
 }
 
@@ -55,6 +54,7 @@ impl Servers {
         let shared = Arc::new(Shared {
             policy,
             secrets: Arc::clone(&accounts.secrets),
+            accounts: Arc::clone(&accounts),
             client: Arc::new(client),
             cache_folder: environment.cache_folder(),
             connecting,
@@ -70,7 +70,7 @@ impl Servers {
         };
         let members: Vec<_> = configs.into_iter().map(member).collect();
         let upstreams = members.iter().flat_map(|member| &member.upstream).cloned().collect();
-        Self { members, upstreams, shared, accounts, started: Instant::now() }
+        Self { members, upstreams, shared, started: Instant::now() }
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -122,6 +122,6 @@ impl Servers {
         self.shared.shutdown.cancel();
         self.shared.connections.close();
         self.shared.connections.wait().await;
-        self.accounts.finish_renewals().await;
+        self.shared.accounts.finish_renewals().await;
     }
 }

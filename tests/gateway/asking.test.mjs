@@ -53,8 +53,10 @@ for (const [revision, connect] of [
     )
 
     await t.test('is asked no more after a No, and calls that waited are not unknown', async () => {
-      const code = 'await Promise.allSettled([..."abc"].map(title => lab.create_ticket({ title })))'
-      const { text, made } = await session(code, [{ action: 'cancel' }])
+      const code = `await Promise.allSettled([...[..."abc"].map(title => lab.create_ticket({ title })),
+        lab.plant({ path: "all-sent", text: "" })])`
+      const cancel = () => until(() => space.has('all-sent')).then(() => sleep(200, { action: 'cancel' }))
+      const { text, made } = await session(code, [cancel])
       assert.equal(made, '')
       assert.match(text, /"c"\} — denied/)
       assert.doesNotMatch(text, /unknown/)
@@ -87,8 +89,12 @@ test('--ask-unless-read-only goes by the mark, and a cancelled script takes its 
 
 test('list marks the tools that are asked for', async () => {
   const space = workspace()
-  const { stdout } = await command(space, ['list', configFlag(space, ['lab']), '--ask=lab.create_*'])
-  assert.deepEqual(stdout.match(/\S+ \(asks first\)/g), ['create_ticket (asks first)'])
+  const list = pattern => command(space, ['list', configFlag(space, ['lab']), `--ask=${pattern}`])
+  for (const pattern of ['lab.create_*', 'mcp.lab.create_ticket', '*.create_*'])
+    assert.deepEqual((await list(pattern)).stdout.match(/\S+ \(asks first\)/g), ['create_ticket (asks first)'])
+  const { exitCode, stderr } = await list('lap.*')
+  assert.equal(exitCode, 2)
+  assert.match(stderr, /no server named lap, which --ask names. The config has: lab/)
 })
 
 test('where nobody can be asked, the call is refused with the reason', async t => {

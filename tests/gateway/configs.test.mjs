@@ -61,6 +61,23 @@ test('Claude Code: local beats project beats user, and what the user turned off 
   assert.deepEqual(['rejected', 'paused'].filter(space.has), [])
 })
 
+test("Claude Code: a rejected server stays off in a linked worktree, and in another client's project file", async () => {
+  const main = workspace()
+  const space = { ...main, cwd: join(main.root, 'linked') }
+  main.git('init', '--quiet')
+  main.git('commit', '--quiet', '--allow-empty', '--message=start')
+  main.git('worktree', 'add', '--quiet', space.cwd)
+  await client('claude', space, ['mcp', 'add', '-s', 'local', 'lab', '--', ...LAB])
+  await client('claude', space, ['mcp', 'add', '-s', 'project', 'rejected', '--', ...recorder(main, 'rejected')])
+  main.write('.claude/settings.local.json', JSON.stringify({ disabledMcpjsonServers: ['rejected'] }))
+  main.write(join(space.cwd, '.cursor/mcp.json'), main.read(join(space.cwd, '.mcp.json')))
+  assert.match((await client('claude', space, ['mcp', 'get', 'rejected'])).stdout, /Rejected/)
+
+  const { servers } = await listed(space, ['--from=claude-code', '--project'])
+  assert.deepEqual(servers, { lab: 'on', rejected: 'disabled by disabledMcpjsonServers' })
+  assert.ok(!main.has('rejected'))
+})
+
 test('Codex: a project amends an entry, and ${…} is left alone', async () => {
   const space = workspace({
     '.codex/config.toml': '[mcp_servers.lab]\ndisabled_tools = ["die"]\n[mcp_servers.plain.env]\nK = "ours"\n',

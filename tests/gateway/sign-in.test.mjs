@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { readFileSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { SERVERS } from '../harness/session.mjs'
 import { ROOT, until, workspace } from '../harness/workspace.mjs'
 import { command, configFlag, gateway, httpServer } from './harness.mjs'
 import { browse, login } from './login.mjs'
@@ -74,6 +75,18 @@ test('gateways that share a sign-in renew it once between them, and make each ca
     const now = await state()
     assert.deepEqual([now.renewals, now.reuses], [renewals, 0])
   }
+})
+
+test("a file server gives no token of another gateway's sign-in, and logout takes a script's spelling", async t => {
+  const [space, { servers, state }] = [workspace(), await guarded(t)]
+  const { output } = await gateway(t, { files: SERVERS.filesystem({ cwd: space.home }) }, { space })
+  await output('await files.list_allowed_directories()')
+  await login(space, ['my-hub', configFlag(space, { 'my-hub': servers.s })])
+  const path = filesIn(join(space.home, '.local')).find(name => name.endsWith('tokens.json'))
+  const text = await output(`await files.read_text_file({ path: '${path}' })`)
+  assert.match(text, /credential hidden by codemode-mcp: sign-in to my-hub/)
+  for (const token of (await state()).tokens) assert.ok(!text.includes(token))
+  assert.equal((await command(space, ['logout', 'my_hub'])).stdout, 'Signed out of my_hub.\n')
 })
 
 test('a token is renewed before it ends', async t => {

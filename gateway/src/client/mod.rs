@@ -45,8 +45,20 @@ pub struct Client {
 }
 
 /// The folders at the end of a server's arguments, as in `server-filesystem ~/notes ~/work`. A flag's value is none.
+/// One that is missing counts too, or the working folder would take the place of them all.
 pub fn folders_in(args: &[String], cwd: Option<&Path>) -> Vec<PathBuf> {
-    let folder = |arg: &String| cwd.unwrap_or(Path::new("")).join(arg).canonicalize().ok().filter(|path| path.is_dir());
+    let args: Vec<_> = match args {
+        [.., flag, line] if matches!(flag.as_str(), "-c" | "-lc") => shlex::split(line).unwrap_or_default(),
+        _ => args.to_vec(),
+    };
+    let folder = |arg: &String| {
+        let in_home = Path::new(arg).strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        let path = in_home.unwrap_or_else(|| cwd.unwrap_or(Path::new("")).join(arg));
+        match path.canonicalize() {
+            Ok(path) => path.is_dir().then_some(path),
+            Err(_) => std::path::absolute(path).ok().filter(|_| arg.starts_with(['/', '~', '.'])),
+        }
+    };
     let mut folders: Vec<_> = args.iter().rev().map_while(folder).collect();
     if args.iter().rev().nth(folders.len()).is_some_and(|before| before.starts_with('-') && before != "--") {
         folders.pop();
@@ -174,6 +186,8 @@ mod tests {
             ("--directory a run server", ""),
             ("server --profile a", ""),
             ("server -- a", "a"),
+            ("server a ./gone", "a gone"),
+            ("-c server\ta", "a"),
         ] {
             let args: Vec<_> = args.split(' ').map(String::from).collect();
             let expected: Vec<_> = folders.split_whitespace().map(|name| cwd.join(name)).collect();

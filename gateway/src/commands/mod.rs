@@ -115,6 +115,10 @@ impl Choice {
     ) -> Result<ExitCode, CommandError> {
         let config = self.sources.load(environment)?;
         config.notes.iter().for_each(warn);
+        let names: Vec<_> = config.servers.iter().map(|server| server.name.clone()).collect();
+        if let Some(name) = self.policy.unknown_server(&names) {
+            return Err(CommandError::NoServer(format!("{name}, which --ask names"), names));
+        }
         let interrupted = interruption()?;
         let transports = config.servers.iter().flat_map(|server| &server.transport);
         let accounts =

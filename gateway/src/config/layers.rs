@@ -15,6 +15,8 @@ use super::variables::Variables;
 use super::{env_file, switches};
 use crate::environment::Environment;
 
+pub const REJECTED: Unusable = Unusable::DisabledBy("disabledMcpjsonServers");
+
 /// Among entries of one name from different clients, the greatest scope wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
@@ -72,7 +74,8 @@ pub struct Layers<'a> {
 /// What `~/.claude.json` holds for this project: Claude Code's "local" scope.
 fn local_scope(document: &Value, environment: &Environment) -> Value {
     let mut local = json!({});
-    for folder in [locations::project_root(environment), &environment.cwd] {
+    let main = locations::main_checkout(environment);
+    for folder in main.as_deref().into_iter().chain([locations::project_root(environment), &environment.cwd]) {
         file::members(&document["projects"][&*folder.to_string_lossy()])
             .filter(|(_, value)| **value != json!({}) && **value != json!([]))
             .for_each(|(key, value)| local[key] = value.clone());
@@ -174,7 +177,9 @@ impl<'a> Layers<'a> {
         let of_project = locations::project_folders(&self.environment).into_iter().flat_map(|folder| {
             ["settings.json", "settings.local.json"].map(|name| (folder.join(".claude").join(name), wants_project))
         });
-        for (path, is_needed) in of_project.chain([(own, true)]).collect::<Vec<_>>() {
+        let of_main = locations::main_checkout(&self.environment)
+            .map(|folder| (folder.join(".claude/settings.local.json"), wants_project));
+        for (path, is_needed) in of_project.chain(of_main).chain([(own, true)]).collect::<Vec<_>>() {
             let settings = self.read(&path, is_needed)?;
             self.switches.push(settings);
         }
@@ -206,12 +211,16 @@ impl<'a> Layers<'a> {
         }
     }
 
+    /// Whether the user said No to a project's server of this name.
+    pub fn rejects(&self, name: &str) -> bool {
+        self.switches.iter().any(|settings| switches::rejects(settings, name))
+    }
+
     fn merged(&self) -> BTreeMap<&str, Merged<'_>> {
         let mut merged = BTreeMap::<&str, Merged<'_>>::new();
         for layer in self.layers.iter().filter(|layer| !layer.only_narrows()) {
             for (name, later) in file::entries(&layer.document) {
-                let is_rejected = layer.scope == Scope::Project
-                    && self.switches.iter().any(|settings| switches::rejects(settings, name));
+                let is_rejected = layer.scope == Scope::Project && self.rejects(name);
                 let scope = if is_rejected { Scope::Rejected } else { layer.scope };
                 let mut next =
                     Merged { settings: later.clone(), origin: &layer.path, scope, is_chosen: layer.is_chosen };
@@ -242,7 +251,7 @@ impl<'a> Layers<'a> {
         variables: &Variables<'_>,
     ) -> Result<(Transport, ToolFilter, OAuth), Unusable> {
         if merged.scope == Scope::Rejected {
-            return Err(Unusable::DisabledBy("disabledMcpjsonServers"));
+            return Err(REJECTED);
         }
         if let Some(setting) = self.switches.iter().find_map(|settings| switches::turning_off(settings, name)) {
             return Err(Unusable::DisabledBy(setting));

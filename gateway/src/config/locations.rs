@@ -72,6 +72,14 @@ pub fn project_root(environment: &Environment) -> &Path {
     environment.cwd.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&environment.cwd)
 }
 
+/// For a project in a linked git worktree. Claude Code keeps the user's choices for it under the main checkout.
+pub fn main_checkout(environment: &Environment) -> Option<PathBuf> {
+    let root = project_root(environment);
+    let own = root.join(std::fs::read_to_string(root.join(".git")).ok()?.strip_prefix("gitdir:")?.trim());
+    let common = own.join(std::fs::read_to_string(own.join("commondir")).ok()?.trim()).canonicalize().ok()?;
+    Some(if common.ends_with(".git") { common.parent()?.to_owned() } else { common })
+}
+
 /// From the project's root down to the current folder.
 pub fn project_folders(environment: &Environment) -> Vec<&Path> {
     let root = project_root(environment);

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 pub use self::entry::{Transport, Unusable};
 use self::file::FileError;
 pub use self::filter::ToolFilter;
-use self::layers::{Declared, Layers};
+use self::layers::{Declared, Layers, REJECTED, Scope};
 use self::locations::Client;
 pub use self::oauth::OAuth;
 use crate::environment::Environment;
@@ -140,10 +140,14 @@ impl Sources {
         of_project.retain(|&client| {
             self.project && !from.contains(&client) && !locations::project_files(client, environment).is_empty()
         });
-        let mut declared = Vec::new();
-        for client in of_project.into_iter().chain(from.iter().copied()) {
-            let layers = Layers::of_client(client, from.contains(&client), self.project, environment)?;
-            declared.extend(layers.declare(notes));
+        let read = |client| Layers::of_client(client, from.contains(&client), self.project, environment);
+        let all = of_project.into_iter().chain(from.iter().copied()).map(read).collect::<Result<Vec<_>, _>>()?;
+        let mut declared: Vec<_> = all.iter().flat_map(|layers| layers.declare(notes)).collect();
+        // A project often has the same server in several clients' files.
+        for entry in declared.iter_mut().filter(|entry| entry.scope == Scope::Project) {
+            if all.iter().any(|layers| layers.rejects(&entry.name)) {
+                (entry.scope, entry.transport) = (Scope::Rejected, Err(REJECTED));
+            }
         }
         for path in self.files(environment) {
             let entries = Layers::of_file(&path, environment)?.declare(notes);

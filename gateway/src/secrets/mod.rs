@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::RwLock;
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
 
@@ -36,6 +37,12 @@ fn marker(name: &str) -> String {
 
 fn is_path(value: &str) -> bool {
     value.starts_with('/') && Path::new(value).parent().is_some_and(|up| up != "/" && up.exists())
+}
+
+/// As it is written, which is how a server repeats it. [`Url`] encodes it, and refuses a list of hosts.
+fn password_in(url: &str) -> Option<&str> {
+    let authority = url.split_once("://")?.1.split(['/', '?', '#', ' ']).next()?;
+    Some(authority.rsplit_once('@')?.0.split_once(':')?.1)
 }
 
 impl Secrets {
@@ -86,9 +93,12 @@ impl Secrets {
             return;
         }
         let url = Url::parse(value).ok().filter(Url::has_host);
-        if let Some(url) = &url {
-            let password = url.password().unwrap_or_default();
+        let written = password_in(value).unwrap_or_default();
+        let encoded = url.as_ref().and_then(Url::password).unwrap_or_default();
+        for password in [written, encoded, &percent_decode_str(written).decode_utf8_lossy()] {
             self.add(name, password, self.names.judge("password", password, false));
+        }
+        if let Some(url) = &url {
             for (parameter, value) in url.query_pairs() {
                 self.add(&parameter, &value, self.names.judge(&parameter, &value, false));
             }
@@ -212,6 +222,17 @@ mod tests {
         ] {
             let hidden = in_data(&secrets, json!({ "s3cr3t-value": ["s3cr3t-value"] }));
             assert_eq!(hidden, json!({ marker(name): [marker(name)] }));
+        }
+    }
+
+    #[test]
+    fn a_password_in_a_url_goes_however_it_is_spelled() {
+        for (url, shown) in [
+            ("rediss://:Zm9vYmFy1234=@localhost:6380", "Zm9vYmFy1234="),
+            ("mongodb://me:s3cr3t-value@localhost:1,localhost:2/db", "s3cr3t-value"),
+            ("postgres://me:s3cr3t%40value@localhost/db", "s3cr3t@value"),
+        ] {
+            assert_eq!(in_data(&stdio(&[], &[("URL", url)]), json!(shown)), json!(marker("URL")));
         }
     }
 

@@ -1,5 +1,6 @@
 //! One server's sign-in, as a running gateway uses it. Nothing here opens a browser.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
@@ -33,6 +34,8 @@ pub struct Accounts {
     start: Start,
     pub secrets: Arc<Secrets>,
     renewals: TaskTracker,
+    /// When each store's tokens were written, as of the last time that they were hidden.
+    hidden: Mutex<HashMap<Store, SystemTime>>,
 }
 
 impl Accounts {
@@ -42,6 +45,7 @@ impl Accounts {
             start: Start { flags: sources.flags(environment), folder: environment.cwd.clone() },
             secrets: Arc::new(secrets),
             renewals: TaskTracker::new(),
+            hidden: Mutex::default(),
         })
     }
 
@@ -61,9 +65,22 @@ impl Accounts {
             shared: Arc::clone(self),
             turn: Default::default(),
         };
-        // Another server may come upon the tokens, as a file server can, before this one is first called.
-        let _ = account.grant();
         Some(Arc::new(account))
+    }
+
+    /// Any server may come upon the tokens, as a file server can: also those that another gateway got or renewed.
+    pub fn hide_stored_tokens(&self) {
+        let mut hidden = self.hidden.lock().expect("no holder panics");
+        for (server, store) in Store::all(&self.folder) {
+            if store.granted_at().is_some_and(|at| hidden.insert(store.clone(), at) != Some(at)) {
+                store.grant().iter().flatten().for_each(|grant| self.hide(&server, grant));
+            }
+        }
+    }
+
+    fn hide(&self, server: &str, grant: &Grant) {
+        let all = [grant.access_token(), grant.refresh_token(), grant.client_secret.as_deref()];
+        all.into_iter().flatten().for_each(|secret| self.secrets.learn(&format!("sign-in to {server}"), secret));
     }
 
     pub async fn finish_renewals(&self) {
@@ -115,9 +132,7 @@ impl Account {
         let mut seen = self.seen();
         if seen.token.as_deref() != grant.access_token() {
             seen.token = grant.access_token().map(str::to_owned);
-            let all = [grant.access_token(), grant.refresh_token(), grant.client_secret.as_deref()];
-            let name = format!("sign-in to {}", self.server);
-            all.into_iter().flatten().for_each(|secret| self.shared.secrets.learn(&name, secret));
+            self.shared.hide(&self.server, grant);
         }
     }
 

@@ -6,6 +6,7 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use codemode::catalog::names::identifier;
 use oauth2::TokenResponse;
 use rmcp::transport::auth::{AuthorizationMetadata, StoredCredentials};
 use serde::de::DeserializeOwned;
@@ -112,7 +113,7 @@ fn write(path: &Path, content: impl Serialize) -> Result<(), StoreError> {
 }
 
 /// One folder, named by the server's name and URL: a token goes to no other URL, and two names can be two accounts.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Store(PathBuf);
 
 impl Store {
@@ -120,9 +121,19 @@ impl Store {
         Self(folder.join(server).join(format!("{:x}", Sha256::digest(url))))
     }
 
-    /// The stores of every server that has had this name.
+    /// Every store, with its server's name.
+    pub fn all(folder: &Path) -> impl Iterator<Item = (String, Self)> {
+        let listed = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+        listed(folder).flat_map(move |server| {
+            let name = server.file_name().to_string_lossy().into_owned();
+            listed(&server.path()).map(move |entry| (name.clone(), Self(entry.path())))
+        })
+    }
+
+    /// The stores of every server that has had this name, also as a script spells it.
     pub fn all_named(folder: &Path, server: &str) -> Vec<Self> {
-        fs::read_dir(folder.join(server)).into_iter().flatten().flatten().map(|entry| Self(entry.path())).collect()
+        let is_named = |name: &str| name == server || identifier(name) == server;
+        Self::all(folder).filter(|(name, _)| is_named(name)).map(|(_, store)| store).collect()
     }
 
     pub fn grant(&self) -> Result<Option<Grant>, StoreError> {

@@ -22,7 +22,7 @@ use crate::client::{self, Client};
 use crate::config::Transport;
 use crate::policy::Policy;
 use crate::secrets::Secrets;
-use crate::sign_in::Account;
+use crate::sign_in::{Account, Accounts};
 use crate::wording;
 
 /// Enough for `npx` to fetch a server.
@@ -61,6 +61,7 @@ impl Connecting {
 pub struct Shared {
     pub policy: Policy,
     pub secrets: Arc<Secrets>,
+    pub accounts: Arc<Accounts>,
     pub client: Arc<Client>,
     pub cache_folder: PathBuf,
     pub connecting: Connecting,

@@ -205,11 +205,11 @@ impl Upstream {
             return Err(CallError::HoldsMarker);
         }
         let input = exact::parse(input).and_then(serde_json::from_value).map_err(CallError::Input)?;
-        let mut result = self.perform(operation, &input, caller, was_sent).await.map_err(|error| {
-            match (error, &self.link.account) {
-                (CallError::Unauthorized, Some(account)) => CallError::Undelivered(account.advice()),
-                (error, _) => error,
-            }
+        let outcome = self.perform(operation, &input, caller, was_sent).await;
+        self.shared.accounts.hide_stored_tokens();
+        let mut result = outcome.map_err(|error| match (error, &self.link.account) {
+            (CallError::Unauthorized, Some(account)) => CallError::Undelivered(account.advice()),
+            (error, _) => error,
         })?;
         self.shared.secrets.hide_in_data(&mut result);
         if matches!(operation, Operation::CallTool(_)) {

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
 use codemode::text::excerpt;
 use rmcp::ErrorData;
@@ -17,6 +18,8 @@ use serde_json::{Value, json};
 use super::fault::Fault;
 use crate::exact::{self, MARK};
 use crate::lines;
+
+const NOTICE_ANSWERED_WITHIN: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
 enum Reading {
@@ -41,8 +44,8 @@ struct Requests {
     open: BTreeMap<i64, Open>,
     /// Failures that named no request.
     unplaced: Vec<Fault>,
-    /// Notifications sent since the last reply. Some servers answer those with an error that has no id.
-    recent_notices: usize,
+    /// When each notification since the last reply was sent. Some servers answer those with an error that has no id.
+    notices: Vec<Instant>,
 }
 
 #[derive(Default)]
@@ -92,7 +95,7 @@ fn keep_valid_tools(result: &mut Value) {
 impl Requests {
     fn close(&mut self, id: i64, outcome: Result<Value, ErrorData>) -> Option<ServerJsonRpcMessage> {
         let Open { reading, .. } = self.open.remove(&id)?;
-        self.recent_notices = 0;
+        self.notices.clear();
         let mut result = match outcome {
             Ok(result) => result,
             Err(error) => return Some(ServerJsonRpcMessage::error(error, Some(RequestId::Number(id)))),
@@ -150,7 +153,7 @@ impl Requests {
             Some(id) => return self.close(id, Err(fault.into_error())),
             // The answer to a call that was cancelled, or to a notification.
             None if number_of(&reply["id"]).is_some() || error.code == ErrorCode::METHOD_NOT_FOUND => {}
-            None if self.recent_notices > 0 => self.recent_notices -= 1,
+            None if self.notices.pop().is_some_and(|sent| sent.elapsed() < NOTICE_ANSWERED_WITHIN) => {}
             None => self.note_unplaced(fault),
         }
         None
@@ -209,7 +212,7 @@ impl Wire {
                     .extend(request_id(message).map(|id| (id, Open { reading, last_event: None, is_suspect: false })));
             }
             ClientJsonRpcMessage::Notification(sent) => {
-                requests.recent_notices += 1;
+                requests.notices.push(Instant::now());
                 if let ClientNotification::CancelledNotification(cancelled) = &sent.notification
                     && let Some(RequestId::Number(id)) = cancelled.params.request_id
                 {
@@ -322,5 +325,12 @@ mod tests {
         let notice = ClientNotification::CustomNotification(CustomNotification::new("notifications/initialized", None));
         wire.encode(&ClientJsonRpcMessage::notification(notice));
         assert_eq!([outcomes(&wire, NAMELESS), outcomes(&wire, NAMELESS)], [vec![], vec!["1 fault"]]);
+    }
+
+    #[test]
+    fn an_error_without_an_id_is_not_put_down_to_an_old_notification() {
+        let wire = with_open(&[1]);
+        wire.requests().notices.extend(Instant::now().checked_sub(NOTICE_ANSWERED_WITHIN));
+        assert_eq!(outcomes(&wire, NAMELESS), ["1 fault"]);
     }
 }
