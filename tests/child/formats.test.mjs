@@ -103,6 +103,7 @@ table('CSV.parse names the line of a bad row', [
   [csv('a,b\n"5" disk",2\n'), /line 2 .*written twice/],
   [csv('a,b;c\n1,2;3\n'), /line 1 .*could be ',' or ';'/],
   [csv('Who,,Sums\nid,name,cost\n1,a,2\n'), /line 2 .*groups its columns/],
+  [csv('name\nAlice\nBob\nSmith, John\n'), /line 4 .*wider than the rows above/],
   [csv('cost\n1,50\n2,70\n'), /line 2 .*skipLines/],
   [`(() => { try { ${csv('a,b\n1,2\n3')} } catch (error) { return error.line } })()`, 3],
   [`CSV.parse(Promise.resolve(''))`, /TypeError: .*promise.*await/],

@@ -91,6 +91,18 @@ const WAYS = [
     byCursor(({ rows, next }) => ({ results: rows, included: [1], next: next ? `/rows?cursor=c${next}` : null })),
   ],
   [
+    'a cursor in a list of links',
+    { cursor: TEXT },
+    byCursor(({ rows, next }) => ({ rows, links: next ? [{ rel: 'next', href: `/rows?cursor=c${next}` }] : [] })),
+  ],
+  [
+    'a connection deep in a result',
+    { cursor: TEXT },
+    byCursor(({ rows, next }) => ({
+      data: { repo: { issues: { nodes: rows, pageInfo: { endCursor: token(next), hasNextPage: Boolean(next) } } } },
+    })),
+  ],
+  [
     'a cursor named cursor',
     { cursor: TEXT },
     byCursor(({ rows, next }) => ({ rows, errors: [], cursor: token(next) })),
@@ -207,6 +219,38 @@ const DOUBTS = [
     fails('after 9 items', 'counts 99'),
   ],
   [
+    'text that may name a cursor',
+    { cursor: TEXT },
+    () => 'one\nNext cursor: 3',
+    fails('what to send as "cursor"'),
+    ", {}, { items: text => text.split('\\n') }",
+  ],
+  [
+    'a wrong path to the cursor',
+    { cursor: TEXT },
+    byCursor(({ rows, next }) => ({ rows, next_cursor: token(next) })),
+    fails("{ next: 'next_cursor' }"),
+    ", {}, { next: 'nextCursor' }",
+  ],
+  [
+    'a cursor that stays the same',
+    { cursor: TEXT },
+    ({ cursor }, page) => ({ rows: page(cursor ? SIZE : 0).rows, cursor: 'scroll' }),
+    fails('same cursor came twice'),
+  ],
+  [
+    'an empty page with an error',
+    { page: NUMBER },
+    ({ page: n = 1 }, page) => (n === 2 ? { rows: [], error: 'Busy' } : { rows: page(0).rows }),
+    fails('an error and no items', 'Busy'),
+  ],
+  [
+    'a lone item that holds a list',
+    { cursor: TEXT },
+    () => ({ id: 7, labels: ['bug'] }),
+    fails('which field of the result holds the items'),
+  ],
+  [
     'a page that fails',
     { page: NUMBER },
     ({ page: n = 1 }, page) => (n === 2 ? failed('Broken') : page(0).rows),
@@ -214,5 +258,5 @@ const DOUBTS = [
   ],
 ]
 
-for (const [name, properties, serve, expected] of DOUBTS)
-  test(`it throws for ${name}`, async () => check((await walk(properties, serve, 9)).run, expected))
+for (const [name, properties, serve, expected, rest] of DOUBTS)
+  test(`it throws for ${name}`, async () => check((await walk(properties, serve, 9, { rest })).run, expected))

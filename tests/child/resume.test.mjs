@@ -40,6 +40,21 @@ const ROWS = [
     ['flaky', 'flaky2', 'eveflaky'],
   ],
   [
+    "the rest of a retried item does not take the next one's random values",
+    each(
+      'ann flaky cyd',
+      `${send('item', 'key: crypto.randomUUID()')} await tools.Post({ to: item + '2', key: Math.random() })`,
+    ),
+    SAME,
+    ['flaky', 'flaky2'],
+  ],
+  [
+    'also where a read had failed',
+    each('flaky cyd', `${read('item')}; ${send('item', 'key: crypto.randomUUID()')}`),
+    SAME,
+    ['flaky', 'flaky'],
+  ],
+  [
     'key order and timeouts do not count',
     `${send("'a'", 'n: 1')} await tools.Bash({ command: 'make', timeout: 1 });`,
     `await tools.Send({ n: 1, to: 'a' }); ${sh('make')}`,
@@ -170,6 +185,36 @@ test("a script's own retry is not retried", async () => {
   await runRecorded(root, `${code} throw 1`, once)
   const { isError, calls } = await runRecorded(root, code, once, { resume: true })
   assert.deepEqual([isError, calls], [false, []])
+})
+
+/** Publishes two packages, of which the first fails once. Gives the resumed run and where each success was. */
+async function publishBoth(enter) {
+  const { root } = workspace()
+  const published = []
+  let [place, hasFailed] = ['', false]
+  const Bash = ({ command }) => {
+    const [program, name] = command.split(' ')
+    if (program !== 'npm')
+      return ((place = name), { state: 'done', text: '', exitCode: 0, ...(program === 'cd' && { folder: name }) })
+    if (!hasFailed) return ((hasFailed = true), { state: 'failed', text: '', exitCode: 1 })
+    return (published.push(place), { state: 'done', text: '', exitCode: 0 })
+  }
+  const code = `const bad = []
+    for (const name of ['/api', '/web']) { await tools.Bash({ command: '${enter} ' + name }); await $\`npm publish\`.catch(() => bad.push(name)) }
+    if (bad.length) throw new Error('failed: ' + bad)`
+  await runRecorded(root, code, { Bash }, { folder: '/' })
+  return { ...(await runRecorded(root, code, { Bash }, { resume: true, folder: '/web' })), published }
+}
+
+test('the same command in another folder is not an attempt at the one that failed', async () => {
+  const { isError, published, text } = await publishBoth('cd')
+  assert.deepEqual([isError, published], [false, ['/web', '/api']], text)
+})
+
+test("after another change, a failed call is not given the same call's later success", async () => {
+  const { published, text } = await publishBoth('switch')
+  has(text, 'failed: /api', 'redo')
+  assert.deepEqual(published, ['/web'])
 })
 
 test('an undone call is made again', async () => {

@@ -56,6 +56,12 @@ const CASES = [
     'Look Send Flaky',
   ],
   [
+    'or after a wait for something from outside',
+    `const shared = new Promise(go => setTimeout(go, 50)); ${quick("async () => { await shared; await tools.Send(); throw new Error('no') }")}`,
+    fails('started outside'),
+    'Send',
+  ],
+  [
     'but a read',
     quick('async () => { await tools.Look(); return tools.Flaky({ times: 1 }) }'),
     'ok',

@@ -15,14 +15,15 @@ const TOOLS = {
 
 /**
  * Runs a script with `records` as its folder of records. Each of `tools` gets the input and `{ id, crash }`,
- * where `crash()` ends the run as the death of the host would. `undone` are ids to mark so at the end.
+ * where `crash()` ends the run as the death of the host would. `undone` are ids to mark so at the end,
+ * and `folder` is where the shell is.
  */
-export async function runRecorded(records, code, tools, { undone, ...named } = {}) {
+export async function runRecorded(records, code, tools, { undone, folder, ...named } = {}) {
   const helper = spawn(BINARY, ['record'], { env: {}, stdio: ['pipe', 'pipe', 'inherit'] })
   const [exited, replies] = [once(helper, 'close'), createInterface({ input: helper.stdout })[Symbol.asyncIterator]()]
   const send = step => helper.stdin.writableEnded || helper.stdin.write(`${JSON.stringify(step)}\n`)
   const id = `r${randomUUID().slice(0, 8)}`
-  send({ open: { records, owner: 'test', id, code, arguments: named } })
+  send({ open: { records, owner: 'test', id, code, folder, arguments: named } })
   const { ready, refused } = JSON.parse((await replies.next()).value)
   if (refused) return exited.then(() => ({ text: refused, isError: true, calls: [] }))
 

@@ -3,9 +3,11 @@
 /** @typedef {string | ((result: any) => unknown)} Field A path with dots, or a function that reads it. */
 /** @typedef {{ path: string, name: string, value: any }} Member */
 
-const DEPTH = 4
+const DEPTH = 8
+/** A list that lies deeper is taken for the items only if the script says so. */
+const LIST_DEPTH = 4
 const ITEM_NAMES = /^(items|data|results|records|rows|entries|values?|nodes|hits|list)$/
-const NOTE_NAMES = /^(errors|warnings|links)$/
+const NOTE_NAMES = /^(errors|warnings|links?)$/
 const NEXT_NAMES =
   /^(next(page)?(cursor|token|marker|link|url|number|offset|start)?|endcursor|continuation(token)?|odatanextlink)$/
 /** These hold the next page's cursor in some services, and the present one's in others. */
@@ -36,7 +38,10 @@ export const read = (result, field) =>
 function membersOf(result) {
   /** @type {Member[]} */
   const members = [{ path: '', name: '', value: result }]
-  for (const { path, value } of members) {
+  for (const { path, name, value } of members) {
+    const links = /^links?$/.test(name) && Array.isArray(value) ? value : []
+    const link = links.find(each => (each?.rel ?? each?.relation) === 'next')
+    if (link) members.push({ path: `${path}.next`, name: 'next', value: link.href ?? link.url })
     if (!isRecord(value) || path.split('.').length >= DEPTH) continue
     for (const key of Object.keys(value))
       members.push({ path: path ? `${path}.${key}` : key, name: plain(key), value: value[key] })
@@ -49,7 +54,9 @@ export class Page {
   constructor(result) {
     this.result = result
     this.members = membersOf(result)
-    this.lists = this.members.filter(({ name, value }) => Array.isArray(value) && !NOTE_NAMES.test(name))
+    this.lists = this.members.filter(
+      ({ path, name, value }) => Array.isArray(value) && !NOTE_NAMES.test(name) && path.split('.').length <= LIST_DEPTH,
+    )
   }
 
   /** @param {RegExp} names @param {string} type */
@@ -60,7 +67,17 @@ export class Page {
   /** The path of the one list that must be the items. */
   itemsPath() {
     const likely = this.lists.length > 1 ? this.lists.filter(({ name }) => ITEM_NAMES.test(name)) : this.lists
-    return likely.length === 1 ? likely[0].path : undefined
+    if (likely.length !== 1) return undefined
+    // A server that sends a block for each item sends a lone item as it is, and that may hold a list of its own.
+    const hasPaging = this.next(undefined) || this.total() !== undefined || this.hasMore() !== undefined
+    const mayBeAnItem = this.members.some(({ path }) => path === 'id') && !ITEM_NAMES.test(likely[0].name) && !hasPaging
+    return mayBeAnItem ? undefined : likely[0].path
+  }
+
+  /** What the page says went wrong, as JSON. */
+  error() {
+    const isFilled = (/** @type {unknown} */ value) => value === true || Object.keys(value ?? {}).length > 0
+    return JSON.stringify(this.members.find(({ path, value }) => /^errors?$/.test(path) && isFilled(value))?.value)
   }
 
   /** @returns {number | undefined} */

@@ -90,7 +90,10 @@ class Walk {
     const result = await retryIf(() => this.send(input), {}, isRateLimit)
     const page = new Page(typeof this.options.items === 'function' ? result : asData(result))
     this.total = page.total() ?? this.total
-    return { page, items: this.itemsOf(page) }
+    const [items, error] = [this.itemsOf(page), page.error()]
+    if (items.length === 0 && error && !PAST_THE_END.test(error))
+      throw refusal(`a page came with an error and no items: ${shortened(error, 300)}`)
+    return { page, items }
   }
 
   /** @param {Page} page @returns {unknown[]} */
@@ -139,16 +142,21 @@ class Walk {
   /** @param {string} key @param {{ page: Page, items: unknown[] }} first */
   async byCursor(key, first) {
     const used = new Set([this.given[key]])
+    /** The path of the field that has led on so far. @type {string | undefined} */
+    let followed
     for (let { page, items } = first, sent = this.given[key]; ;) {
       this.add(items)
-      const [next, hasMore] = [this.next(page, sent), page.hasMore()]
+      // A cursor that stays the same is no echo, and does not say that the list has ended.
+      const stays = this.items.length === this.total ? undefined : page.members.find(({ path }) => path === followed)
+      const [next, hasMore] = [this.next(page, sent) ?? stays, page.hasMore()]
       const cursor = inLink(next?.value, key)
       if (hasMore === false || (used.has(cursor) && cursor && items.length === 0)) return
       if (!cursor || cursor === true) {
         const isFirst = used.size === 1
         const doubt = !next && isFirst && page.unexplained(Object.values(this.given))
         // After `starting_after` and its kind comes an item's own id, so no cursor in the result proves nothing.
-        const hasNoPlaceForOne = !next && isFirst && (Array.isArray(page.result) || /after$/i.test(key))
+        const isBare = Array.isArray(page.result) || typeof page.result === 'string'
+        const hasNoPlaceForOne = !next && isFirst && (isBare || /after$/i.test(key))
         const isProvenWhole = items.length === 0 || this.items.length === this.total
         if (!hasMore && !cursor && (isProvenWhole || !(doubt || hasNoPlaceForOne))) return
         throw refusal(
@@ -158,6 +166,7 @@ class Walk {
       if (used.has(cursor))
         throw refusal(`the same cursor came twice, so "${key}" may not be what pages this tool. ${HOW_TO_TELL}`)
       used.add((sent = cursor))
+      followed = next?.path
       ;({ page, items } = await this.fetch({ [key]: cursor }))
     }
   }
@@ -237,6 +246,14 @@ class Walk {
     else first = await this.fetch(offset && needs(offset) ? this.place(offset, skipped) : {})
 
     const next = this.next(first.page, undefined)
+    const found = first.page.next(cursor && this.given[cursor])
+    if (
+      typeof this.options.next === 'string' &&
+      next?.value === undefined &&
+      found?.value &&
+      first.page.hasMore() !== false
+    )
+      throw refusal(`the result has no "${this.options.next}". Did you mean { next: '${found.path}' }?`)
     const leadsByText =
       typeof next?.value === 'string' && !/^(\d+|https?:.*|\/.*[?].*)$/.test(next.value) && next.value !== ''
     const isNamed = Boolean(next?.value) && /cursor|token/.test(next?.name ?? '')
@@ -259,7 +276,7 @@ class Walk {
       skipped > 1 ||
       (cursor && this.given[cursor]) ||
       (start === 1 && this.firstNumber(page ?? '') === 0)
-    if (this.items.length < (this.total ?? 0) && !startsMidway && this.options.next === undefined)
+    if (this.items.length < (this.total ?? 0) && !startsMidway && typeof this.options.next !== 'function')
       throw refusal(
         `the pages ended after ${this.items.length} items, but the server counts ${this.total}. Narrow the query, or page in a loop of your own.`,
       )

@@ -28,11 +28,20 @@ function hazard({ tool, answer }) {
   return LOST_ANSWER.test(answer.text) ? `${tool} may have taken effect` : undefined
 }
 
+/** @param {Try} made */
+function isRunningIn(made) {
+  let open = tries.current
+  while (open && open !== made) open = open.outer
+  return open === made
+}
+
 /** Why the try must not be repeated, or `''` where the error says it all. @param {unknown} error @param {Try} made */
 async function reasonToStop(error, made) {
   if ([TypeError, ReferenceError, SyntaxError].some(kind => error instanceof kind)) return ''
   const failed = failedCalls.get(/** @type {object} */ (error))
   if (failed?.answer.denied || (failed && hadBadArguments(failed.tool, failed.answer) && !isRateLimit(error))) return ''
+  if (!failed && !isRunningIn(made))
+    return 'its function awaited something that was started outside it, so its calls are not known. Await that before retry'
   const calls = []
   // A call that is still running may lead to more, and the loop reaches those too.
   for (const answered of made.calls) calls.push(await answered)

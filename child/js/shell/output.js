@@ -27,7 +27,8 @@ function valueAt(text, start) {
 function soleJson(text) {
   /** @type {unknown[]} */
   const values = []
-  const starts = /^[ \t]*(?=[[{])/gm
+  // A value that takes several lines may start after a label.
+  const starts = /^[ \t]*(?=[[{])|(?=[[{][ \t\r]*$)/gm
   for (let tried = 0, start; (start = starts.exec(text)); tried++) {
     const value = tried < STARTS_TRIED ? valueAt(text, start.index + start[0].length) : undefined
     // Never look inside a value that is cut or broken: a part of it would pass for the whole.

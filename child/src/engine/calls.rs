@@ -11,7 +11,7 @@ use rquickjs::{Atom, Ctx, Exception, Function, Object, Result, Value};
 use serde_json::value::RawValue;
 
 use super::chance::Chance;
-use super::explain::position_in_script;
+use super::explain::site;
 use super::heap::Heap;
 use super::replayed::Replayed;
 use super::value::{Native, OrThrow, Text, to_js};
@@ -234,11 +234,6 @@ impl<'js> Calls<'js> {
         }
         self.link.end(Ok(()))
     }
-}
-
-/// The line and column of each of a stack's frames that is in the script.
-fn site(stack: &str) -> Vec<(u32, u32)> {
-    stack.lines().filter_map(position_in_script).map(|at| (at.line as u32, at.column as u32)).collect()
 }
 
 /// The JSON comes from script land, and goes into a protocol line as it is.

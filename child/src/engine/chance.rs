@@ -8,8 +8,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use chacha20::ChaCha12Rng;
 use chacha20::rand_core::{Rng, SeedableRng};
-use rquickjs::{Ctx, Result, TypedArray};
+use rquickjs::{Ctx, Exception, Result, TypedArray};
 
+use super::explain::site;
 use super::value::{Native, OrThrow};
 use crate::protocol::Trace;
 use crate::replay::SharedReplay;
@@ -82,17 +83,19 @@ impl Chance {
         }
     }
 
-    fn upcoming(&self, has_values: impl Fn(&Trace) -> bool) -> Option<(u32, Trace)> {
-        self.replay.as_ref()?.lock().upcoming(has_values)
+    fn recorded_seed(&self, ctx: &Ctx<'_>) -> Option<[u32; 8]> {
+        let replay = self.replay.as_ref()?;
+        let stack = Exception::from_message(ctx.clone(), "").ok().and_then(|error| error.stack());
+        replay.lock().upcoming_seed(site(&stack.unwrap_or_default()))
     }
 
     fn now(&self, is_precise: bool) -> f64 {
         let mut clock = self.clock.borrow_mut();
         if clock.read.is_empty() {
-            let (source, trace) = self.upcoming(|trace| !trace.clock.is_empty()).unzip();
+            let (source, times) = self.replay.as_ref().and_then(|replay| replay.lock().upcoming_times()).unzip();
             if source != clock.source {
                 clock.source = source;
-                clock.recorded = trace.map(|trace| trace.clock.into()).unwrap_or_default();
+                clock.recorded = times.unwrap_or_default().into();
                 clock.recorded.back_mut().into_iter().for_each(|(_, count)| *count = count.saturating_add(REPEATS));
             }
         }
@@ -114,16 +117,17 @@ impl Chance {
     }
 
     fn draw<T>(&self, ctx: &Ctx<'_>, take: impl FnOnce(&mut ChaCha12Rng) -> T) -> Result<T> {
+        let is_first = !std::mem::replace(&mut self.random.borrow_mut().is_drawn, true);
+        // Before the borrow, since making a stack can run the script's own code.
+        let recorded = if is_first { self.recorded_seed(ctx) } else { None };
         let mut random = self.random.borrow_mut();
-        if !random.is_drawn {
-            let recorded = self.upcoming(|trace| trace.seed.is_some()).and_then(|(_, trace)| trace.seed);
+        if is_first || random.stream.is_none() {
             // Where a corrected script has put a call between two draws, the stream goes on, so that no value repeats.
             if recorded.is_none() || recorded != random.stream.as_ref().map(|(seed, _)| *seed) {
                 let seed = recorded.map_or_else(new_seed, Ok).or_throw(ctx)?;
                 let bytes = std::array::from_fn(|at| seed[at / 4].to_le_bytes()[at % 4]);
                 random.stream = Some((seed, ChaCha12Rng::from_seed(bytes)));
             }
-            random.is_drawn = true;
         }
         Ok(take(&mut random.stream.as_mut().expect("it is set at the first draw").1))
     }

@@ -78,6 +78,11 @@ pub fn explain<'js>(
     Failure { kind: kind(message), at, clue: clues.join("\n"), file: within.map(|(_, file)| Box::new(file)) }
 }
 
+/// The line and column of each of a stack's frames that is in the script.
+pub(super) fn site(stack: &str) -> Vec<(u32, u32)> {
+    stack.lines().filter_map(position_in_script).map(|at| (at.line as u32, at.column as u32)).collect()
+}
+
 pub(super) fn position_in_script(frame: &str) -> Option<Position> {
     place_of(frame).filter(|(file, _)| *file == SCRIPT || file.starts_with(SAVED)).map(|(_, at)| at)
 }

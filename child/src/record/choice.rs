@@ -51,6 +51,26 @@ fn likeness(script: &HashSet<&str>, recorded: &str) -> f64 {
     (shared / script.len().max(1) as f64 + shared / script.union(&recorded).count().max(1) as f64) / 2.0
 }
 
+/// The failed runs of a like script whose side effects the run at `own` has all made again.
+pub(super) fn done_over(own: &Path) -> Vec<PathBuf> {
+    let mut others = own.parent().map(file::list).unwrap_or_default();
+    others.retain(|(path, _)| path != own);
+    let Some(code) = others.first().and_then(|_| file::first_script(own)) else { return Vec::new() };
+    let script = words(&code).collect();
+    others.retain(|(path, _)| file::first_script(path).is_some_and(|recorded| likeness(&script, &recorded) >= CLOSE));
+    if others.is_empty() {
+        return Vec::new();
+    }
+    let made = Candidate::read(own.to_owned(), SystemTime::now()).effects;
+    let made: HashSet<_> = made.iter().map(|call| (call.tool.as_str(), call.input.get())).collect();
+    let is_done_over = |record: &Candidate| {
+        let was_made = |call: &OtherCall| made.contains(&(call.tool.as_str(), call.input.get()));
+        !record.effects.is_empty() && record.effects.iter().all(was_made)
+    };
+    let others = others.into_iter().take(MOST_READ).map(|(path, written)| Candidate::read(path, written));
+    others.filter(is_done_over).map(|record| record.path).collect()
+}
+
 /// The best record in an owner's folder, and the side effects of those that came close.
 pub(super) fn choose(folder: &Path, code: &str) -> Option<(PathBuf, Vec<OtherCall>)> {
     let script = words(code).collect();

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::choice::choose;
+use super::choice::{choose, done_over};
 use super::file::{self, Locked};
 use super::lines::{FORMAT, Line, fold};
 use super::request::{Opening, Refusal, Wanted};
@@ -138,10 +138,13 @@ impl Journal {
         }
     }
 
-    /// A new run that succeeded leaves nothing.
+    /// A new run that succeeded leaves nothing, and ends the records that it has done over.
     pub fn close(mut self, Ending { ok, crash }: Ending) -> Closed {
         if ok && !self.is_resumed {
             if self.file.is_some() {
+                for (mut earlier, ..) in done_over(&self.path).iter().filter_map(|path| Locked::open(path).ok()) {
+                    let _ = earlier.append(&protocol::line(&Line::Note(Note::Finished)));
+                }
                 let _ = fs::remove_file(&self.path);
             }
         } else if ok && self.is_finished {

@@ -107,6 +107,18 @@ fn a_success_leaves_nothing_and_a_finished_resume_leaves_only_its_script() {
 }
 
 #[test]
+fn a_new_run_that_succeeds_ends_only_the_records_that_it_did_over() {
+    let records = Records::new();
+    records.fail("less", "job", &[Done, Failed]);
+    records.fail("more", "job", &[Done; 3]);
+    let (mut journal, _) = records.open("new", "job", json!({})).unwrap();
+    (1..=2).for_each(|id| make(&mut journal, id, Done));
+    journal.close(Ending { ok: true, crash: None });
+    assert!(matches!(records.open("unused", "job", json!({ "resume": "less" })), Err(Refusal::Finished(_))));
+    assert!(records.open("unused", "job", json!({ "resume": "more" })).is_ok());
+}
+
+#[test]
 fn a_script_finds_its_own_record() {
     let records = Records::new();
     let runs: [(_, _, &[_]); _] = [

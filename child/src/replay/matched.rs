@@ -20,7 +20,7 @@ impl Replay {
         let first = usable.next()?;
         // Where the script retried a call itself, making the attempt that failed would repeat the one that did not.
         let taken = match self.entries[first].did_not_happen() && !self.was_overtaken(first) {
-            true => usable.find(|&at| !self.entries[at].did_not_happen()).unwrap_or(first),
+            true => usable.find(|&at| self.is_attempt_of(first, at)).unwrap_or(first),
             false => first,
         };
         let unused = self.unused.get_mut(&facts.identity)?;
@@ -28,20 +28,38 @@ impl Replay {
         Some(taken)
     }
 
+    /// Whether the call at `later` is the one at `failed` once more, and got further. A command in another folder is not.
+    fn is_attempt_of(&self, failed: usize, later: usize) -> bool {
+        let folder = |at: usize| {
+            let moved = self.entries[..at].iter().rfind(|entry| entry.call.moved_folder);
+            moved.map_or(&self.first_folder, |entry| &entry.call.answer.folder)
+        };
+        let Entry { facts, .. } = &self.entries[later];
+        facts.identity == self.entries[failed].facts.identity
+            && !self.entries[later].did_not_happen()
+            && (facts.command.is_none() || folder(failed) == folder(later))
+    }
+
     /// Whether a call failed as it should have, since the script went on to mend the cause: it wrote the file that it
-    /// could not read, or ran the tests again elsewhere. Made anew, the call would see that mended already.
+    /// could not read, or ran the tests again elsewhere or after a change. Made anew, the call would see that mended
+    /// already. After a change the same call may also be another item's, so the later answer cannot stand for it.
     fn was_overtaken(&self, at: usize) -> bool {
         let failed = &self.entries[at];
-        let mends = |later: &Entry| {
-            let is_same_call_elsewhere = later.facts.identity == failed.facts.identity
-                && !is_same_site(&later.call.trace.site, &failed.call.trace.site);
+        let changes = |entry: &Entry| {
+            entry.facts.identity != failed.facts.identity && (entry.is_side_effect() || entry.call.moved_folder)
+        };
+        let mends = |place: usize| {
+            let later = &self.entries[place];
+            let is_same_call_anew = self.is_attempt_of(at, place)
+                && (!is_same_site(&later.call.trace.site, &failed.call.trace.site)
+                    || (!failed.had_company() && self.entries[at + 1..place].iter().any(changes)));
             let makes_its_file = failed.only_reads()
                 && later.is_side_effect()
                 && later.facts.file.is_some()
                 && failed.facts.has_subject_of(&later.facts);
-            later.call.answer.state == CallState::Done && (is_same_call_elsewhere || makes_its_file)
+            later.call.answer.state == CallState::Done && (is_same_call_anew || makes_its_file)
         };
-        failed.call.answer.state == CallState::Failed && self.entries[at + 1..].iter().any(mends)
+        failed.call.answer.state == CallState::Failed && (at + 1..self.entries.len()).any(mends)
     }
 
     pub(super) fn decide_matched(&mut self, at: usize, facts: Facts, input: &RawValue, trace: &mut Trace) -> Decision {

@@ -16,6 +16,7 @@ mod loops;
 mod matched;
 mod stale;
 mod unmatched;
+mod values;
 mod wording;
 
 use std::cell::RefCell;
@@ -27,6 +28,7 @@ use serde_json::value::RawValue;
 use self::entry::{Entry, Named};
 use self::facts::Facts;
 use self::loops::Loop;
+use self::values::Draw;
 use crate::host::Host;
 use crate::protocol::{Answer, CallState, Guard, Note, Record, Trace};
 use crate::shell::Syntax;
@@ -98,6 +100,7 @@ pub struct Replay {
     retrying: Option<usize>,
     /// Where this script makes each call that it has retried.
     retry_sites: HashMap<usize, Vec<(u32, u32)>>,
+    draws: Vec<Draw>,
     loops: RefCell<HashMap<usize, Arc<Loop>>>,
     last_id: u32,
     last_error: Option<String>,
@@ -171,6 +174,7 @@ impl Replay {
             is_used_up: false,
             retrying: None,
             retry_sites: HashMap::new(),
+            draws: Vec::new(),
             loops: RefCell::default(),
             accepted: Vec::new(),
             notes: Vec::new(),
@@ -205,15 +209,6 @@ impl Replay {
         if step.retry_of.is_some() || !step.only_reads {
             self.retrying = step.retry_of.filter(|_| !step.repeats);
         }
-    }
-
-    /// The recorded call for which the script is now reading the clock or drawing random values, if any.
-    pub fn upcoming(&self, has_values: impl Fn(&Trace) -> bool) -> Option<(u32, Trace)> {
-        let places = (0..self.entries.len()).take_while(|_| !self.is_used_up);
-        let mut ahead = places.filter(|&at| self.is_ahead(at)).map(|at| &self.entries[at]);
-        let next =
-            ahead.find(|entry| has_values(&entry.call.trace) || (entry.is_side_effect() && !entry.had_company()))?;
-        has_values(&next.call.trace).then(|| (next.call.id, next.call.trace.clone()))
     }
 
     /// The folder that the recorded script started in.

@@ -130,6 +130,11 @@ impl Copies {
         fs::remove_file(self.file(&entry.real, "json"))
     }
 
+    /// Copies that have been forgotten no longer count towards the limit.
+    pub fn count_anew(&mut self) {
+        self.bytes = None;
+    }
+
     /// Why this script cannot be undone.
     pub fn fault(&self) -> Option<String> {
         fs::read_to_string(self.folder.join(FAULT)).ok()

@@ -195,6 +195,7 @@ impl Undo {
                 undone.skipped.insert(entry.path, why);
             }
         }
+        self.own.count_anew();
         undone.text = describe(&undone);
         if copies.record != self.own.record {
             record::mark_undone(&copies.record, std::mem::take(&mut undone.calls))?;

@@ -49,6 +49,13 @@ pub fn find(text: &str, options: &Options, meter: &Meter) -> Parsed<Layout> {
                           lines above the header, or 0.";
             return Err(Problem::at(text, start, reason));
         }
+        // It may as well be a list of one column, in which a late value holds the delimiter.
+        let is_comment = |row: &&Row| row.cells().take(1).any(|cell| cell.starts_with('#'));
+        if !first.follows_gap && rows[..header].iter().filter(|row| !is_comment(row)).count() > rows.len() - header {
+            let reason = "is this the header, under a title? It is wider than the rows above it. Pass { skipLines } \
+                          with the number of lines above the header, or 0.";
+            return Err(Problem::at(text, start, reason));
+        }
     }
     if may_have_title && let Some(second) = second_header(&rows[header..]) {
         let reason = "is this the header, under a row that groups its columns? Pass { skipLines } with the number of \
