@@ -54,6 +54,14 @@ const CASES = [
     '12000000',
   ],
   [
+    'cycles through matches and parsed records are collected, though the loop makes no other object',
+    `const pattern = /a(.)/, record = JSON.stringify({ text: 'x'.repeat(1e6) })
+    for (let n = 0; n < 3e5; n++) { const found = pattern.exec('ab'); found[1] = found }
+    for (let n = 0; n < 99; n++) { const row = JSON.parse(record); row.self = row }
+    return 'done'`,
+    'done',
+  ],
+  [
     'a long search ends at the deadline',
     `// @options: {"timeout_ms": 500}\nconst text = 'ab'.repeat(1e6); for (;;) /[ab]*c/.test(text)`,
     fails('time limit'),

@@ -6,6 +6,7 @@
 mod collate;
 mod json;
 mod memory;
+mod numbers;
 mod quickjs;
 mod regexp;
 mod remainder;
@@ -93,6 +94,13 @@ fn replace_all(global: &Value, options: &Options) -> Result<()> {
     replace_method(&array, c"toSorted", sort::to_sorted)?;
     replace_method(&at("JSON")?, c"parse", |call| shared()?.json.parse(call))?;
     replace_method(&at("JSON")?, c"stringify", json::stringify)?;
+    replace_method(global, c"parseFloat", numbers::decimal)?;
+    replace_method(global, c"parseInt", numbers::integer)?;
+    let number = at("Number")?;
+    for name in ["parseFloat", "parseInt"] {
+        number.set(&Atom::named(name)?, at(name)?)?;
+    }
+    quickjs::intercept_calls(&number, numbers::decimal)?;
     let regexps = RegExps::new(at("RegExp")?, options.warm_up)?;
     SHARED.set(Some(Box::leak(Box::new(Shared {
         regexps,

@@ -26,6 +26,8 @@ impl Parser {
 
     /// Declines what is not JSON, and JSON that nests deeply or has a huge number or half of a surrogate pair.
     pub fn parse_str(&self, json: &str) -> Result<Value> {
+        // One object may hold a huge text, so the templates' own pace is not enough.
+        Template::collect_if_due()?;
         let builder = &mut *self.0.borrow_mut();
         builder.keys.resize_with(REMEMBERED, || None);
         builder.shapes.resize_with(REMEMBERED, || (0, None));
@@ -67,11 +69,14 @@ impl Builder {
         } else if !template.as_ref().is_some_and(|template| template.has_names(keys)) {
             *template = Template::new(Value::new_object, keys).ok();
         }
-        let mut object = Value::new_object()?;
-        match template {
-            Some(template) => object = template.fill(object, values)?,
-            None => keys.iter().zip(values).try_for_each(|(key, value)| object.define(key, value.clone()))?,
-        }
+        let object = match template {
+            Some(template) => template.object(values)?,
+            None => {
+                let object = Value::new_object()?;
+                keys.iter().zip(values).try_for_each(|(key, value)| object.define(key, value.clone()))?;
+                object
+            }
+        };
         self.open_keys.truncate(first);
         self.open_values.truncate(first);
         Ok(object)

@@ -12,9 +12,16 @@ use super::context;
 ///
 /// # Safety
 /// `block` is null or came from this function.
+#[inline]
 pub(super) unsafe fn reallocate<T>(block: *mut T, bytes: usize) -> *mut T {
     // SAFETY: as the caller promises.
-    let block = unsafe { qjs::js_realloc(context(), block.cast(), bytes as _) };
+    let block = unsafe {
+        if block.is_null() {
+            qjs::js_malloc(context(), bytes as _)
+        } else {
+            qjs::js_realloc(context(), block.cast(), bytes as _)
+        }
+    };
     assert!(!block.is_null(), "out of memory");
     block.cast()
 }
@@ -35,6 +42,7 @@ impl<T> Default for Buffer<T> {
 
 impl<T> Buffer<T> {
     /// An empty buffer with room for `capacity` items.
+    #[inline]
     pub fn with_capacity(capacity: usize) -> Self {
         let mut buffer = Self::default();
         buffer.reserve(capacity);
@@ -48,6 +56,7 @@ impl<T> Buffer<T> {
         }
     }
 
+    #[inline]
     fn resize_block(&mut self, capacity: usize) {
         // SAFETY: the block is this buffer's own.
         self.block = unsafe { reallocate(self.block, capacity.saturating_mul(size_of::<T>())) };
@@ -92,6 +101,7 @@ impl<T> Buffer<T> {
     }
 
     /// Hands over the block, its length and its capacity.
+    #[inline]
     pub(super) fn into_parts(mut self) -> (*mut T, usize, usize) {
         if self.len > 0 && (self.capacity - self.len) * size_of::<T>() > 256 {
             self.resize_block(self.len);
@@ -102,6 +112,7 @@ impl<T> Buffer<T> {
 }
 
 impl<T> FromIterator<T> for Buffer<T> {
+    #[inline]
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let items = items.into_iter();
         let mut buffer = Self::with_capacity(items.size_hint().0);

@@ -1,12 +1,13 @@
 //! Rust closures as JavaScript functions, with no conversion of their arguments.
 
+use std::cell::Cell;
 use std::ffi::{CStr, c_int, c_void};
 use std::mem::ManuallyDrop;
 use std::slice;
 
 use rquickjs::qjs;
 
-use super::{Result, Value, context};
+use super::{Result, Stop, Value, context, layout, require};
 
 /// What a function was called with.
 #[derive(Clone, Copy)]
@@ -53,4 +54,43 @@ pub fn function<F: Fn(Call<'_>) -> Result<Value> + 'static>(name: &CStr, length:
     Value::returned(unsafe {
         qjs::JS_NewCClosure(context(), Some(run::<F>), name.as_ptr(), Some(free::<F>), length as _, 0, body)
     })
+}
+
+type Quick = fn(Call<'_>) -> Result<Value>;
+type Body = unsafe extern "C" fn(*mut qjs::JSContext, qjs::JSValue, c_int, *mut qjs::JSValue) -> qjs::JSValue;
+
+thread_local! {
+    static INTERCEPTED: Cell<Option<(Quick, Body)>> = const { Cell::new(None) };
+}
+
+/// Has `quick` take the calls of a built-in constructor that come without `new`. Other objects point to a constructor,
+/// so it is changed in place. A thread can do this to one.
+pub fn intercept_calls(constructor: &Value, quick: Quick) -> Result<()> {
+    unsafe extern "C" fn run(
+        context: *mut qjs::JSContext,
+        new_target: qjs::JSValue,
+        count: c_int,
+        first: *mut qjs::JSValue,
+    ) -> qjs::JSValue {
+        let (quick, original) = INTERCEPTED.get().expect("it is set before the constructor is changed");
+        let this = ManuallyDrop::new(Value(new_target));
+        let outcome = require(this.is_undefined() && count > 0).and_then(|()| {
+            // SAFETY: QuickJS lends `count` arguments.
+            quick(Call { this: &this, arguments: unsafe { slice::from_raw_parts(first.cast(), count as usize) } })
+        });
+        match outcome {
+            // SAFETY: this is the call that QuickJS would have made.
+            Err(Stop::Declined) => unsafe { original(context, new_target, count, first) },
+            outcome => outcome.map_or(qjs::JS_EXCEPTION, Value::into_raw),
+        }
+    }
+
+    let object = constructor.object()?;
+    require(object.fields().class_id == layout::Object::CLASS_C_FUNCTION && INTERCEPTED.get().is_none())?;
+    // SAFETY: the object is of this class.
+    let function = unsafe { &mut (*object.0).data.function };
+    // QuickJS calls a function of this kind with the signature of `Body`.
+    require(function.kind == qjs::JSCFunctionEnum_JS_CFUNC_constructor_or_func as u8)?;
+    INTERCEPTED.set(function.body.replace(run).map(|original| (quick, original)));
+    Ok(())
 }

@@ -2,13 +2,25 @@
 
 use std::ffi::c_void;
 
-use rquickjs::qjs::{JSAtom, JSValue};
+use rquickjs::qjs::{JSAtom, JSCFunction, JSContext, JSValue};
 
 const _: () = assert!(cfg!(target_endian = "little"), "the bit fields below are read from the low end");
 
 /// Every counted thing has its count in the four bytes before it.
 pub fn ref_count<T>(thing: *mut T) -> *mut i32 {
     thing.cast::<i32>().wrapping_sub(1)
+}
+
+/// The byte before the count says what a thing is to the cycle collector, and holds its mark.
+pub fn collector_byte<T>(thing: *mut T) -> *mut u8 {
+    ref_count(thing).cast::<u8>().wrapping_sub(1)
+}
+
+/// `list_head`: a place in the collector's list of all objects.
+#[repr(C)]
+pub struct Link {
+    pub previous: *mut Link,
+    pub next: *mut Link,
 }
 
 /// `JSString`. Its characters, or a [`Slice`], or a pointer to the characters, follow it.
@@ -38,7 +50,7 @@ pub struct Slice {
 /// `JSObject`.
 #[repr(C)]
 pub struct Object {
-    pub link: [usize; 2],
+    pub link: Link,
     pub flags: u16,
     pub class_id: u16,
     pub shape: *mut Shape,
@@ -51,6 +63,7 @@ impl Object {
     pub const FAST_ARRAY: u16 = 1 << 4;
     pub const CLASS_OBJECT: u16 = 1;
     pub const CLASS_ARRAY: u16 = 2;
+    pub const CLASS_C_FUNCTION: u16 = 12;
     pub const CLASS_REGEXP: u16 = 19;
 }
 
@@ -58,7 +71,18 @@ impl Object {
 #[repr(C)]
 pub union Data {
     pub array: Array,
+    pub function: Function,
     pub regexp: RegExp,
+}
+
+/// `JSObject.u.cfunc`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Function {
+    pub realm: *mut JSContext,
+    pub body: JSCFunction,
+    pub length: u8,
+    pub kind: u8,
 }
 
 /// `JSObject.u.array`.
@@ -81,7 +105,7 @@ pub struct RegExp {
 /// `JSShape`. A hash table of `hash_mask + 1` words follows it, and then the properties.
 #[repr(C)]
 pub struct Shape {
-    pub link: [usize; 2],
+    pub link: Link,
     pub shared_and_seed: u32,
     pub hash: u32,
     pub hash_mask: u32,

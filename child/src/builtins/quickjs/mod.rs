@@ -12,6 +12,7 @@ mod layout;
 mod object;
 mod prefetch;
 mod regexp;
+mod template;
 mod text;
 mod value;
 
@@ -21,10 +22,11 @@ use std::ptr;
 use rquickjs::{Ctx, qjs};
 
 pub use self::buffer::Buffer;
-pub use self::function::{Call, function};
-pub use self::object::{Class, Object, Snapshot, Template};
+pub use self::function::{Call, function, intercept_calls};
+pub use self::object::{Class, Object, Snapshot};
 pub use self::prefetch::prefetch;
 pub use self::regexp::{Bytecode, Flags, RegExp, Slot};
+pub use self::template::Template;
 pub use self::text::{Text, TextBuilder, Units};
 pub use self::value::{Atom, Kind, Value};
 

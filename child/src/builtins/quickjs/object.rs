@@ -1,11 +1,10 @@
-//! Reading objects in place, and making many of one shape.
+//! Reading objects in place.
 
 use std::marker::PhantomData;
 use std::{ptr, slice};
 
 use rquickjs::qjs;
 
-use super::buffer::reallocate;
 use super::{Atom, Buffer, Kind, Result, Stop, Value, context, layout, require};
 
 /// The kinds of object that are told apart here.
@@ -33,7 +32,7 @@ impl<'a> Object<'a> {
         unsafe { &*self.0 }
     }
 
-    fn shape(self) -> &'a layout::Shape {
+    pub(super) fn shape(self) -> &'a layout::Shape {
         // SAFETY: an object keeps its shape alive.
         unsafe { &*self.fields().shape }
     }
@@ -116,62 +115,24 @@ impl Value {
     }
 
     /// An array of the elements.
+    #[inline]
     pub fn new_array(elements: Buffer<Self>) -> Result<Self> {
+        // SAFETY: it needs only the context, and gives a new array.
+        unsafe { Self::returned(qjs::JS_NewArray(context()))?.with_elements(elements) }
+    }
+
+    /// # Safety
+    /// It is a new array, which has no block of elements yet and `length` as its first property.
+    #[inline(always)]
+    pub(super) unsafe fn with_elements(self, elements: Buffer<Self>) -> Result<Self> {
         let count = u32::try_from(elements.len()).ok().filter(|&count| count < 1 << 30).ok_or(Stop::Declined)?;
-        // SAFETY: it needs only the context.
-        let array = Self::returned(unsafe { qjs::JS_NewArray(context()) })?;
-        let (object, (values, _, capacity)) = (array.pointer::<layout::Object>(), elements.into_parts());
-        // SAFETY: a new array has no block of elements yet, and `length` as its first property.
+        let (object, (values, _, capacity)) = (self.pointer::<layout::Object>(), elements.into_parts());
+        // SAFETY: as the caller promises.
         unsafe {
             (*object).data.array = layout::Array { capacity: capacity as u32, values: values.cast(), count };
             (*object).values.write(Self::from(count as i32).into_raw());
         }
-        Ok(array)
-    }
-}
-
-/// Gives new objects their properties in one step. QuickJS would build and drop a shape for each property.
-pub struct Template {
-    /// Keeps the shape that a new object starts with, so that giving it up never frees it.
-    blank: Value,
-    model: Value,
-}
-
-impl Template {
-    /// For objects that `make` makes, with these properties. Declines names that repeat.
-    pub fn new(make: impl Fn() -> Result<Value>, names: &[Atom]) -> Result<Self> {
-        let (blank, model) = (make()?, make()?);
-        names.iter().try_for_each(|name| model.define(name, Value::UNDEFINED))?;
-        let (before, after) = (blank.object()?, model.object()?);
-        require(after.slot_count() == before.slot_count() + names.len())?;
-        require(after.shape().shared_and_seed & layout::Shape::SHARED != 0)?;
-        Ok(Self { blank, model })
-    }
-
-    /// Whether these are its names.
-    pub fn has_names(&self, names: &[Atom]) -> bool {
-        self.model
-            .object()
-            .is_ok_and(|model| model.properties().iter().map(|it| it.atom).eq(names.iter().map(|it| it.0)))
-    }
-
-    /// Moves one of `values` into each property of `object`, which `make` has just made.
-    #[inline]
-    pub fn fill(&self, object: Value, values: &mut [Value]) -> Result<Value> {
-        let (blank, model, target) = (self.blank.object()?, self.model.object()?, object.object()?.0);
-        let first = blank.slot_count();
-        assert!(object.object()?.fields().shape == blank.fields().shape && first + values.len() == model.slot_count());
-        // SAFETY: the model's shape is the object's with more data properties, each of which gets a value here.
-        unsafe {
-            let slots = reallocate((*target).values, model.shape().capacity as usize * size_of::<Value>());
-            for (index, value) in values.iter_mut().enumerate() {
-                slots.add(first + index).write(std::mem::replace(value, Value::UNDEFINED).into_raw());
-            }
-            *layout::ref_count((*target).shape) -= 1;
-            *layout::ref_count(model.fields().shape) += 1;
-            ((*target).shape, (*target).values) = (model.fields().shape, slots);
-        }
-        Ok(object)
+        Ok(self)
     }
 }
 

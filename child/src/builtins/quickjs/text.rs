@@ -94,7 +94,7 @@ impl Text {
     }
 
     /// A new string, narrow if it can be. There are at most `MAX_LEN` units.
-    #[inline]
+    #[inline(always)]
     fn copy(units: Units<'_>) -> Self {
         let is_wide = !units.is_latin1();
         let size = units.len() << usize::from(is_wide);
@@ -183,6 +183,7 @@ impl Text {
     }
 
     /// JavaScript's `slice`.
+    #[inline(always)]
     pub fn slice(&self, range: Range<usize>) -> Value {
         let whole = self.units();
         let part = whole.part(range.clone());

@@ -5,6 +5,7 @@
 //! references, some repeats, single characters past Latin-1), the automaton skips to the places where a match may
 //! start, and QuickJS tries those.
 
+mod chain;
 mod charset;
 mod program;
 mod replace;
@@ -69,13 +70,14 @@ impl RegExps {
         self.programs.drop_automata();
     }
 
+    #[inline(always)]
     fn exec_result(&self, mut search: Search<'_>, regexp: RegExp<'_>) -> Result<Value> {
         if !search.exec(regexp, Detail::Groups)? {
             return Ok(Value::NULL);
         }
         let texts = search.group_texts();
         let mut parts = [search.span().start.into(), search.subject.clone().into(), search.named_groups(&texts)?];
-        self.result.fill(Value::new_array(texts)?, &mut parts)
+        self.result.array(texts, &mut parts)
     }
 }
 

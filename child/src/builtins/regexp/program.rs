@@ -44,6 +44,7 @@ impl Automaton {
     }
 
     /// Whether it still fits in the heap after searching `bytes` more.
+    #[inline]
     fn fits_after(&mut self, bytes: usize) -> bool {
         self.unweighed += bytes;
         if self.unweighed >= BYTES_BETWEEN_WEIGHINGS {

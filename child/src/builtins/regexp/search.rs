@@ -47,7 +47,7 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// Declines a subject that is not a string.
-    #[inline]
+    #[inline(always)]
     pub fn new(regexps: &'a RegExps, regexp: RegExp<'_>, subject: &Value) -> Result<Self> {
         let (subject, bytecode) = (subject.text()?, regexp.bytecode());
         let program = regexps.programs.of(regexp, &bytecode)?;
@@ -86,7 +86,7 @@ impl<'a> Search<'a> {
     }
 
     /// Finds as `exec` does: from `lastIndex`, which it moves, if the pattern is global or sticky.
-    #[inline]
+    #[inline(always)]
     pub fn exec(&mut self, regexp: RegExp<'_>, detail: Detail) -> Result<bool> {
         if !self.program.flags.has('g') && !self.program.flags.has('y') {
             return self.find(0, detail);
@@ -110,20 +110,28 @@ impl<'a> Search<'a> {
     }
 
     /// A group's text, or `undefined`.
+    #[inline(always)]
     pub fn group_text(&self, group: usize) -> Value {
-        self.group(group).map_or(Value::UNDEFINED, |range| self.subject.slice(range))
+        let Some(range) = self.group(group) else { return Value::UNDEFINED };
+        self.subject.slice(range)
     }
 
     /// The texts of all groups, the whole match first.
+    #[inline(always)]
     pub fn group_texts(&self) -> Buffer<Value> {
-        (0..self.program.group_count).map(|group| self.group_text(group)).collect()
+        let mut texts = Buffer::with_capacity(self.program.group_count);
+        for group in 0..self.program.group_count {
+            texts.push(self.group_text(group));
+        }
+        texts
     }
 
     /// A match's `groups`, from the texts of all groups.
+    #[inline]
     pub fn named_groups(&self, texts: &[Value]) -> Result<Value> {
         let Some(template) = &self.program.groups else { return Ok(Value::UNDEFINED) };
         let mut named: Buffer<_> = self.program.names.iter().map(|&(group, _)| texts[group].clone()).collect();
-        template.fill(Value::new_dictionary()?, &mut named)
+        template.object(&mut named)
     }
 
     /// The position one character after `index`.
@@ -148,6 +156,7 @@ impl Drop for Search<'_> {
 }
 
 /// `None` where only QuickJS's engine will do.
+#[inline]
 fn choose(regexps: &RegExps, program: &Program, subject: &Text) -> Option<Plan> {
     let (fit, units) = (program.fit()?, subject.units());
     if memory::charged() > MAX_CACHED_BYTES {

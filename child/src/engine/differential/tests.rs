@@ -97,6 +97,15 @@ proptest! {
     }
 
     #[test]
+    fn literals_and_runs_in_a_row_give_the_same(
+        pattern in r"(a|ab)(\(?(b|\\w|\[ab\]|\.)(\*|\+|\?|\{1,2\})?\)?){0,2}\((b|\\w|\[ab\]|\.)(\*|\+|\?|\{1,2\})\)[ab]?"
+            .prop_filter("its groups close", |it| it.matches('(').count() == it.matches(')').count()),
+        text in "[aab1 ]{0,14}",
+    ) {
+        assert_same("regexp", &[&units(&pattern), &units("g"), &units(&text), &units("$2$1")]);
+    }
+
+    #[test]
     fn a_string_is_found_in_the_same_places(text in text(), other in text(), start in 0..6usize, len in 0..4usize, replacement in replacement()) {
         let needle = text.get(start..start + len).unwrap_or(&other);
         assert_same("strings", &[&text, needle, &replacement]);
@@ -105,6 +114,12 @@ proptest! {
     #[test]
     fn json_is_read_and_written_the_same(json in json()) {
         assert_same("json", &[&units(&json)]);
+    }
+
+    #[test]
+    fn a_number_is_read_the_same(text in "-?[0-9]{0,17}|-?[0-9]{0,9}\\.[0-9]{0,9}|[-+ .019ex_]{0,6}") {
+        let uses = "[Number(it), new Number(it), parseFloat(it), ...[undefined, 0, 10, 16].map(base => parseInt(it, base))]";
+        assert_same("expression", &[&units(&format!("(it => {uses})('{text}')"))]);
     }
 
     #[test]
@@ -143,8 +158,9 @@ fn what_a_script_can_notice_is_the_same() {
         r"{ const m = /(?<x>a)/.exec('a'); m.more = 1; delete m.index; m.groups.y = 2; m.push(3); [m, /(?<x>a)/.exec('a')] }",
         r"{ const { exec } = RegExp.prototype; RegExp.prototype.exec = () => null;
             const seen = [/a/.test('a'), 'a'.split(/a/)]; RegExp.prototype.exec = exec; [seen, /a/.test('a')] }",
-        r"[RegExp.prototype, String.prototype, Array.prototype, JSON].flatMap(it => Reflect.ownKeys(it).map(key =>
+        r"[RegExp.prototype, String.prototype, Array.prototype, JSON, Number].flatMap(it => Reflect.ownKeys(it).map(key =>
             Object.getOwnPropertyDescriptor(it, key)).map(({ value, enumerable }) => [value?.name, value?.length, enumerable].join()))",
+        r"[Number(), Number(1n), Number.parseInt === parseInt, Number.parseFloat === parseFloat, new (class extends Number {})('7') + 1]",
         // A freed text's place in the heap goes to another text.
         r"Array.from({ length: 30 }, (_, n) => ('—'.repeat(n) + 'x' + '—'.repeat(700 - n)).search(/x/))",
         r"{ let text = '—'.repeat(600); Array.from({ length: 40 }, () => (text += 'x—').match(/x/g).length) }",
