@@ -8,7 +8,8 @@ import { BINARY, workspace } from '../harness/workspace.mjs'
 import { NODE_22, PEER_CHILD, PEER_WARM, REQUEST } from './mods.mjs'
 import { figure, interleaved, table, timed } from './stats.mjs'
 
-const peakMib = pid => Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024
+const statusMib = (pid, field) =>
+  Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024
 const toolList = count =>
   Array.from({ length: count }, (_, n) => ({
     name: `mcp__server${n % 20}__${['list', 'create', 'update', 'delete', 'search'][n % 5]}_report_${n}`,
@@ -35,8 +36,11 @@ function spawnToExit(argv, times, tools = []) {
 }
 
 async function withPeak(code, options) {
-  let peak
-  const Peak = (_, { child }) => String((peak = peakMib(child.pid)))
+  let memory
+  const Peak = (_, { child }) => {
+    memory = { peak: statusMib(child.pid, 'VmHWM'), own: statusMib(child.pid, 'RssAnon') }
+    return ''
+  }
   const startedAt = performance.now()
   const run = await runChild(`${code}\nawait tools.Peak()`, {
     ...options,
@@ -44,7 +48,7 @@ async function withPeak(code, options) {
     limits: { maxCalls: 20_000 },
   })
   assert.ok(!run.isError, run.text)
-  return { ms: performance.now() - startedAt, peak }
+  return { ms: performance.now() - startedAt, ...memory }
 }
 
 export async function start() {
@@ -54,8 +58,11 @@ export async function start() {
     many: spawnToExit([BINARY, 'serve'], 50, names),
     peer: spawnToExit([NODE_22, PEER_CHILD], 2),
   })
-  const peak = async argv => (await withPeak('', { argv })).peak
-  const mib = await interleaved(3, { ours: () => peak(), peer: () => peak([NODE_22, PEER_CHILD]) })
+  const memoryRow = async (name, kind) => {
+    const side = argv => async () => (await withPeak('', { argv }))[kind]
+    const { ours, peer } = await interleaved(3, { ours: side(), peer: side([NODE_22, PEER_CHILD]) })
+    return [name, `${figure(ours)} MiB`, `${figure(peer)} MiB`, `${figure(peer / ours)} times less`]
+  }
   const catalog = toolList(1000)
   const code =
     'describeTool(ALL_TOOLS[0]); const at = performance.now(); searchTools("rename a file"); performance.now() - at'
@@ -71,12 +78,8 @@ export async function start() {
           `${figure(ms.peer)} ms`,
           `${figure(ms.peer / ms.ours)} times faster`,
         ],
-        [
-          'peak memory',
-          `${figure(mib.ours)} MiB`,
-          `${figure(mib.peer)} MiB`,
-          `${figure(mib.peer / mib.ours)} times less`,
-        ],
+        await memoryRow('peak memory', 'peak'),
+        await memoryRow('of that, not shared with other scripts', 'own'),
         ['added by 1,000 tools', `${figure(ms.many - ms.ours)} ms`, '', ''],
         ['first search of 1,000 tools, its index included', `${figure(first)} ms`, '', ''],
       ],
