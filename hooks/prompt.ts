@@ -16,7 +16,7 @@ code is the body of an async function (TypeScript works). No fs, fetch, process 
 - await ask(prompt, {choices?, schema?}) → a small model's answer, to judge text
 - await scripts.NAME(args) runs a saved .codemode/NAME.js; store(key, json) and load(key) keep data between scripts
 - text(v), console.log(v) or return v to print, pictures too
-A failed or denied call or a non-zero exit throws a ToolError {denied, exitCode, output}. Promise.all runs 16 calls at a time and queues the rest.
+A failed or denied call or a non-zero exit throws a ToolError {denied, exitCode, output}. Promise.all runs 16 calls at a time and queues the rest. Some MCP servers lose overlapping writes, so await those in turn.
 Time limit, commands included: 120 s; raise it with a first line of // @options: {"timeout_ms": 600000}
 
 Example:
