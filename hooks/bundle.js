@@ -1615,7 +1615,7 @@ async function callAndRetry($, call2) {
   const ran = await callAsAgent($, call2);
   const { path = "", run: run2 } = call2;
   const wasRead = run2.agent.cutReads.has(path) || call2.guard?.wasRead;
-  if (!(call2.tool === "Write" && wasRead && wantsReadFirst(ran))) return ran;
+  if (ran.deny !== void 0 || !(call2.tool === "Write" && wasRead && wantsReadFirst(ran))) return ran;
   const read = await callAsAgent($, { ...call2, tool: "Read", sent: { file_path: path, limit: 1 } });
   if (read.deny !== void 0) return read;
   const stop = read.context?.find(isHookStop);

@@ -32,7 +32,7 @@ async function callAndRetry($: EngineInterface, call: NestedCall): Promise<ToolC
   const { path = '', run } = call
   // In both cases this plugin checks that the file is still as it was read.
   const wasRead = run.agent.cutReads.has(path) || call.guard?.wasRead
-  if (!(call.tool === 'Write' && wasRead && wantsReadFirst(ran))) return ran
+  if (ran.deny !== undefined || !(call.tool === 'Write' && wasRead && wantsReadFirst(ran))) return ran
   // Claude Code remembers that it cut this file's Read, though the script got it whole. Any ranged Read settles that.
   const read = await callAsAgent($, { ...call, tool: 'Read', sent: { file_path: path, limit: 1 } })
   if (read.deny !== undefined) return read
