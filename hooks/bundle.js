@@ -2579,7 +2579,8 @@ var PRINTED_CHARS = 2e3;
 var NO_FILES = { fileCount: 0, added: 0, removed: 0, files: [] };
 var Tally = class {
   #startedAt;
-  #open = /* @__PURE__ */ new Set();
+  /** By id, since a Read that is made for a Write's sake has that Write's id and ends with it. */
+  #open = /* @__PURE__ */ new Map();
   #done = [];
   #troubles = [];
   #queued = { size: 0 };
@@ -2594,14 +2595,14 @@ var Tally = class {
     this.#startedAt = startedAt;
   }
   start(call2) {
-    if (call2.endedAt === void 0) this.#open.add(call2);
+    if (call2.endedAt === void 0) this.#open.set(call2.id, call2);
     this.#queued = call2.run.queued;
   }
   print(text) {
     this.#printed = (this.#printed + text).slice(-PRINTED_CHARS).toWellFormed();
   }
   end(call2, answer, result2) {
-    this.#open.delete(call2);
+    this.#open.delete(call2.id);
     this.#endedCount += 1;
     this.#cost.modelCalls += Number(call2.tokens !== void 0);
     this.#cost.modelTokens += call2.tokens ?? 0;
@@ -2614,7 +2615,7 @@ var Tally = class {
     this.changes.push(...changesIn(call2.tool, result2));
   }
   progress(now) {
-    const calls2 = [...this.#done, ...this.#troubles, ...Array.from(this.#open, (call2) => ({ call: call2 }))];
+    const calls2 = [...this.#done, ...this.#troubles, ...Array.from(this.#open.values(), (call2) => ({ call: call2 }))];
     return {
       version: 1,
       state: "running",

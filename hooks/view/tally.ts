@@ -14,7 +14,8 @@ type Ended = { call: NestedCall; note?: string }
 
 export class Tally {
   readonly #startedAt: number
-  readonly #open = new Set<NestedCall>()
+  /** By id, since a Read that is made for a Write's sake has that Write's id and ends with it. */
+  readonly #open = new Map<number, NestedCall>()
   readonly #done: Ended[] = []
   readonly #troubles: Ended[] = []
   #queued: { size: number } = { size: 0 }
@@ -31,7 +32,7 @@ export class Tally {
   }
 
   start(call: NestedCall): void {
-    if (call.endedAt === undefined) this.#open.add(call)
+    if (call.endedAt === undefined) this.#open.set(call.id, call)
     this.#queued = call.run.queued
   }
 
@@ -40,7 +41,7 @@ export class Tally {
   }
 
   end(call: NestedCall, answer: Answer | undefined, result: unknown): void {
-    this.#open.delete(call)
+    this.#open.delete(call.id)
     this.#endedCount += 1
     this.#cost.modelCalls += Number(call.tokens !== undefined)
     this.#cost.modelTokens += call.tokens ?? 0
@@ -54,7 +55,7 @@ export class Tally {
   }
 
   progress(now: number): CodemodeRun {
-    const calls = [...this.#done, ...this.#troubles, ...Array.from(this.#open, (call): Ended => ({ call }))]
+    const calls = [...this.#done, ...this.#troubles, ...Array.from(this.#open.values(), (call): Ended => ({ call }))]
     return {
       version: 1,
       state: 'running',

@@ -164,7 +164,8 @@ test('copies that undo has used no longer count towards its limit', async () => 
   assert.ok(read('big.txt').startsWith('old'))
 })
 
-test('a No to the Read that a large Write needs stops the script', async t => {
+/** Stops at the dialog for the ranged Read that Claude Code wants before a large Write. */
+async function atReadForLargeWrite(t) {
   const code =
     "const file_path = 'big.txt', old = await tools.Read({ file_path }); await tools.Write({ file_path, content: old + '!' }).catch(() => {}); await put('after')"
   const term = await terminal(t, {
@@ -174,6 +175,18 @@ test('a No to the Read that a large Write needs stops the script', async t => {
   })
   await term.say('start it')
   await answer(term, '1. Yes', /lines 1-1/)
+  return term
+}
+
+test('a Yes to the Read that a large Write needs leaves no row running', async t => {
+  const term = await atReadForLargeWrite(t)
+  await answer(term, '1. Yes', /all done/)
+  assert.doesNotMatch(await term.sees(/4 calls/), /running/)
+  assert.ok(term.read('big.txt').endsWith('!'))
+})
+
+test('a No to the Read that a large Write needs stops the script', async t => {
+  const term = await atReadForLargeWrite(t)
   term.press('Escape')
   await term.sees(/declined|Interrupted/)
   assert.deepEqual([term.read('big.txt').endsWith('!'), term.has('after')], [false, false])

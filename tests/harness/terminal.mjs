@@ -69,7 +69,7 @@ export async function answer(term, label, then, words) {
   const options = () => term.screen().match(/^ *(❯ )?\d\. (Yes|No|Show|Type).*/gm) ?? []
   const chosen = () => options().findIndex(line => line.includes('❯'))
   const wanted = () => options().findIndex(line => line.includes(label))
-  const state = () => `${chosen()} ${term.screen().match(/│.*|Do you want.*|\d+ of \d+/g)}`
+  const state = () => `${chosen()} ${term.screen().match(/│.*|Do you want.*|\d+ of \d+|lines \d+-\d+/g)}`
   const settled = async () => {
     let last
     return until(() => [last, (last = state())].every(seen => seen === last) && last)
