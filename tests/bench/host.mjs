@@ -196,7 +196,7 @@ export async function idle() {
       return requests[0].at - startedAt
     }
   }
-  const up = await interleaved(21, {
+  const up = await interleaved(101, {
     none: toFirstRequest(() => []),
     nothing: toFirstRequest(space => [nothing(space)]),
     tool: toFirstRequest(space => [floor(space)]),
@@ -214,6 +214,7 @@ export async function idle() {
       ['With no script', 'No plugin', 'An empty plugin', 'One that registers a tool', 'codemode'],
       [
         ['start to first request', ...[up.none, up.nothing, up.tool, up.ours].map(value => `${figure(value)} ms`)],
+        ['times that of registering a tool', '', '', '', (up.ours / up.tool).toFixed(2)],
         ['one direct Read', '', `${figure(direct.nothing)} ms`, '', `${figure(direct.ours)} ms`],
       ],
     ),
