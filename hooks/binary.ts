@@ -13,7 +13,7 @@ export type BinarySearch = {
   setup?: { state: 'running' } | { state: 'failed'; reason: string }
 }
 
-export async function installedPath($: EngineInterface): Promise<string> {
+async function installedPath($: EngineInterface): Promise<string> {
   return `${await dataFolder($)}/bin/codemode-${VERSION}`
 }
 
@@ -40,6 +40,13 @@ export async function namedBinary($: EngineInterface): Promise<string | undefine
   return (await $.env.get('CODEMODE_BIN'))?.trim() || undefined
 }
 
+/** The files that may be the binary, best first. */
+export async function candidates($: EngineInterface): Promise<string[]> {
+  const paths = [`${$.plugin.root}/target/release/codemode`, await installedPath($).catch(() => '')]
+  const exist = await Promise.all(paths.map(path => path !== '' && $.fs.exists(path)))
+  return paths.filter((_, at) => exist[at])
+}
+
 async function search($: EngineInterface, { setup }: BinarySearch): Promise<Binary> {
   const named = await namedBinary($)
   if (named) {
@@ -51,8 +58,7 @@ async function search($: EngineInterface, { setup }: BinarySearch): Promise<Bina
       : binary
   }
   let problem: string | undefined
-  for (const path of [`${$.plugin.root}/target/release/codemode`, await installedPath($).catch(() => '')]) {
-    if (path === '' || !(await $.fs.exists(path))) continue
+  for (const path of await candidates($)) {
     const binary = await inspect($, path)
     if (!binary.problem) return binary
     problem ??= binary.problem

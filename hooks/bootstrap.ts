@@ -1,6 +1,6 @@
 // Gets the binary in the background when the plugin starts without one: Claude Code has no build hook.
 import type { EngineInterface } from 'claude-code'
-import { findBinary, namedBinary, setupCommand } from './binary.ts'
+import { candidates, findBinary, namedBinary, setupCommand } from './binary.ts'
 import { VERSION } from './protocol.ts'
 import type { Plugin } from './state.ts'
 import { counted, excerpt, messageOf } from './text.ts'
@@ -9,9 +9,18 @@ import { retriedExposure } from './tools/exposure.ts'
 /** The last errors are the cause and the installer's advice; a failed build can print hundreds. */
 const ERRORS_SHOWN = 3
 
+/** A binary that is there nearly always fits, and starting a process to ask it would hold up the first request. */
+const CHECK_DELAY_MS = 1000
+
 /** Returns as soon as the work has started. */
 export async function startBootstrap($: EngineInterface, plugin: Plugin): Promise<void> {
-  if (plugin.binary.setup || (await namedBinary($)) || (await findBinary($, plugin.binary)).path !== undefined) return
+  if (await namedBinary($)) return
+  if ((await candidates($)).length === 0) return ensureBinary($, plugin)
+  $.clock.after(CHECK_DELAY_MS, () => ensureBinary($, plugin).catch(() => {}))
+}
+
+async function ensureBinary($: EngineInterface, plugin: Plugin): Promise<void> {
+  if ((await findBinary($, plugin.binary)).path !== undefined || plugin.binary.setup) return
   plugin.binary.setup = { state: 'running' }
   // It rejects only once the plugin is unloaded, when there is nobody to tell.
   bootstrap($, plugin).catch(() => {})

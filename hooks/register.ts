@@ -74,7 +74,8 @@ function followSession(on: On, plugin: Plugin): void {
     await adoptBinary($, plugin)
     await retriedExposure($, plugin)
     await prepareSchemas($, plugin)
-    const [late] = await Promise.all([lateSignatures($, plugin), showProblems($, plugin)])
+    const late = await lateSignatures($, plugin)
+    showProblems($, plugin).catch(() => {})
     return next(late === undefined ? e : { ...e, context: [...(e.context ?? []), late] })
   })
 }

@@ -99,9 +99,10 @@ async function announce(
 
 export async function promptSection($: EngineInterface, plugin: Plugin): Promise<string> {
   const { conversation } = plugin
+  await prepareSchemas($, plugin)
   if (conversation.section === undefined) {
-    const { callable } = accessOf(plugin, conversation.main, await exposure($, plugin))
     const saved = savedListing($, plugin)
+    const { callable } = accessOf(plugin, conversation.main, await exposure($, plugin))
     // It is only a cache, so a damaged one counts as empty.
     const used = await usedSignatures($, plugin, callable).catch(() => new Map<string, string>())
     for (const tool of used.keys()) conversation.announced.add(tool)

@@ -56,14 +56,12 @@ export function placeTools(on: On, plugin: Plugin): void {
     on('tool.describe', { tool: /^mcp__/ }, async ($, e, next) => describe($, plugin, e.tool, await next(e)))
 
   on('prompt.compose', async ($, e, next) => {
-    const composed = await next(e)
     // A token count composes the prompt too, as an analysis.
-    if (e.traits.includes('analysis') || e.traits.includes('teammate')) return composed
+    if (e.traits.includes('analysis') || e.traits.includes('teammate')) return next(e)
     plugin.offers.noteRequest(e.tools)
-    if (!e.tools.includes(TOOL)) return composed
-    await prepareSchemas($, plugin)
-    const text = await promptSection($, plugin)
-    return { sections: [...composed.sections, { id: 'codemode:guideline', text, scope: 'session' }] }
+    if (!e.tools.includes(TOOL)) return next(e)
+    const [text, { sections }] = await Promise.all([promptSection($, plugin), next(e)])
+    return { sections: [...sections, { id: 'codemode:guideline', text, scope: 'session' }] }
   })
 
   if (learnSchemas) {

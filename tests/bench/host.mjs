@@ -191,6 +191,8 @@ export async function idle() {
         space,
         debug: false,
         plugins: pluginsOf(space),
+        // As for most users, the plugin has to look for its binary.
+        env: { CODEMODE_BIN: undefined },
         onStart: () => (startedAt = performance.now()),
       })
       return requests[0].at - startedAt

@@ -12,7 +12,9 @@ const [{ text }] = buildSync({
   entryPoints: ['register.ts'],
   bundle: true,
   format: 'esm',
-  charset: 'utf8',
+  // Claude Code reads ASCII without spaces sooner. Names stay, for the sake of stack traces.
+  minifyWhitespace: true,
+  lineLimit: 120,
   tsconfigRaw: { compilerOptions: { jsxFactory: 'h', jsxFragmentFactory: 'Fragment' } },
   banner: { js: '// Generated from the TypeScript in this folder by `node tests/harness/bundle.mjs`. Do not edit.' },
   write: false,

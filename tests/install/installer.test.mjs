@@ -55,7 +55,7 @@ async function spoiltRelease(change) {
 }
 
 const breakLoading = folder =>
-  edit(join(folder, 'hooks/bundle.js'), /^(function register\(.*)$/m, "$1\n  throw new Error('broken')")
+  edit(join(folder, 'hooks/bundle.js'), /function register\([^)]*\)\{/, "$&throw new Error('broken');")
 
 async function assertUntouched(user) {
   assert.deepEqual([await user.installs(), await user.marketplaces()], [[], []])
