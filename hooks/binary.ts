@@ -1,5 +1,5 @@
 // Finds the child's binary, and refuses one that speaks another protocol.
-import type { EngineInterface } from 'claude-code'
+import type { Api } from './api.ts'
 import { dataFolder } from './paths.ts'
 import { PROTOCOL_VERSION, VERSION } from './protocol.ts'
 import { shellWord } from './text.ts'
@@ -13,12 +13,12 @@ export type BinarySearch = {
   setup?: { state: 'running' } | { state: 'failed'; reason: string }
 }
 
-async function installedPath($: EngineInterface): Promise<string> {
-  return `${await dataFolder($)}/bin/codemode-${VERSION}`
+async function installedPath(api: Api): Promise<string> {
+  return `${await dataFolder(api)}/bin/codemode-${VERSION}`
 }
 
-async function inspect($: EngineInterface, path: string): Promise<Binary> {
-  const said = await $.process.run([path, '--version'], { timeoutMs: 5000 }).then(
+async function inspect(api: Api, path: string): Promise<Binary> {
+  const said = await api.programs.run([path, '--version'], 5000).then(
     ran => ran.stdout,
     () => undefined,
   )
@@ -31,26 +31,26 @@ async function inspect($: EngineInterface, path: string): Promise<Binary> {
 }
 
 /** The command that puts this copy's binary where the plugin looks for it. */
-export async function setupCommand($: EngineInterface): Promise<string[]> {
-  return ['sh', `${$.plugin.root}/install.sh`, '--binary-only', await dataFolder($)]
+export async function setupCommand(api: Api): Promise<string[]> {
+  return ['sh', `${api.pluginRoot()}/install.sh`, '--binary-only', await dataFolder(api)]
 }
 
 /** A binary that the user names is the only one tried, and is never replaced. */
-export async function namedBinary($: EngineInterface): Promise<string | undefined> {
-  return (await $.env.get('CODEMODE_BIN'))?.trim() || undefined
+export async function namedBinary(api: Api): Promise<string | undefined> {
+  return (await api.env.binary())?.trim() || undefined
 }
 
 /** The files that may be the binary, best first. */
-export async function candidates($: EngineInterface): Promise<string[]> {
-  const paths = [`${$.plugin.root}/target/release/codemode`, await installedPath($).catch(() => '')]
-  const exist = await Promise.all(paths.map(path => path !== '' && $.fs.exists(path)))
+export async function candidates(api: Api): Promise<string[]> {
+  const paths = [`${api.pluginRoot()}/target/release/codemode`, await installedPath(api).catch(() => '')]
+  const exist = await Promise.all(paths.map(path => path !== '' && api.fs.exists(path)))
   return paths.filter((_, at) => exist[at])
 }
 
-async function search($: EngineInterface, { setup }: BinarySearch): Promise<Binary> {
-  const named = await namedBinary($)
+async function search(api: Api, { setup }: BinarySearch): Promise<Binary> {
+  const named = await namedBinary(api)
   if (named) {
-    const binary = await inspect($, named)
+    const binary = await inspect(api, named)
     return binary.problem
       ? {
           problem: `CODEMODE_BIN: ${binary.problem} Run \`cargo build --release\` and point CODEMODE_BIN at the result, or unset it and the plugin gets its own binary.`,
@@ -58,12 +58,12 @@ async function search($: EngineInterface, { setup }: BinarySearch): Promise<Bina
       : binary
   }
   let problem: string | undefined
-  for (const path of await candidates($)) {
-    const binary = await inspect($, path)
+  for (const path of await candidates(api)) {
+    const binary = await inspect(api, path)
     if (!binary.problem) return binary
     problem ??= binary.problem
   }
-  const command = `\`${(await setupCommand($)).map(shellWord).join(' ')}\``
+  const command = `\`${(await setupCommand(api)).map(shellWord).join(' ')}\``
   if (setup?.state === 'running') {
     return {
       problem: `codemode is still getting its binary in the background; until then, call tools directly. Ending the session stops that, and ${command} finishes it.`,
@@ -76,17 +76,17 @@ async function search($: EngineInterface, { setup }: BinarySearch): Promise<Bina
   }
 }
 
-export async function findBinary($: EngineInterface, state: BinarySearch): Promise<Binary> {
-  if (state.found?.path === undefined) state.found = await search($, state)
+export async function findBinary(api: Api, state: BinarySearch): Promise<Binary> {
+  if (state.found?.path === undefined) state.found = await search(api, state)
   return state.found
 }
 
 /** Runs one of the binary's helper commands, and gives what it printed. */
-export async function helper($: EngineInterface, state: BinarySearch, args: string[], stdin = ''): Promise<string> {
-  const binary = await findBinary($, state)
+export async function helper(api: Api, state: BinarySearch, args: string[], stdin = ''): Promise<string> {
+  const binary = await findBinary(api, state)
   if (binary.path === undefined) throw new Error(binary.problem)
   // A stream, since `$.process.run` keeps only 4 MiB.
-  const child = $.process.spawn({ argv: [binary.path, ...args], input: stdin })
+  const child = api.programs.spawn([binary.path, ...args], stdin)
   const printed = { stdout: '', stderr: '' }
   for await (const { stream, text } of child) printed[stream] += text
   if ((await child.result).code === 0) return printed.stdout

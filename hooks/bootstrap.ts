@@ -1,5 +1,5 @@
 // Gets the binary in the background when the plugin starts without one: Claude Code has no build hook.
-import type { EngineInterface } from 'claude-code'
+import type { Api } from './api.ts'
 import { candidates, findBinary, namedBinary, setupCommand } from './binary.ts'
 import { VERSION } from './protocol.ts'
 import type { Plugin } from './state.ts'
@@ -13,45 +13,45 @@ const ERRORS_SHOWN = 3
 const CHECK_DELAY_MS = 1000
 
 /** Returns as soon as the work has started. */
-export async function startBootstrap($: EngineInterface, plugin: Plugin): Promise<void> {
-  if (await namedBinary($)) return
-  if ((await candidates($)).length === 0) return ensureBinary($, plugin)
-  $.clock.after(CHECK_DELAY_MS, () => ensureBinary($, plugin).catch(() => {}))
+export async function startBootstrap(api: Api, plugin: Plugin): Promise<void> {
+  if (await namedBinary(api)) return
+  if ((await candidates(api)).length === 0) return ensureBinary(api, plugin)
+  api.clock.after(CHECK_DELAY_MS, () => ensureBinary(api, plugin).catch(() => {}))
 }
 
-async function ensureBinary($: EngineInterface, plugin: Plugin): Promise<void> {
-  if ((await findBinary($, plugin.binary)).path !== undefined || plugin.binary.setup) return
+async function ensureBinary(api: Api, plugin: Plugin): Promise<void> {
+  if ((await findBinary(api, plugin.binary)).path !== undefined || plugin.binary.setup) return
   plugin.binary.setup = { state: 'running' }
   // It rejects only once the plugin is unloaded, when there is nobody to tell.
-  bootstrap($, plugin).catch(() => {})
+  bootstrap(api, plugin).catch(() => {})
 }
 
 /** Says so once there is a binary, whoever put it there. */
-export async function adoptBinary($: EngineInterface, plugin: Plugin): Promise<void> {
-  if (!plugin.binary.setup || (await findBinary($, plugin.binary)).path === undefined) return
+export async function adoptBinary(api: Api, plugin: Plugin): Promise<void> {
+  if (!plugin.binary.setup || (await findBinary(api, plugin.binary)).path === undefined) return
   plugin.binary.setup = undefined
-  $.ui.status(undefined)
-  $.ui.log(`version ${VERSION} is ready to run scripts`)
+  api.ui.status(undefined)
+  api.ui.log(`version ${VERSION} is ready to run scripts`)
 }
 
-async function bootstrap($: EngineInterface, plugin: Plugin): Promise<void> {
-  $.ui.status('getting its binary')
-  const reason = await runSetup($, plugin).catch(messageOf)
-  await adoptBinary($, plugin)
-  await retriedExposure($, plugin)
+async function bootstrap(api: Api, plugin: Plugin): Promise<void> {
+  api.ui.status('getting its binary')
+  const reason = await runSetup(api, plugin).catch(messageOf)
+  await adoptBinary(api, plugin)
+  await retriedExposure(api, plugin)
   if (!plugin.binary.setup) return
   plugin.binary.setup = { state: 'failed', reason }
-  $.ui.status('no binary, so scripts cannot run: see /codemode')
-  $.ui.log((await findBinary($, plugin.binary)).problem ?? reason)
+  api.ui.status('no binary, so scripts cannot run: see /codemode')
+  api.ui.log((await findBinary(api, plugin.binary)).problem ?? reason)
 }
 
 /** Shows the installer's progress, and gives the errors that it printed. */
-async function runSetup($: EngineInterface, plugin: Plugin): Promise<string> {
+async function runSetup(api: Api, plugin: Plugin): Promise<string> {
   const printed = { stdout: '', stderr: '' }
-  for await (const { stream, text } of $.process.spawn({ argv: await setupCommand($) })) {
+  for await (const { stream, text } of api.programs.spawn(await setupCommand(api))) {
     printed[stream] += text
-    $.ui.log(text, { to: 'debug' })
-    if (plugin.binary.setup) $.ui.status(progress(printed.stdout, printed.stderr))
+    api.ui.log(text, { to: 'debug' })
+    if (plugin.binary.setup) api.ui.status(progress(printed.stdout, printed.stderr))
   }
   const errors = printed.stderr.match(/(?<=^(codemode|error(\[\w+\])?): ).*/gm) ?? printed.stderr.match(/.+/g) ?? []
   return errors

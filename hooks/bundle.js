@@ -1,36 +1,57 @@
 // Generated from the TypeScript in this folder by `node tests/harness/bundle.mjs`. Do not edit.
-async function dataFolder($){const{CLAUDE_PLUGIN_DATA}=await $.process.hookEnv();if(!CLAUDE_PLUGIN_DATA)throw new Error(
-"Claude Code gave the plugin no data folder.");return CLAUDE_PLUGIN_DATA}async function resultsFolder($){const{transcriptPath}=await $.
-session.info();return`${transcriptPath?transcriptPath.replace(/\.jsonl$/,""):await dataFolder($)}/tool-results`}async function digest(text){
+var HISTORY={plugin:"codemode",key:"history"};var PROGRESS={plugin:"codemode",key:"progress"};var RUN={plugin:"codemode",
+key:"run"};var STORE={plugin:"codemode",key:"store"};function apiOf($){return{pluginRoot:()=>$.plugin.root,agent:{call:(call2,options)=>$.
+agent.call(call2,options)},clock:{after:(ms,then)=>$.clock.after(ms,then),every:(ms,then)=>$.clock.every(ms,then),sleep:(ms,options)=>$.
+clock.sleep(ms,options)},env:{binary:()=>$.env.get("CODEMODE_BIN"),home:()=>$.env.get("HOME"),smallModel:()=>$.env.get("\
+ANTHROPIC_SMALL_FAST_MODEL")},fs:{exists:path=>$.fs.exists(path),readText:path=>$.fs.read(path),readRange:(path,offset,length)=>$.
+fs.read(path,{as:"bytes",offset,length}),remove:path=>$.fs.remove(path),stat:path=>$.fs.stat(path),write:(path,text,ifVersion)=>$.
+fs.write(path,text,{ifVersion})},complete:({model,prompt,system,schema,maxTokens},signal)=>$.model.complete({model,prompt,
+system,schema,maxTokens},{signal}),post:(socketPath,authorization,body)=>$.http.fetch("http://localhost/",{method:"POST",
+socketPath,headers:{authorization},body}),programs:{close:token=>$.process.close({token}),hookEnv:()=>$.process.hookEnv(),
+open:argv=>$.process.open({argv}),read:token=>$.process.read({token}),run:(argv,timeoutMs)=>$.process.run(argv,{timeoutMs}),
+send:(token,text)=>$.process.send({token,text}),spawn:(argv,input)=>$.process.spawn({argv,input})},session:{cwd:()=>$.session.
+cwd(),id:()=>$.session.id(),info:()=>$.session.info(),messages:agentId=>$.session.messages({agentId}).then(found=>Array.
+isArray(found)?found:[]),root:()=>$.session.root(),usage:options=>$.session.usage(options),version:()=>$.session.version(),
+waitUntil:work=>$.session.waitUntil(work)},setting:key=>$.settings.read({key}),state:{plugins:()=>$.state.get({plugin:"e\
+ngine",key:"plugins"}),rules:()=>$.state.get({plugin:"engine",key:"rules"}),servers:()=>$.state.get({plugin:"engine",key:"\
+servers"}),history:()=>$.state.get(HISTORY),progress:id=>$.state.get({...PROGRESS,id}),run:id=>$.state.get({...RUN,id}),
+store:()=>$.state.get(STORE),setHistory:(history,ifVersion)=>$.state.set(HISTORY,history,{ifVersion,lasts:"transcript"}),
+setProgress:(id,run2)=>$.state.set({...PROGRESS,id},run2),setStore:(ref,ifVersion)=>$.state.set(STORE,ref,{ifVersion,lasts:"\
+transcript"}),keepRun:(id,run2)=>$.state.set({...RUN,id},run2,{lasts:"transcript"}),dropRun:(id,rest)=>$.state.set({...RUN,
+id},rest)},tool:{check:call2=>$.tool.check(call2),list:()=>$.tool.list(),stopTask:id=>$.tool.call({tool:"TaskStop",task_id:id})},
+ui:{ask:(question,options)=>$.ui.ask(question,options),invalidate:(event,options)=>$.ui.invalidate(event,options),log:(text,options)=>$.
+ui.log(text,options),status:text=>$.ui.status(text)}}}async function dataFolder(api){const{CLAUDE_PLUGIN_DATA}=await api.programs.hookEnv();if(!CLAUDE_PLUGIN_DATA)throw new Error(
+"Claude Code gave the plugin no data folder.");return CLAUDE_PLUGIN_DATA}async function resultsFolder(api){const{transcriptPath}=await api.
+session.info();return`${transcriptPath?transcriptPath.replace(/\.jsonl$/,""):await dataFolder(api)}/tool-results`}async function digest(text){
 const bytes=new Uint8Array(await crypto.subtle.digest("SHA-256",new TextEncoder().encode(text)));return Array.from(bytes.
-subarray(0,16),byte=>byte.toString(16).padStart(2,"0")).join("")}async function shapesFile($){return`${await dataFolder(
-$)}/shapes/${await digest(await $.session.root())}.json`}function normalize(absolute){const kept=[];for(const part of absolute.
-trim().split("/")){if(part==="..")kept.pop();else if(part!==""&&part!==".")kept.push(part)}return`/${kept.join("/")}`}async function absolutePath($,given){
-const path=given.trim();if(path.startsWith("/"))return normalize(path);return normalize(/^~(\/|$)/.test(path)?`${await $.
-env.get("HOME")}/${path.slice(1)}`:`${await $.session.cwd()}/${path}`)}var VERSION="0.2.0";var NOT_STORED="The script ran to its end, so do not repeat its calls. But nothing was stored:";var PROTOCOL_VERSION=2;
+subarray(0,16),byte=>byte.toString(16).padStart(2,"0")).join("")}async function shapesFile(api){return`${await dataFolder(
+api)}/shapes/${await digest(await api.session.root())}.json`}function normalize(absolute){const kept=[];for(const part of absolute.
+trim().split("/")){if(part==="..")kept.pop();else if(part!==""&&part!==".")kept.push(part)}return`/${kept.join("/")}`}async function absolutePath(api,given){
+const path=given.trim();if(path.startsWith("/"))return normalize(path);return normalize(/^~(\/|$)/.test(path)?`${await api.
+env.home()}/${path.slice(1)}`:`${await api.session.cwd()}/${path}`)}var VERSION="0.2.0";var NOT_STORED="The script ran to its end, so do not repeat its calls. But nothing was stored:";var PROTOCOL_VERSION=2;
 var MAX_TIMEOUT_MS=18e5;var CALLS_AT_ONCE=16;var RESULT_BYTES=33554432;var OUTPUT_BYTES=16777216;var ASK_CHARS=2e5;var ASK_REPLY_TOKENS=8192;
 var RECORD_BYTES=67108864;var LABEL_COLUMNS=13;var CHARS_PER_TOKEN=4;function toJson(value){const json=JSON.stringify(value);return json.includes("\\ud")?JSON.stringify(value,(_,member)=>typeof member===
 "string"?member.toWellFormed():member):json}var messageOf=error=>error instanceof Error?error.message:String(error);var excerpt=(text,limit)=>(text.
 length>limit?`${text.slice(0,limit)}\u2026`:text).replace(/\p{Cc}/gu," ").toWellFormed();var counted=(count2,noun)=>`${count2}\
  ${noun}${count2===1?"":"s"}`;var passesBytes=(text,limit)=>text.length>limit||text.length*3>limit&&new TextEncoder().encode(
-text).length>limit;var shellWord=word=>/^[\w./-]+$/.test(word)?word:`'${word.replaceAll("'","'\\''")}'`;async function installedPath($){return`${await dataFolder($)}/bin/codemode-${VERSION}`}async function inspect($,path){const said=await $.
-process.run([path,"--version"],{timeoutMs:5e3}).then(ran=>ran.stdout,()=>void 0);const[,version,protocol]=/^codemode (\S+) \(protocol (\d+)\)/.
+text).length>limit;var shellWord=word=>/^[\w./-]+$/.test(word)?word:`'${word.replaceAll("'","'\\''")}'`;async function installedPath(api){return`${await dataFolder(api)}/bin/codemode-${VERSION}`}async function inspect(api,path){
+const said=await api.programs.run([path,"--version"],5e3).then(ran=>ran.stdout,()=>void 0);const[,version,protocol]=/^codemode (\S+) \(protocol (\d+)\)/.
 exec(said??"")??[];if(version&&Number(protocol)===PROTOCOL_VERSION)return{path,version};if(said===void 0)return{problem:`${path}\
  cannot be run.`};return{problem:`${path} ${version?`speaks protocol ${protocol}, and this plugin needs ${PROTOCOL_VERSION}`:
-"is not a codemode binary"}.`}}async function setupCommand($){return["sh",`${$.plugin.root}/install.sh`,"--binary-only",
-await dataFolder($)]}async function namedBinary($){return(await $.env.get("CODEMODE_BIN"))?.trim()||void 0}async function candidates($){
-const paths=[`${$.plugin.root}/target/release/codemode`,await installedPath($).catch(()=>"")];const exist=await Promise.
-all(paths.map(path=>path!==""&&$.fs.exists(path)));return paths.filter((_,at)=>exist[at])}async function search($,{setup}){
-const named=await namedBinary($);if(named){const binary=await inspect($,named);return binary.problem?{problem:`CODEMODE_\
-BIN: ${binary.problem} Run \`cargo build --release\` and point CODEMODE_BIN at the result, or unset it and the plugin gets\
- its own binary.`}:binary}let problem;for(const path of await candidates($)){const binary=await inspect($,path);if(!binary.
-problem)return binary;problem??=binary.problem}const command=`\`${(await setupCommand($)).map(shellWord).join(" ")}\``;if(setup?.
-state==="running"){return{problem:`codemode is still getting its binary in the background; until then, call tools direct\
-ly. Ending the session stops that, and ${command} finishes it.`}}return{problem:[problem??"The codemode binary is missin\
-g.",setup?.reason,`To get it, the user can run ${command}.`].filter(Boolean).join(" ")}}async function findBinary($,state){
-if(state.found?.path===void 0)state.found=await search($,state);return state.found}async function helper($,state,args,stdin=""){
-const binary=await findBinary($,state);if(binary.path===void 0)throw new Error(binary.problem);const child=$.process.spawn(
-{argv:[binary.path,...args],input:stdin});const printed2={stdout:"",stderr:""};for await(const{stream,text}of child)printed2[stream]+=
+"is not a codemode binary"}.`}}async function setupCommand(api){return["sh",`${api.pluginRoot()}/install.sh`,"--binary-o\
+nly",await dataFolder(api)]}async function namedBinary(api){return(await api.env.binary())?.trim()||void 0}async function candidates(api){
+const paths=[`${api.pluginRoot()}/target/release/codemode`,await installedPath(api).catch(()=>"")];const exist=await Promise.
+all(paths.map(path=>path!==""&&api.fs.exists(path)));return paths.filter((_,at)=>exist[at])}async function search(api,{setup}){
+const named=await namedBinary(api);if(named){const binary=await inspect(api,named);return binary.problem?{problem:`CODEM\
+ODE_BIN: ${binary.problem} Run \`cargo build --release\` and point CODEMODE_BIN at the result, or unset it and the plugin \
+gets its own binary.`}:binary}let problem;for(const path of await candidates(api)){const binary=await inspect(api,path);
+if(!binary.problem)return binary;problem??=binary.problem}const command=`\`${(await setupCommand(api)).map(shellWord).join(
+" ")}\``;if(setup?.state==="running"){return{problem:`codemode is still getting its binary in the background; until then\
+, call tools directly. Ending the session stops that, and ${command} finishes it.`}}return{problem:[problem??"The codemo\
+de binary is missing.",setup?.reason,`To get it, the user can run ${command}.`].filter(Boolean).join(" ")}}async function findBinary(api,state){
+if(state.found?.path===void 0)state.found=await search(api,state);return state.found}async function helper(api,state,args,stdin=""){
+const binary=await findBinary(api,state);if(binary.path===void 0)throw new Error(binary.problem);const child=api.programs.
+spawn([binary.path,...args],stdin);const printed2={stdout:"",stderr:""};for await(const{stream,text}of child)printed2[stream]+=
 text;if((await child.result).code===0)return printed2.stdout;throw new Error(printed2.stderr.replace(/^codemode: /,"").trim()||
 `codemode ${args[0]} failed.`)}var CONVERSATION_TOOLS=new Set(`mcp__codemode__codemode AskUserQuestion EndConversation EnterPlanMode EnterWorktree Exit\
 PlanMode ExitWorktree
@@ -104,39 +125,40 @@ standard);const{mcpHidden="",mcpCodemode="",mcpDeferred="",mcpDirect="",scriptDe
 "maxOutputChars",4e4,200,RESULT_CHARS)},lists:{mcpHidden,mcpCodemode,mcpDeferred,mcpDirect,scriptDenied},roster:either("\
 roster","all","only"),inlineBudget:whole("inlineBudget",3e3,0,1e6),maxModelCalls:whole("maxModelCalls",200,0,1e6),learnSchemas:either(
 "learnSchemas","true","false")==="true",approveOnce:either("approveOnce","true","false")==="true",problems}}var hasEntries=list2=>/[^\s,[\]"']/.
-test(String(list2));var NO_RULES={placements:{},scriptDenied:[],hiddenServers:[],errors:[],warnings:[],listing:""};function exposure($,plugin){
-const{revision}=plugin.pool;if(plugin.exposure?.revision!==revision){const plan=planFor($,plugin,namesOnly(plugin),[],()=>latest.
-hasFailed=true);const latest={revision,plan,hasFailed:false};plugin.exposure=latest}return plugin.exposure.plan}async function retriedExposure($,plugin){
-if(!plugin.exposure?.hasFailed)return exposure($,plugin);plugin.exposure.revision=-1;const plan=await exposure($,plugin);
-if(plugin.exposure.hasFailed)return plan;$.ui.invalidate("tool.list");$.ui.invalidate("tool.offer");$.ui.invalidate("too\
-l.describe");return plan}async function hiddenAmong($,plugin,servers){return new Set((await planFor($,plugin,namesOnly(plugin),
-servers)).hiddenServers)}var namesOnly=({pool})=>({tools:pool.names().map(name=>({name,description:""})),shapes:""});async function planFor($,plugin,catalog,servers,onFailure){
-const{lists,inlineBudget}=plugin.settings;if(!Object.values(lists).some(hasEntries))return NO_RULES;const request={lists,
-catalog,servers,inlineBudget};const plan=await helper($,plugin.binary,["plan"],toJson(request)).then(printed2=>JSON.parse(
-printed2)).catch(error=>{onFailure?.();return{...NO_RULES,errors:[messageOf(error)]}});const names=catalog.tools.map(({name})=>name);
-return plan.errors.length===0?plan:{...plan,...hiddenByPrefix(lists.mcpHidden,names,servers)}}var looseName=name=>name.toLowerCase().
-replace(/^\W*mcp(__|\.)/,"").replace(/[^a-z\d]/g,"");function hiddenByPrefix(list2,tools,servers){const typed=[list2].flat().
-flatMap(value=>String(value).trim().replace(/^\[\s*(["'].*)\]$/s,"$1").split(/[,\n]/)).filter(hasEntries);const entries=typed.
-map(entry=>({entry:entry.trim(),prefix:looseName(entry.replace(/[*?[{].*/s,""))}));const covering=name=>entries.find(({prefix})=>looseName(
-name).startsWith(prefix))?.entry;const placements={};for(const tool of tools.filter(name=>serverOf(name)!==void 0&&name!==
-TOOL)){const entry=covering(tool);if(entry!==void 0)placements[tool]={mode:"hidden",entry}}const mayBeCovered=server=>entries.
-some(({prefix})=>looseName(server).startsWith(prefix)||prefix.startsWith(looseName(server)));return{placements,hiddenServers:servers.
-filter(mayBeCovered)}}var ERRORS_SHOWN=3;var CHECK_DELAY_MS=1e3;async function startBootstrap($,plugin){if(await namedBinary($))return;if((await candidates(
-$)).length===0)return ensureBinary($,plugin);$.clock.after(CHECK_DELAY_MS,()=>ensureBinary($,plugin).catch(()=>{}))}async function ensureBinary($,plugin){
-if((await findBinary($,plugin.binary)).path!==void 0||plugin.binary.setup)return;plugin.binary.setup={state:"running"};bootstrap(
-$,plugin).catch(()=>{})}async function adoptBinary($,plugin){if(!plugin.binary.setup||(await findBinary($,plugin.binary)).
-path===void 0)return;plugin.binary.setup=void 0;$.ui.status(void 0);$.ui.log(`version ${VERSION} is ready to run scripts`)}
-async function bootstrap($,plugin){$.ui.status("getting its binary");const reason=await runSetup($,plugin).catch(messageOf);
-await adoptBinary($,plugin);await retriedExposure($,plugin);if(!plugin.binary.setup)return;plugin.binary.setup={state:"f\
-ailed",reason};$.ui.status("no binary, so scripts cannot run: see /codemode");$.ui.log((await findBinary($,plugin.binary)).
-problem??reason)}async function runSetup($,plugin){const printed2={stdout:"",stderr:""};for await(const{stream,text}of $.
-process.spawn({argv:await setupCommand($)})){printed2[stream]+=text;$.ui.log(text,{to:"debug"});if(plugin.binary.setup)$.
-ui.status(progress(printed2.stdout,printed2.stderr))}const errors=printed2.stderr.match(/(?<=^(codemode|error(\[\w+\])?): ).*/gm)??
-printed2.stderr.match(/.+/g)??[];return errors.slice(-ERRORS_SHOWN).map(error=>excerpt(error,300).replace(/[.:]?$/,".")).
-join(" ")}function progress(steps,cargoOutput){const step=steps.match(/^(Waiting|Downloading|Building)\b/gm)?.at(-1);if(step===
-"Waiting")return"waiting for another session to get the binary";if(step==="Downloading")return`downloading release ${VERSION}`;
-if(step!=="Building")return"getting its binary";const crates=cargoOutput.match(/^ *Compiling /gm)?.length;return`buildin\
-g its binary, which takes a few minutes${crates?` (${counted(crates,"crate")} so far)`:""}`}var isSame=(a,b)=>a===b||typeof a==="object"&&JSON.stringify(a)===JSON.stringify(b);var isWithin=(sent,seen)=>Object.keys(
+test(String(list2));var NO_RULES={placements:{},scriptDenied:[],hiddenServers:[],errors:[],warnings:[],listing:""};function exposure(api,plugin){
+const{revision}=plugin.pool;if(plugin.exposure?.revision!==revision){const plan=planFor(api,plugin,namesOnly(plugin),[],
+()=>latest.hasFailed=true);const latest={revision,plan,hasFailed:false};plugin.exposure=latest}return plugin.exposure.plan}
+async function retriedExposure(api,plugin){if(!plugin.exposure?.hasFailed)return exposure(api,plugin);plugin.exposure.revision=
+-1;const plan=await exposure(api,plugin);if(plugin.exposure.hasFailed)return plan;api.ui.invalidate("tool.list");api.ui.
+invalidate("tool.offer");api.ui.invalidate("tool.describe");return plan}async function hiddenAmong(api,plugin,servers){return new Set(
+(await planFor(api,plugin,namesOnly(plugin),servers)).hiddenServers)}var namesOnly=({pool})=>({tools:pool.names().map(name=>({
+name,description:""})),shapes:""});async function planFor(api,plugin,catalog,servers,onFailure){const{lists,inlineBudget}=plugin.
+settings;if(!Object.values(lists).some(hasEntries))return NO_RULES;const request={lists,catalog,servers,inlineBudget};const plan=await helper(
+api,plugin.binary,["plan"],toJson(request)).then(printed2=>JSON.parse(printed2)).catch(error=>{onFailure?.();return{...NO_RULES,
+errors:[messageOf(error)]}});const names=catalog.tools.map(({name})=>name);return plan.errors.length===0?plan:{...plan,...hiddenByPrefix(
+lists.mcpHidden,names,servers)}}var looseName=name=>name.toLowerCase().replace(/^\W*mcp(__|\.)/,"").replace(/[^a-z\d]/g,
+"");function hiddenByPrefix(list2,tools,servers){const typed=[list2].flat().flatMap(value=>String(value).trim().replace(
+/^\[\s*(["'].*)\]$/s,"$1").split(/[,\n]/)).filter(hasEntries);const entries=typed.map(entry=>({entry:entry.trim(),prefix:looseName(
+entry.replace(/[*?[{].*/s,""))}));const covering=name=>entries.find(({prefix})=>looseName(name).startsWith(prefix))?.entry;
+const placements={};for(const tool of tools.filter(name=>serverOf(name)!==void 0&&name!==TOOL)){const entry=covering(tool);
+if(entry!==void 0)placements[tool]={mode:"hidden",entry}}const mayBeCovered=server=>entries.some(({prefix})=>looseName(server).
+startsWith(prefix)||prefix.startsWith(looseName(server)));return{placements,hiddenServers:servers.filter(mayBeCovered)}}var ERRORS_SHOWN=3;var CHECK_DELAY_MS=1e3;async function startBootstrap(api,plugin){if(await namedBinary(api))return;if((await candidates(
+api)).length===0)return ensureBinary(api,plugin);api.clock.after(CHECK_DELAY_MS,()=>ensureBinary(api,plugin).catch(()=>{}))}
+async function ensureBinary(api,plugin){if((await findBinary(api,plugin.binary)).path!==void 0||plugin.binary.setup)return;
+plugin.binary.setup={state:"running"};bootstrap(api,plugin).catch(()=>{})}async function adoptBinary(api,plugin){if(!plugin.
+binary.setup||(await findBinary(api,plugin.binary)).path===void 0)return;plugin.binary.setup=void 0;api.ui.status(void 0);
+api.ui.log(`version ${VERSION} is ready to run scripts`)}async function bootstrap(api,plugin){api.ui.status("getting its\
+ binary");const reason=await runSetup(api,plugin).catch(messageOf);await adoptBinary(api,plugin);await retriedExposure(api,
+plugin);if(!plugin.binary.setup)return;plugin.binary.setup={state:"failed",reason};api.ui.status("no binary, so scripts \
+cannot run: see /codemode");api.ui.log((await findBinary(api,plugin.binary)).problem??reason)}async function runSetup(api,plugin){
+const printed2={stdout:"",stderr:""};for await(const{stream,text}of api.programs.spawn(await setupCommand(api))){printed2[stream]+=
+text;api.ui.log(text,{to:"debug"});if(plugin.binary.setup)api.ui.status(progress(printed2.stdout,printed2.stderr))}const errors=printed2.
+stderr.match(/(?<=^(codemode|error(\[\w+\])?): ).*/gm)??printed2.stderr.match(/.+/g)??[];return errors.slice(-ERRORS_SHOWN).
+map(error=>excerpt(error,300).replace(/[.:]?$/,".")).join(" ")}function progress(steps,cargoOutput){const step=steps.match(
+/^(Waiting|Downloading|Building)\b/gm)?.at(-1);if(step==="Waiting")return"waiting for another session to get the binary";
+if(step==="Downloading")return`downloading release ${VERSION}`;if(step!=="Building")return"getting its binary";const crates=cargoOutput.
+match(/^ *Compiling /gm)?.length;return`building its binary, which takes a few minutes${crates?` (${counted(crates,"crat\
+e")} so far)`:""}`}var isSame=(a,b)=>a===b||typeof a==="object"&&JSON.stringify(a)===JSON.stringify(b);var isWithin=(sent,seen)=>Object.keys(
 sent).every(key=>isSame(sent[key],seen[key]));var unidentified=({openCalls},tool)=>[...openCalls].filter(call2=>call2.tool===
 tool&&call2.hostId===void 0);async function openCall(call2){const isTwin=({sent})=>isWithin(sent,call2.sent)||isWithin(call2.
 sent,sent);for(let twin;twin=unidentified(call2.run.agent,call2.tool).find(isTwin);)await twin.identified?.promise;Object.
@@ -148,20 +170,20 @@ openCalls)if(call3.hostId===hostId)return call3;const candidates2=unidentified(a
 ({sent})=>isWithin(sent,input))??(candidates2[1]?void 0:candidates2[0]);if(call2)call2.hostId=hostId;call2?.identified?.
 resolve();return call2}var NEEDS_RULE="This command requires approval";var NEEDS_MODE=/^\w+ in '[^'\n]*' needs approval\. The path is inside the working directories /;
 var HAS_PARTS=/^This Bash command contains multiple operations\. The following parts? requires? approval: (.+)$/;var MAY_BE_CONFIG=/\/\.claude\/|\.(json|md)$/i;
-async function scopeOf($,tool,input,reason){const isUsual=what=>reason===`Claude requested permissions to ${what}, but y\
-ou haven't granted it yet.`;if(serverOf(tool))return isUsual(`use ${tool}`)?"tool":void 0;if(tool==="Bash")return await isUsualCommand(
-$,input,reason)?"commands":void 0;const path=filePathOf(tool,input);if(path===void 0||!isUsual(`write to ${path}`))return void 0;
-const touch=await reasonFor($,`touch ${shellWord(path)}`);return NEEDS_MODE.test(touch)||!(touch.startsWith("Claude requ\
-ested")||MAY_BE_CONFIG.test(path))?"edits":void 0}async function reasonFor($,command){const{reason="",rule}=await $.tool.
-check({tool:"Bash",input:{command}});return rule?"":reason}async function isUsualCommand($,input,reason){if(input.dangerouslyDisableSandbox)
-return false;if(reason===NEEDS_RULE||NEEDS_MODE.test(reason))return true;const whole=String(input.command);const parts=HAS_PARTS.
-exec(reason)?.[1]?.split(", ");if(!parts||/, |[<>]/.test(whole.replaceAll(/\d?>(&\d| ?\/dev\/null)(?=\s|$)/g,"")))return false;
-for(const part of parts){const own=whole.includes(part)?await reasonFor($,part):"";if(own!==NEEDS_RULE&&(!NEEDS_MODE.test(
-own)||/\b(cd|pushd)\b/.test(whole)))return false}return true}function isUsualRequest(scope,reason,request){const{permission_mode:mode,
-permission_suggestions:updates=[],tool_name:tool}=request;if(mode!=="default"&&(mode!=="acceptEdits"||scope==="edits"))return false;
-if(scope==="edits")return updates.length===1&&updates[0]?.type==="setMode";if(NEEDS_MODE.test(reason))return updates.some(
-({type})=>type==="setMode");const rules=updates.flatMap(update=>update.type==="addRules"?update.rules:[void 0]);return rules.
-length>0&&rules.every(rule=>rule?.toolName===tool)}var Offers=class{revision=0;#answers=new Map;#withheldHere=new Set;#withheldAbove=new Set;#requested=[];#comparedAt=0;note(tool,isOffered,isWithheldHere,answers=this.#answers){
+async function scopeOf(api,tool,input,reason){const isUsual=what=>reason===`Claude requested permissions to ${what}, but\
+ you haven't granted it yet.`;if(serverOf(tool))return isUsual(`use ${tool}`)?"tool":void 0;if(tool==="Bash")return await isUsualCommand(
+api,input,reason)?"commands":void 0;const path=filePathOf(tool,input);if(path===void 0||!isUsual(`write to ${path}`))return void 0;
+const touch=await reasonFor(api,`touch ${shellWord(path)}`);return NEEDS_MODE.test(touch)||!(touch.startsWith("Claude re\
+quested")||MAY_BE_CONFIG.test(path))?"edits":void 0}async function reasonFor(api,command){const{reason="",rule}=await api.
+tool.check({tool:"Bash",input:{command}});return rule?"":reason}async function isUsualCommand(api,input,reason){if(input.
+dangerouslyDisableSandbox)return false;if(reason===NEEDS_RULE||NEEDS_MODE.test(reason))return true;const whole=String(input.
+command);const parts=HAS_PARTS.exec(reason)?.[1]?.split(", ");if(!parts||/, |[<>]/.test(whole.replaceAll(/\d?>(&\d| ?\/dev\/null)(?=\s|$)/g,
+"")))return false;for(const part of parts){const own=whole.includes(part)?await reasonFor(api,part):"";if(own!==NEEDS_RULE&&
+(!NEEDS_MODE.test(own)||/\b(cd|pushd)\b/.test(whole)))return false}return true}function isUsualRequest(scope,reason,request){
+const{permission_mode:mode,permission_suggestions:updates=[],tool_name:tool}=request;if(mode!=="default"&&(mode!=="accep\
+tEdits"||scope==="edits"))return false;if(scope==="edits")return updates.length===1&&updates[0]?.type==="setMode";if(NEEDS_MODE.
+test(reason))return updates.some(({type})=>type==="setMode");const rules=updates.flatMap(update=>update.type==="addRules"?
+update.rules:[void 0]);return rules.length>0&&rules.every(rule=>rule?.toolName===tool)}var Offers=class{revision=0;#answers=new Map;#withheldHere=new Set;#withheldAbove=new Set;#requested=[];#comparedAt=0;note(tool,isOffered,isWithheldHere,answers=this.#answers){
 this.revision+=1;answers.set(tool,isOffered);if(answers===this.#answers&&isWithheldHere)this.#withheldHere.add(tool)}noteRequest(tools){
 if(this.#comparedAt===this.revision&&tools.join()===this.#requested.join())return;this.#comparedAt=this.revision+=1;this.#requested=
 tools;const known=new Set([...tools,...this.#withheldHere]);this.#withheldAbove=new Set([...this.#answers.keys()].filter(
@@ -187,19 +209,19 @@ run:{grant}})=>asked!==void 0&&(approval===asked.json||(tool==="Bash"?grant.comm
 kinds.has(kindOf(tool))));function pendingLike(call2){return[...call2.run.grant.pending].filter(other=>other!==call2&&kindOf(
 other.tool)===kindOf(call2.tool)&&!(other.mayHaveRun||other.approval!==void 0||other.asked&&!other.asked.scope))}function othersLike(call2){
 const{queued,grant}=call2.run;return[...pendingLike(call2).map(({id,tool,asked,sent})=>({id,tool,input:asked?.input??sent})),
-...[...queued.values()].filter(({tool})=>kindOf(tool)===kindOf(call2.tool))].filter(({id})=>!grant.commands.has(id))}async function withApproval($,call2,send2){
+...[...queued.values()].filter(({tool})=>kindOf(tool)===kindOf(call2.tool))].filter(({id})=>!grant.commands.has(id))}async function withApproval(api,call2,send2){
 const{grant,agent}=call2.run;grant.pending.add(call2);try{const isAtDialog=other=>other.run===call2.run&&other.isWaiting&&
 !!other.asked;if(call2.wasQueued)for(let open;open=[...agent.openCalls].find(isAtDialog);)await open.answered?.promise;const ran=await send2();
 if(!call2.asked?.scope||call2.mayHaveRun||!ran.deny?.includes(HELD))return ran;Object.assign(call2,{isHeld:true,isWaiting:false});
-await(grant.turn=grant.turn.then(()=>ask($,call2)).catch(()=>{}));Object.assign(call2,{isHeld:false,asked:void 0,approval:call2.
+await(grant.turn=grant.turn.then(()=>ask(api,call2)).catch(()=>{}));Object.assign(call2,{isHeld:false,asked:void 0,approval:call2.
 approval??""});return grant.refusal===void 0||call2.approval?await send2():{deny:grant.refusal}}finally{grant.pending.delete(
-call2)}}async function ask($,call2){const{id,tool,asked,original,run:run2}=call2;const{grant}=run2;if(!asked?.scope||isGranted(
-call2)||grant.refusal!==void 0)return;if(asked.scope!=="edits"&&await $.settings.read({key:"allowManagedPermissionRulesO\
-nly"}))return;for(let times=GATHER.times;times>0&&pendingLike(call2).some(other=>!other.isHeld);times--)await $.clock.sleep(
-GATHER.ms);const asking={scope:asked.scope,call:{id,tool,input:asked.input},others:othersLike(call2),folder:await $.session.
-root(),caller:original?"Undo":run2.agent.id?"An agent's script":"The script",rows:run2.plugin.dialogs.rows??24,removes:original?.
-content===null};const dialog=JSON.parse(await helper($,run2.plugin.binary,["question"],toJson(asking)));if(!dialog||run2.
-cancel.signal.aborted)return;const options=["Yes",dialog.all,"No",...dialog.isCut?[SEE_ALL]:[]];const answer=await $.ui.
+call2)}}async function ask(api,call2){const{id,tool,asked,original,run:run2}=call2;const{grant}=run2;if(!asked?.scope||isGranted(
+call2)||grant.refusal!==void 0)return;if(asked.scope!=="edits"&&await api.setting("allowManagedPermissionRulesOnly"))return;
+for(let times=GATHER.times;times>0&&pendingLike(call2).some(other=>!other.isHeld);times--)await api.clock.sleep(GATHER.ms);
+const asking={scope:asked.scope,call:{id,tool,input:asked.input},others:othersLike(call2),folder:await api.session.root(),
+caller:original?"Undo":run2.agent.id?"An agent's script":"The script",rows:run2.plugin.dialogs.rows??24,removes:original?.
+content===null};const dialog=JSON.parse(await helper(api,run2.plugin.binary,["question"],toJson(asking)));if(!dialog||run2.
+cancel.signal.aborted)return;const options=["Yes",dialog.all,"No",...dialog.isCut?[SEE_ALL]:[]];const answer=await api.ui.
 ask(dialog.question,{options,header:"Script"}).catch(error=>isDismissal(messageOf(error))?"No":SEE_ALL);if(answer===SEE_ALL)
 return;if(answer!=="Yes"&&answer!==dialog.all)return void(grant.refusal=personsNo(answer==="No"?"":answer));call2.approval=
 asked.json;if(answer==="Yes")return;if(tool!=="Bash")grant.kinds.add(kindOf(tool));for(const other of asking.others)if(dialog.
@@ -207,20 +229,20 @@ listed.includes(other.id))grant.commands.set(other.id,String(other.input.command
 const verdict=await next(e);if(next.origin.plugin!=="codemode"||verdict.decision!=="ask"||!e.tool_use_id)return verdict;
 const input=Object(e.input);const call2=identify(agentOf(plugin,e.agentId),e.tool_use_id,e.tool,input);const{decision:_,
 reason="",...causes}=verdict;const isUsual=plugin.settings.approveOnce&&!e.isCeilingUnread&&!Object.values(causes).some(
-Boolean);const scope=isUsual?await scopeOf($,e.tool,input,reason):void 0;if(call2)call2.asked={input,json:JSON.stringify(
+Boolean);const scope=isUsual?await scopeOf(apiOf($),e.tool,input,reason):void 0;if(call2)call2.asked={input,json:JSON.stringify(
 input),reason,scope};return verdict})}function settle(agent,request){const json=JSON.stringify(request.tool_input);const calls2=[
 ...agent.openCalls].filter(({tool,asked,mayHaveRun})=>tool===request.tool_name&&asked?.json===json&&!mayHaveRun);for(const{
 asked}of calls2)if(asked?.scope&&!isUsualRequest(asked.scope,asked.reason,request))asked.scope=void 0;if(calls2.length===
 0||!calls2.every(({asked})=>asked?.scope))return void 0;if(calls2.every(isGranted))return{behavior:"allow"};const isWorthAsking=call2=>call2.
 approval===void 0&&(call2.tool!=="Bash"||othersLike(call2).length>0);if(calls2.every(isWorthAsking))return{behavior:"den\
-y",message:HELD};for(const{asked}of calls2)if(asked)asked.scope=void 0;return void 0}var ONE_LINE="Files that only scripts have read or written have changed on disk since. Read one before you edit it.";async function changeNote($,plugin,agentId,text){
+y",message:HELD};for(const{asked}of calls2)if(asked)asked.scope=void 0;return void 0}var ONE_LINE="Files that only scripts have read or written have changed on disk since. Read one before you edit it.";async function changeNote(api,plugin,agentId,text){
 const{readByScripts,changedFiles}=plugin.conversation;const path=/^Note: (\/.*?) (?:changed on disk|was modified)/.exec(
 text)?.[1]??"";if(!readByScripts.has(path)&&!changedFiles.has(path))return text;const agent=agentOf(plugin,agentId);agent.
-changeNotes??={seen:filesSeenByModel($,agentId),isTold:false};const batch=agent.changeNotes;const seen=await batch.seen;
-$.clock.after(200,()=>agent.changeNotes===batch&&(agent.changeNotes=void 0));if(seen.some(given=>given===path||path.endsWith(
-`/${given.replace(/^[.~]\//,"")}`)))return text;if(batch.isTold)return null;batch.isTold=true;return ONE_LINE}async function filesSeenByModel($,agentId){
-const messages=await $.session.messages({agentId});return(Array.isArray(messages)?messages:[]).flatMap(({toolUses,text})=>[
-...toolUses.flatMap(({tool,input})=>filePathOf(tool,input)??[]),...text.match(/(?<=@)[^\s#]+/g)??[]])}var done=(text,more)=>({state:"done",text,...more});var failed=text=>({state:"failed",text});var denied=text=>({state:"d\
+changeNotes??={seen:filesSeenByModel(api,agentId),isTold:false};const batch=agent.changeNotes;const seen=await batch.seen;
+api.clock.after(200,()=>agent.changeNotes===batch&&(agent.changeNotes=void 0));if(seen.some(given=>given===path||path.endsWith(
+`/${given.replace(/^[.~]\//,"")}`)))return text;if(batch.isTold)return null;batch.isTold=true;return ONE_LINE}async function filesSeenByModel(api,agentId){
+return(await api.session.messages(agentId)).flatMap(({toolUses,text})=>[...toolUses.flatMap(({tool,input})=>filePathOf(tool,
+input)??[]),...text.match(/(?<=@)[^\s#]+/g)??[]])}var done=(text,more)=>({state:"done",text,...more});var failed=text=>({state:"failed",text});var denied=text=>({state:"d\
 enied",text});var unknown=text=>({state:"unknown",text});var CUT="Claude Code cut this result and kept no whole copy. As\
 k for less at a time.";var NOTICE=/<task-notification>\n<task-id>.*\n<tool-use-id>(.*?)<[^]*?<\/task-notification>/g;var hasNotice=text=>text.includes(
 "<task-notification>");var noticedIn=text=>Array.from(text.matchAll(NOTICE),([,id=""])=>id);var withNotices=(text,replace)=>text.
@@ -229,84 +251,82 @@ ed with code "),file2.lastIndexOf("\n[killed]\n"));const end=/^\n\[(?:exited wit
 file2.slice(at,at+40));if(end===null)return void 0;const output2=file2.slice(0,at).replace(/^\s*\n/,"").trimEnd();return end[1]===
 void 0?{output:output2}:{output:output2,exitCode:Number(end[1])}}var lacksBackground=ran=>ran.isError===true&&/^<tool_use_error>InputValidationError[^]*`run_in_background`/.
 test(ran.text??"");var isAwaited=({command,input,run:run2})=>command!==void 0&&run2.plugin.pool.isConnected("TaskStop")&&(command.isTemplate||
-(input.timeout??input.run_in_background??false)===false);async function callCommand($,call2,send2){const{command,input,run:run2}=call2;
-if(command===void 0||input.run_in_background===true)return send2();const wantsApart=command.isTemplate&&!command.endsInCd;
-const inSubshell={command:`(${input.command}
-)`};const isWorthIt=!run2.isByPerson||command.hasCd&&(await $.tool.check({tool:"Bash",input:inSubshell})).decision!=="al\
-low";const isApart=wantsApart&&isWorthIt&&run2.plugin.canRunApart&&isAwaited(call2);call2.sent={...input,timeout:input.timeout??
-MAX_TIMEOUT_MS,...isApart&&{run_in_background:true}};const isWrapped=wantsApart&&!isApart&&command.hasCd;if(isWrapped)Object.
-assign(call2.sent,inSubshell);const refusal2=(command.bare!==null||isWrapped)&&await ruleOnBareText($,command.bare??input.
-command,call2.sent);if(refusal2)return{deny:refusal2};const ran=await send2();if(isApart&&lacksBackground(ran)){run2.plugin.
-canRunApart=false;return callCommand($,call2,send2)}if(call2.task===void 0||call2.task.isRead||ran.deny!==void 0||ran.isError)
-return ran;await call2.task.ended;call2.sent={command:`cat ${shellWord(call2.task.path)}`};const shown=await send2();if(shown.
-deny!==void 0||shown.isError)call2.ownAnswer=unknown(`The command ran, but the cat that fetches its output did not: ${shown.
-deny??shown.text}`);return shown}async function ruleOnBareText($,command,sent){const bare2=await $.tool.check({tool:"Bas\
-h",input:{command}});if(bare2.decision==="deny")return bare2.reason??"A rule denies this command.";if(bare2.decision!=="\
-ask"||bare2.rule===void 0)return void 0;const{decision,rule}=await $.tool.check({tool:"Bash",input:sent});if(decision===
-"deny"||decision==="ask"&&rule!==void 0)return void 0;return`The rule ${bare2.rule} asks about this command, and would n\
-ot see it after .cwd(), .env() or a cd. Run it as it is.`}var RANGE_BYTES=4*1024*1024;var NOT_TEXT="The file is not UTF-8 text. Convert it in a command, such as iconv -f cp1252 -\
+(input.timeout??input.run_in_background??false)===false);async function callCommand(api,call2,send2){const{command,input,
+run:run2}=call2;if(command===void 0||input.run_in_background===true)return send2();const wantsApart=command.isTemplate&&
+!command.endsInCd;const inSubshell={command:`(${input.command}
+)`};const isWorthIt=!run2.isByPerson||command.hasCd&&(await api.tool.check({tool:"Bash",input:inSubshell})).decision!=="\
+allow";const isApart=wantsApart&&isWorthIt&&run2.plugin.canRunApart&&isAwaited(call2);call2.sent={...input,timeout:input.
+timeout??MAX_TIMEOUT_MS,...isApart&&{run_in_background:true}};const isWrapped=wantsApart&&!isApart&&command.hasCd;if(isWrapped)
+Object.assign(call2.sent,inSubshell);const refusal2=(command.bare!==null||isWrapped)&&await ruleOnBareText(api,command.bare??
+input.command,call2.sent);if(refusal2)return{deny:refusal2};const ran=await send2();if(isApart&&lacksBackground(ran)){run2.
+plugin.canRunApart=false;return callCommand(api,call2,send2)}if(call2.task===void 0||call2.task.isRead||ran.deny!==void 0||
+ran.isError)return ran;await call2.task.ended;call2.sent={command:`cat ${shellWord(call2.task.path)}`};const shown=await send2();
+if(shown.deny!==void 0||shown.isError)call2.ownAnswer=unknown(`The command ran, but the cat that fetches its output did \
+not: ${shown.deny??shown.text}`);return shown}async function ruleOnBareText(api,command,sent){const bare2=await api.tool.
+check({tool:"Bash",input:{command}});if(bare2.decision==="deny")return bare2.reason??"A rule denies this command.";if(bare2.
+decision!=="ask"||bare2.rule===void 0)return void 0;const{decision,rule}=await api.tool.check({tool:"Bash",input:sent});
+if(decision==="deny"||decision==="ask"&&rule!==void 0)return void 0;return`The rule ${bare2.rule} asks about this comman\
+d, and would not see it after .cwd(), .env() or a cd. Run it as it is.`}var RANGE_BYTES=4*1024*1024;var NOT_TEXT="The file is not UTF-8 text. Convert it in a command, such as iconv -f cp1252 -\
 t utf-8 for a file from Windows, or base64.";var TOO_LARGE=`passes the limit of ${RESULT_BYTES/1024/1024} MiB for one to\
-ol result. Go through a file with for await (const line of lines(path)), or filter it in a command.`;async function readBytes($,path){
-const{kind,size}=await $.fs.stat(path);if(kind!=="file")throw new Error(`${path} is not a regular file.`);if(size>RESULT_BYTES)
+ol result. Go through a file with for await (const line of lines(path)), or filter it in a command.`;async function readBytes(api,path){
+const{kind,size}=await api.fs.stat(path);if(kind!=="file")throw new Error(`${path} is not a regular file.`);if(size>RESULT_BYTES)
 throw new Error(`The result, ${size} bytes, ${TOO_LARGE}`);const bytes=new Uint8Array(size);for(let offset=0;offset<size;offset+=
-RANGE_BYTES){const length=Math.min(RANGE_BYTES,size-offset);const{base64}=await $.fs.read(path,{as:"bytes",offset,length});
-if(bytes.subarray(offset).setFromBase64(base64).written<length)throw new Error(`${path} changed while it was read.`)}return bytes}
+RANGE_BYTES){const length=Math.min(RANGE_BYTES,size-offset);const{base64}=await api.fs.readRange(path,offset,length);if(bytes.
+subarray(offset).setFromBase64(base64).written<length)throw new Error(`${path} changed while it was read.`)}return bytes}
 function asRead(text,offset,limit){const whole=text.replaceAll("\r\n","\n");if(offset===void 0&&limit===void 0)return whole;
 const first=Math.max(Number(offset??1),1)-1;return whole.split("\n").slice(first,limit===void 0?void 0:first+Number(limit)).
-join("\n")}async function stampOf($,path){return $.fs.stat(path).then(({mtimeMs,size})=>`${mtimeMs} ${size}`,()=>"")}var UNAIDED_MS=2e3;var HOLD_SECONDS=1140;var READS=20;async function runCommand($,call2,next){if(call2.task)return taskResult(
-$,call2,call2.task);const{hostId="",run:run2,input}=call2;const{awaitedTasks,outside}=run2.plugin;const ended=Promise.withResolvers();
-awaitedTasks.set(hostId,ended.resolve);const startedAt=Date.now();const ran=await next();const{backgroundTaskId:id,backgroundOutputPath:path}=Object(
-ran.result);if(id===void 0||path===void 0){awaitedTasks.delete(hostId);return ran}const task=call2.task={path,ended:ended.
-promise,isOver:false};const stopTask=()=>$.tool.call({tool:"TaskStop",task_id:id});const stop=()=>void(task.isOver||outside(
-stopTask).catch(()=>{}).then(()=>ended.resolve()));const timer=typeof input.timeout==="number"&&$.clock.after(Math.max(startedAt+
-input.timeout-Date.now(),0),stop);if(run2.cancel.signal.aborted)stop();run2.cancel.signal.addEventListener("abort",stop);
-void task.ended.then(()=>{task.isOver=true;if(timer)timer.cancel();run2.cancel.signal.removeEventListener("abort",stop)});
-await hold($,task);return task.isOver?taskResult($,call2,task):ran}async function hold($,task){const brief2=Promise.withResolvers();
-const timer=$.clock.after(UNAIDED_MS,brief2.resolve);await Promise.race([task.ended,brief2.promise]);timer.cancel();if(task.
-isOver)return;const sleeper=$.process.spawn({argv:["sleep",String(HOLD_SECONDS)]});sleeper.result.catch(()=>{});await Promise.
-race([task.ended,sleeper.next().catch(()=>{})]);sleeper.return({code:null,signal:null}).catch(()=>{})}async function taskResult($,call2,task){
-for(let reads=0;reads<READS;reads++){const end=splitOutput(new TextDecoder().decode(await readBytes($,task.path)));if(end!==
+join("\n")}async function stampOf(api,path){return api.fs.stat(path).then(({mtimeMs,size})=>`${mtimeMs} ${size}`,()=>"")}var UNAIDED_MS=2e3;var HOLD_SECONDS=1140;var READS=20;async function runCommand(api,call2,next){if(call2.task)return taskResult(
+api,call2,call2.task);const{hostId="",run:run2,input}=call2;const{awaitedTasks,outside}=run2.plugin;const ended=Promise.
+withResolvers();awaitedTasks.set(hostId,ended.resolve);const startedAt=Date.now();const ran=await next();const{backgroundTaskId:id,
+backgroundOutputPath:path}=Object(ran.result);if(id===void 0||path===void 0){awaitedTasks.delete(hostId);return ran}const task=call2.
+task={path,ended:ended.promise,isOver:false};const stop=()=>void(task.isOver||outside(()=>api.tool.stopTask(id)).catch(()=>{}).
+then(()=>ended.resolve()));const timer=typeof input.timeout==="number"&&api.clock.after(Math.max(startedAt+input.timeout-
+Date.now(),0),stop);if(run2.cancel.signal.aborted)stop();run2.cancel.signal.addEventListener("abort",stop);void task.ended.
+then(()=>{task.isOver=true;if(timer)timer.cancel();run2.cancel.signal.removeEventListener("abort",stop)});await hold(api,
+task);return task.isOver?taskResult(api,call2,task):ran}async function hold(api,task){const brief2=Promise.withResolvers();
+const timer=api.clock.after(UNAIDED_MS,brief2.resolve);await Promise.race([task.ended,brief2.promise]);timer.cancel();if(task.
+isOver)return;const sleeper=api.programs.spawn(["sleep",String(HOLD_SECONDS)]);sleeper.result.catch(()=>{});await Promise.
+race([task.ended,sleeper.next().catch(()=>{})]);sleeper.return({code:null,signal:null}).catch(()=>{})}async function taskResult(api,call2,task){
+for(let reads=0;reads<READS;reads++){const end=splitOutput(new TextDecoder().decode(await readBytes(api,task.path)));if(end!==
 void 0){const{output:stdout,exitCode}=end;call2.task={...task,isRead:true,exitCode};const note=exitCode===void 0?"Stoppe\
 d before its end":`Exit code ${exitCode}`;return{result:{stdout,stderr:"",interrupted:false,...exitCode!==0&&{returnCodeInterpretation:note}}}}
-await $.clock.sleep(25)}throw new Error("Claude Code did not say how the command ended, so it may still be running.")}var strictDecoder=()=>Reflect.construct(TextDecoder,["utf-8",{fatal:true}]);var CLOCK_SLACK_MS=20;var LABEL=/^\[(?:Audio from (.+?)|Resource from (.+?) at (.*?))\] /;var SAVED_MEDIA=/^Binary content \((.*), [^,]+\) saved to (.+)$/;
-async function readSaved($,path,stem,startedAt){const prefix=`${await resultsFolder($)}/${stem}-`;const isNamed=path.startsWith(
-prefix)&&/^(\d+-)?[a-z\d]+\.[a-z\d]+$/i.test(path.slice(prefix.length));const file2=isNamed?await $.fs.stat(path).catch(
-()=>void 0):void 0;if(file2?.kind!=="file"||file2.isLink||file2.mtimeMs<startedAt-CLOCK_SLACK_MS){throw new Error("The r\
-esult is a note that names no file saved for this call, so it was not followed.")}return readBytes($,path)}async function withResources($,tool,ran,startedAt){
+await api.clock.sleep(25)}throw new Error("Claude Code did not say how the command ended, so it may still be running.")}var strictDecoder=()=>Reflect.construct(TextDecoder,["utf-8",{fatal:true}]);var CLOCK_SLACK_MS=20;var LABEL=/^\[(?:Audio from (.+?)|Resource from (.+?) at (.*?))\] /;var SAVED_MEDIA=/^Binary content \((.*), [^,]+\) saved to (.+)$/;
+async function readSaved(api,path,stem,startedAt){const prefix=`${await resultsFolder(api)}/${stem}-`;const isNamed=path.
+startsWith(prefix)&&/^(\d+-)?[a-z\d]+\.[a-z\d]+$/i.test(path.slice(prefix.length));const file2=isNamed?await api.fs.stat(
+path).catch(()=>void 0):void 0;if(file2?.kind!=="file"||file2.isLink||file2.mtimeMs<startedAt-CLOCK_SLACK_MS){throw new Error(
+"The result is a note that names no file saved for this call, so it was not followed.")}return readBytes(api,path)}async function withResources(api,tool,ran,startedAt){
 const server=serverOf(tool);if(server===void 0||!Array.isArray(ran.result)||ran.isError)return ran;const restore2=async block=>{
 const[label,audioFrom,resourceFrom,uri]=LABEL.exec(block.text??"")??[];if(label===void 0||spelled(audioFrom??resourceFrom??
 "")!==server)return[block];const text=block.text?.slice(label.length)??"";const[,mimeType,path]=SAVED_MEDIA.exec(text)??
-[];if(path===void 0)return text===""?[]:[{type:"text",text}];const data=(await readSaved($,path,`mcp-${server}-blob`,startedAt)).
+[];if(path===void 0)return text===""?[]:[{type:"text",text}];const data=(await readSaved(api,path,`mcp-${server}-blob`,startedAt)).
 toBase64();return[uri===void 0?{type:"audio",data,mimeType}:{type:"resource",resource:{uri,mimeType,blob:data}}]};return{
 result:(await Promise.all(ran.result.map(restore2))).flat(),context:ran.context}}var REFUSED_FOR_SIZE=/^(<tool_use_error>)?(File|Notebook) content \(.*exceeds maximum allowed (size|tokens)/;var SPILL_NOTE=/^Error: result \([\d,]+ characters.*?\) exceeds maximum allowed tokens\. (?:Output has been saved to (.+)\.\nFormat: (.*))?/;
 var isRefusedForSize=ran=>REFUSED_FOR_SIZE.test(ran.text??"");var isSpillNote=result2=>typeof result2==="string"&&SPILL_NOTE.
-test(result2);async function makeWhole($,call2,ran,startedAt){try{let result2;if(call2.tool==="Read")result2=await wholeFile(
-$,call2,ran);else if(ran.deny!==void 0||ran.isError)return ran;else if(call2.tool==="Bash")result2=await wholeOutput($,ran.
-result);else if(isSpillNote(ran.result))result2=await wholeMcpResult($,call2.tool,String(ran.result),startedAt);return result2===
+test(result2);async function makeWhole(api,call2,ran,startedAt){try{let result2;if(call2.tool==="Read")result2=await wholeFile(
+api,call2,ran);else if(ran.deny!==void 0||ran.isError)return ran;else if(call2.tool==="Bash")result2=await wholeOutput(api,
+ran.result);else if(isSpillNote(ran.result))result2=await wholeMcpResult(api,call2.tool,String(ran.result),startedAt);return result2===
 void 0?ran:{result:result2,context:ran.context}}catch(error){return{deny:messageOf(error)}}}function wasCut(call2,ran){if(ran.
 deny!==void 0)return false;if(ran.isError)return isRefusedForSize(ran);const read=ran.result;if(read.type!=="text")return[
 "notebook","file_unchanged"].includes(read.type);const{truncatedByTokenCap,startLine,numLines,totalLines}=read.file;return truncatedByTokenCap===
-true||call2.limit===void 0&&Math.max(startLine,1)-1+numLines<totalLines}async function wholeFile($,call2,ran){if(!wasCut(
-call2,ran))return void 0;const path=String(call2.file_path);const bytes=await readBytes($,path);let text;try{text=strictDecoder().
+true||call2.limit===void 0&&Math.max(startLine,1)-1+numLines<totalLines}async function wholeFile(api,call2,ran){if(!wasCut(
+call2,ran))return void 0;const path=String(call2.file_path);const bytes=await readBytes(api,path);let text;try{text=strictDecoder().
 decode(bytes)}catch{throw new Error(NOT_TEXT)}const content=asRead(text,call2.offset,call2.limit);const lines=of=>of.split(
 "\n").length;return{type:"text",file:{filePath:path,content,numLines:lines(content),startLine:Number(call2.offset??1),totalLines:lines(
-text)}}}async function wholeOutput($,result2){const{persistedOutputPath,persistedOutputSize,stdoutHoldsOutputEnd:_,...rest}=result2;
-if(persistedOutputPath===void 0)return void 0;const bytes=await readBytes($,persistedOutputPath);if(bytes.length<(persistedOutputSize??
+text)}}}async function wholeOutput(api,result2){const{persistedOutputPath,persistedOutputSize,stdoutHoldsOutputEnd:_,...rest}=result2;
+if(persistedOutputPath===void 0)return void 0;const bytes=await readBytes(api,persistedOutputPath);if(bytes.length<(persistedOutputSize??
 0))throw new Error("Claude Code kept only part of the output. Send it to a file, and go through that with lines(path).");
-return{...rest,stdout:new TextDecoder().decode(bytes).trimEnd()}}async function wholeMcpResult($,tool,note,startedAt){const name=splitName(
-tool);const[,path="",format=""]=SPILL_NOTE.exec(note)??[];const text=new TextDecoder().decode(await readSaved($,path,`mc\
-p-${name?.server}-${name?.tool}`,startedAt));if(format.startsWith("JSON array"))return JSON.parse(text);return format.startsWith(
-"JSON")?text:[{type:"text",text}]}var wantsLines=call2=>call2.tool==="Read"&&"$lines"in call2.input;async function readPiece($,call2,allowed,ran){if(ran.deny!==
-void 0||ran.isError&&!isRefusedForSize(ran))return ran;if((allowed.offset??allowed.limit)!==void 0)return{deny:"A hook a\
-llows only a part of this file."};if(["image","pdf","parts"].includes(ran.result?.type))return{deny:"It is not text."};const filePath=String(
-allowed.file_path);const input=JSON.stringify({...Object(call2.input.$lines),path:filePath});const output2={stdout:"",stderr:""};
-try{const reader=$.process.spawn({argv:[call2.run.plugin.binary.found?.path??"","lines"],input});for await(const{stream,
-text}of reader)output2[stream]+=text;if((await reader.result).code!==0)return{deny:output2.stderr.replace("codemode: ","").
-trim()}}catch(error){return{deny:messageOf(error)}}call2.nextPiece=output2.stdout.slice(0,output2.stdout.indexOf("\n")+1);
-const content=output2.stdout.slice(call2.nextPiece.length);const numLines=content.split("\n").length;const file2={filePath,
-content,numLines,startLine:1,totalLines:numLines};return{result:{type:"text",file:file2},context:ran.context}}function withNextPiece({
-nextPiece},answer){if(answer.state!=="done")return answer;return nextPiece?{...answer,text:nextPiece+answer.text}:failed(
-"A hook changed or answered this Read.")}async function withCopy(calls2,path,content,change){const[first]=calls2;if(!first)return change();const{recording}=first.
+return{...rest,stdout:new TextDecoder().decode(bytes).trimEnd()}}async function wholeMcpResult(api,tool,note,startedAt){
+const name=splitName(tool);const[,path="",format=""]=SPILL_NOTE.exec(note)??[];const text=new TextDecoder().decode(await readSaved(
+api,path,`mcp-${name?.server}-${name?.tool}`,startedAt));if(format.startsWith("JSON array"))return JSON.parse(text);return format.
+startsWith("JSON")?text:[{type:"text",text}]}var wantsLines=call2=>call2.tool==="Read"&&"$lines"in call2.input;async function readPiece(api,call2,allowed,ran){if(ran.
+deny!==void 0||ran.isError&&!isRefusedForSize(ran))return ran;if((allowed.offset??allowed.limit)!==void 0)return{deny:"A\
+ hook allows only a part of this file."};if(["image","pdf","parts"].includes(ran.result?.type))return{deny:"It is not te\
+xt."};const filePath=String(allowed.file_path);const input=JSON.stringify({...Object(call2.input.$lines),path:filePath});
+let piece;try{piece=await helper(api,call2.run.plugin.binary,["lines"],input)}catch(error){return{deny:messageOf(error)}}
+call2.nextPiece=piece.slice(0,piece.indexOf("\n")+1);const content=piece.slice(call2.nextPiece.length);const numLines=content.
+split("\n").length;const file2={filePath,content,numLines,startLine:1,totalLines:numLines};return{result:{type:"text",file:file2},
+context:ran.context}}function withNextPiece({nextPiece},answer){if(answer.state!=="done")return answer;return nextPiece?
+{...answer,text:nextPiece+answer.text}:failed("A hook changed or answered this Read.")}async function withCopy(calls2,path,content,change){const[first]=calls2;if(!first)return change();const{recording}=first.
 run;if(!first.original){for(const call2 of calls2)call2.isCopied=true;await recording.undo({before:{path,calls:calls2.map(
 ({id})=>id)}}).catch(()=>{});return change()}const isAsSent=calls2.some(({original,sent})=>original?.path===path&&sent.content===
 content);const restored=restore(first.run,path,isAsSent,change);first.run.restores.push(restored);return restored}async function restore({
@@ -322,47 +342,47 @@ readByScripts.has(path))){throw new Error(`${path} was changed by another call a
 se that change. Await each change to a file before the Read for the next.`)}const running=Promise.withResolvers();changedFiles.
 set(path,{endedAt:0,running:running.promise});const ran=await next().catch(error=>({deny:String(error)}));if(ran.deny===
 void 0&&!ran.isError)changedFiles.set(path,{endedAt:Date.now(),content:contentToKeep(call2)});else if(last)changedFiles.
-set(path,last);else changedFiles.delete(path);running.resolve();return ran}async function contentToWrite($,{run:run2,guard},path,content){const{readByScripts}=run2.plugin.conversation;if(guard){const file2=await $.
-fs.stat(path).catch(()=>void 0);if(file2&&file2.mtimeMs>guard.since)throw new Error(`${path} ${guard.refusal}`);if(guard.
-wasRead)readByScripts.add(path)}if(!readByScripts.has(path))return content;const bytes=await readBytes($,path).catch(()=>void 0);
-const current=bytes&&new TextDecoder().decode(bytes);if(bytes===void 0||current===void 0)return content;const isUtf16=bytes[0]===
-255&&bytes[1]===254;const hasBom=bytes[0]===239&&bytes[1]===187&&bytes[2]===191&&!content.startsWith("\uFEFF");return(hasBom?
-"\uFEFF":"")+withLineEndingsOf(isUtf16?current.replaceAll("\0",""):current,content,path)}function withLineEndingsOf(current,content,path){
+set(path,last);else changedFiles.delete(path);running.resolve();return ran}async function contentToWrite(api,{run:run2,guard},path,content){const{readByScripts}=run2.plugin.conversation;if(guard){
+const file2=await api.fs.stat(path).catch(()=>void 0);if(file2&&file2.mtimeMs>guard.since)throw new Error(`${path} ${guard.
+refusal}`);if(guard.wasRead)readByScripts.add(path)}if(!readByScripts.has(path))return content;const bytes=await readBytes(
+api,path).catch(()=>void 0);const current=bytes&&new TextDecoder().decode(bytes);if(bytes===void 0||current===void 0)return content;
+const isUtf16=bytes[0]===255&&bytes[1]===254;const hasBom=bytes[0]===239&&bytes[1]===187&&bytes[2]===191&&!content.startsWith(
+"\uFEFF");return(hasBom?"\uFEFF":"")+withLineEndingsOf(isUtf16?current.replaceAll("\0",""):current,content,path)}function withLineEndingsOf(current,content,path){
 if(!current.includes("\r\n"))return content;if(!/(?<!\r)\n/.test(current))return content.replace(/\r?\n/g,"\r\n");if(content.
 includes("\r\n"))return content;throw new Error(`${path} mixes CRLF and LF, and Read gave it all as LF, so this Write wo\
 uld change its line endings. Use Edit, which keeps them.`)}function setWaiting(call2,isWaiting){if(call2.isWaiting===isWaiting)return;call2.isWaiting=isWaiting;if(isWaiting)call2.
-answered=Promise.withResolvers();else call2.answered?.resolve();call2.run.watcher.onCall(call2)}async function onNestedWrite($,call2,write,next){
+answered=Promise.withResolvers();else call2.answered?.resolve();call2.run.watcher.onCall(call2)}async function onNestedWrite(api,call2,write,next){
 if(call2.original||typeof write.file_path!=="string"||typeof write.content!=="string")return next(write.content);call2.path=
-await absolutePath($,write.file_path);let content;try{content=await contentToWrite($,call2,call2.path,write.content)}catch(error){
+await absolutePath(api,write.file_path);let content;try{content=await contentToWrite(api,call2,call2.path,write.content)}catch(error){
 call2.ownAnswer=failed(messageOf(error));return{deny:messageOf(error)}}call2.sent={...call2.sent,content};return next(content)}
-async function onNestedRun($,agent,calls2,allowed,next){const[call2]=calls2.length===1?calls2:[];const given=filePathOf(
-allowed.tool,allowed);const path=given&&await absolutePath($,given);const startedAt=Date.now();const run2=()=>{for(const each of calls2)
+async function onNestedRun(api,agent,calls2,allowed,next){const[call2]=calls2.length===1?calls2:[];const given=filePathOf(
+allowed.tool,allowed);const path=given&&await absolutePath(api,given);const startedAt=Date.now();const run2=()=>{for(const each of calls2)
 each.mayHaveRun=true;return next()};const changers=call2?calls2:[...agent.openCalls].filter(({tool})=>tool===allowed.tool);
 const start2=path&&allowed.tool!=="Read"?()=>withCopy(changers,path,allowed.content,run2):run2;if(call2===void 0)return makeWhole(
-$,{...allowed,file_path:path},await start2(),startedAt);setWaiting(call2,false);call2.path=path;const{cutReads}=agent;let ran;
-let isOutdated;try{isOutdated=path!==void 0&&cutReads.has(path)&&cutReads.get(path)!==await stampOf($,path);if(call2.tool===
-"Write"&&isOutdated)throw new Error(`${path} has been modified since it was read. Read it again before you write it.`);ran=
-await(path?inTurn(call2,path,start2):isAwaited(call2)?runCommand($,call2,start2):start2())}catch(error){call2.ownAnswer=
-(call2.mayHaveRun?unknown:failed)(messageOf(error));return{deny:messageOf(error)}}if(call2.tool==="Bash"&&allowed.run_in_background!==
-true&&call2.run.agent.id===void 0)call2.folder=await call2.run.plugin.outside(()=>$.session.cwd());call2.isReadOnly||=ran.
-isReadOnly===true&&allowed.tool!=="Agent";if(path&&call2.tool==="Read"&&wasCut(allowed,ran))cutReads.set(path,await stampOf(
-$,path));else if(path&&cutReads.has(path)&&allowed.limit===void 0&&ran.deny===void 0&&!ran.isError){if(call2.tool!=="Edi\
-t")cutReads.delete(path);else if(!isOutdated)cutReads.set(path,await stampOf($,path))}const input={...allowed,file_path:path};
-const whole=await(wantsLines(call2)?readPiece($,call2,input,ran):makeWhole($,input,ran,startedAt));if(whole!==ran&&whole.
-deny!==void 0)call2.ownAnswer=(call2.tool==="Read"?failed:unknown)(whole.deny);return whole}function followCalls(on,plugin){on("tool.call",{tool:"Write",tool_use_id:/^toolu_plugin_agent_/},($,e,next)=>{if(next.origin.
+api,{...allowed,file_path:path},await start2(),startedAt);setWaiting(call2,false);call2.path=path;const{cutReads}=agent;
+let ran;let isOutdated;try{isOutdated=path!==void 0&&cutReads.has(path)&&cutReads.get(path)!==await stampOf(api,path);if(call2.
+tool==="Write"&&isOutdated)throw new Error(`${path} has been modified since it was read. Read it again before you write \
+it.`);ran=await(path?inTurn(call2,path,start2):isAwaited(call2)?runCommand(api,call2,start2):start2())}catch(error){call2.
+ownAnswer=(call2.mayHaveRun?unknown:failed)(messageOf(error));return{deny:messageOf(error)}}if(call2.tool==="Bash"&&allowed.
+run_in_background!==true&&call2.run.agent.id===void 0)call2.folder=await call2.run.plugin.outside(()=>api.session.cwd());
+call2.isReadOnly||=ran.isReadOnly===true&&allowed.tool!=="Agent";if(path&&call2.tool==="Read"&&wasCut(allowed,ran))cutReads.
+set(path,await stampOf(api,path));else if(path&&cutReads.has(path)&&allowed.limit===void 0&&ran.deny===void 0&&!ran.isError){
+if(call2.tool!=="Edit")cutReads.delete(path);else if(!isOutdated)cutReads.set(path,await stampOf(api,path))}const input={
+...allowed,file_path:path};const whole=await(wantsLines(call2)?readPiece(api,call2,input,ran):makeWhole(api,input,ran,startedAt));
+if(whole!==ran&&whole.deny!==void 0)call2.ownAnswer=(call2.tool==="Read"?failed:unknown)(whole.deny);return whole}function followCalls(on,plugin){on("tool.call",{tool:"Write",tool_use_id:/^toolu_plugin_agent_/},($,e,next)=>{if(next.origin.
 plugin!=="codemode")return next(e);const agent=agentOf(plugin,e.agentId);const[call2]=[identify(agent,e.tool_use_id,e.tool,
-e)??callsLike(agent,e.tool,e).map(like=>({...like}))].flat();return call2?onNestedWrite($,call2,e,content=>next({...e,content})):
-next(e)}).catch(($,e,next)=>next.called?next(e):{deny:"codemode could not check this Write against the file."});on("tool\
-.call",{tool:/^(Edit|NotebookEdit|Bash)$/,tool_use_id:/^toolu_plugin_agent_/},($,e,next)=>{if(next.origin.plugin==="code\
-mode")identify(agentOf(plugin,e.agentId),e.tool_use_id,e.tool,e);return next(e)});on("tool.run",{tool_use_id:/^toolu_plugin_agent_/},
+e)??callsLike(agent,e.tool,e).map(like=>({...like}))].flat();return call2?onNestedWrite(apiOf($),call2,e,content=>next({
+...e,content})):next(e)}).catch(($,e,next)=>next.called?next(e):{deny:"codemode could not check this Write against the f\
+ile."});on("tool.call",{tool:/^(Edit|NotebookEdit|Bash)$/,tool_use_id:/^toolu_plugin_agent_/},($,e,next)=>{if(next.origin.
+plugin==="codemode")identify(agentOf(plugin,e.agentId),e.tool_use_id,e.tool,e);return next(e)});on("tool.run",{tool_use_id:/^toolu_plugin_agent_/},
 ($,e,next)=>{if(next.origin.plugin!=="codemode")return next(e);const agent=agentOf(plugin,e.agentId);const call2=identify(
-agent,e.tool_use_id,e.tool,e);return onNestedRun($,agent,call2?[call2]:callsLike(agent,e.tool,e),e,()=>next(e))}).catch(
-($,e,next)=>next.origin.plugin==="codemode"?{deny:"codemode could not make sure that this result is whole."}:next(e));on(
-"tool.check",{tool:"Bash",isReadOnly:true,input:{run_in_background:true}},($,e,next)=>{const isOurs=next.origin.plugin===
+agent,e.tool_use_id,e.tool,e);return onNestedRun(apiOf($),agent,call2?[call2]:callsLike(agent,e.tool,e),e,()=>next(e))}).
+catch(($,e,next)=>next.origin.plugin==="codemode"?{deny:"codemode could not make sure that this result is whole."}:next(
+e));on("tool.check",{tool:"Bash",isReadOnly:true,input:{run_in_background:true}},($,e,next)=>{const isOurs=next.origin.plugin===
 "codemode"&&e.tool_use_id!==void 0;const call2=isOurs?identify(agentOf(plugin,e.agentId),e.tool_use_id,e.tool,Object(e.input)):
 void 0;if(call2?.command?.isTemplate)call2.isReadOnly=true;return next(e)});on("prompt.attachment",{type:"edited_text_fi\
-le"},async($,e,next)=>{const{text}=await next(e);return{text:text&&await changeNote($,plugin,e.agentId,text)}});on("clas\
-sic.PermissionRequest",async($,e,next)=>{const agent=agentOf(plugin,e.agent_id);const calls2=agent.hasApprover?callsLike(
+le"},async($,e,next)=>{const{text}=await next(e);return{text:text&&await changeNote(apiOf($),plugin,e.agentId,text)}});on(
+"classic.PermissionRequest",async($,e,next)=>{const agent=agentOf(plugin,e.agent_id);const calls2=agent.hasApprover?callsLike(
 agent,e.tool_name,Object(e.tool_input)):[];for(const call2 of calls2)setWaiting(call2,true);const answered=await next(e);
 if(calls2[0]&&!calls2[1])calls2[0].isHookDenied=answered.decision?.behavior==="deny";const decision=next.origin.plugin===
 "codemode"&&Object.keys(answered).length===0&&settle(agent,e);return decision?{decision}:answered})}var TAKEN="<codemode-command/>";function takeNotices(on,{awaitedTasks}){const marked=text=>withNotices(text,id=>awaitedTasks.
@@ -374,14 +394,14 @@ e.text);return isAllTaken(text)&&e.turnId===void 0?{drop:"a script's command has
 const text=marked(e.text);return isAllTaken(text)?{text:null}:next({...e,text})});on("ui.render",{component:"UserMessage",
 props:{text:"<codemode-command/>"}},($,e)=>{const{Box}=$.ui.resolve(e);return h(Box,null)})}function startOutside(){const jobs=[];let wake=Promise.withResolvers();void(async()=>{for(;;){await wake.promise;wake=Promise.
 withResolvers();for(const job of jobs.splice(0))job()}})();return job=>new Promise(resolve=>{jobs.push(()=>resolve(Promise.
-resolve().then(job)));wake.resolve()})}async function settingsProblems($,plugin){const[plan,misplaced]=await Promise.all([exposure($,plugin),misplacedOptions($)]);
-return{errors:plan.errors,warnings:[...plugin.settings.problems,...plan.warnings,...misplaced]}}async function misplacedOptions($){
-const configs=await $.settings.read({key:"pluginConfigs"})??{};const keys=Object.keys(configs).filter(key=>/^codemode(@|$)/.
-test(key));if(keys.length===0)return[];const source=(await dataFolder($).catch(()=>"")).replace(/^.*\/codemode-/,"");if(source===
+resolve().then(job)));wake.resolve()})}async function settingsProblems(api,plugin){const[plan,misplaced]=await Promise.all([exposure(api,plugin),misplacedOptions(
+api)]);return{errors:plan.errors,warnings:[...plugin.settings.problems,...plan.warnings,...misplaced]}}async function misplacedOptions(api){
+const configs=await api.setting("pluginConfigs")??{};const keys=Object.keys(configs).filter(key=>/^codemode(@|$)/.test(key));
+if(keys.length===0)return[];const source=(await dataFolder(api).catch(()=>"")).replace(/^.*\/codemode-/,"");if(source===
 "")return[];const read=source==="inline"?["codemode","codemode@inline"]:[`codemode@${source}`];return keys.filter(key=>!read.
 includes(key)).map(key=>`The options under pluginConfigs["${key}"] are ignored. This copy of the plugin reads pluginConf\
-igs["${read[0]}"].`)}async function showProblems($,plugin){const{errors,warnings}=await settingsProblems($,plugin);for(const problem of[
-...errors,...warnings].filter(text=>!plugin.shownProblems.has(text))){plugin.shownProblems.add(problem);$.ui.log(problem)}}var LINE_UNITS=7*RESULT_BYTES;var isRecord=value=>typeof value==="object"&&value!==null&&!Array.isArray(value);var isText=value=>typeof value===
+igs["${read[0]}"].`)}async function showProblems(api,plugin){const{errors,warnings}=await settingsProblems(api,plugin);for(const problem of[
+...errors,...warnings].filter(text=>!plugin.shownProblems.has(text))){plugin.shownProblems.add(problem);api.ui.log(problem)}}var LINE_UNITS=7*RESULT_BYTES;var isRecord=value=>typeof value==="object"&&value!==null&&!Array.isArray(value);var isText=value=>typeof value===
 "string";var isTextOrNull=value=>value===null||isText(value);var isPid=value=>Number.isInteger(value)&&Number(value)>1&&
 Number(value)<2**31;var isCall=body=>isRecord(body)&&Number.isInteger(body.id)&&isText(body.tool)&&isRecord(body.input);
 var CHECKS={listening:body=>isRecord(body)&&isText(body.socket)&&isTextOrNull(body.folder)&&Number.isInteger(body.timeout)&&
@@ -400,40 +420,39 @@ this.#onFault=onFault}open(post2){this.#post=post2;void this.#drain()}send(messa
 `;void this.#drain()}async#drain(){const post2=this.#post;if(this.#isBusy||post2===void 0)return;this.#isBusy=true;try{while(this.#waiting!==
 ""){const stream=this.#waiting;this.#waiting="";for(const body of bodies(stream,BODY_UNITS))await post2(body)}this.#isBusy=
 false}catch(error){this.#onFault(error)}}};var GRACE_MS=2e3;var TICK_MS=250;function setDialogOpen(dialogs,isOpen){if(isOpen===dialogs.isOpen)return;for(const outbox of dialogs.
-children)outbox.send({paused:isOpen});Object.assign(dialogs,{isOpen,closedAt:Date.now()})}async function runChild($,plugin,binary,request,onEvent2){
+children)outbox.send({paused:isOpen});Object.assign(dialogs,{isOpen,closedAt:Date.now()})}async function runChild(api,plugin,binary,request,onEvent2){
 const{dialogs}=plugin;const broken2=Promise.withResolvers();let isOver=false;let hasExited=false;const outbox=new Outbox(
-error=>{if(!isOver)$.clock.after(TICK_MS,()=>broken2.reject(new Error(`its socket cannot be reached, which a web-fetch p\
-olicy can cause (${messageOf(error)})`)))});let listening;let spentMs=0;const checkDeadline=()=>{spentMs+=dialogs.isOpen?
+error=>{if(!isOver)api.clock.after(TICK_MS,()=>broken2.reject(new Error(`its socket cannot be reached, which a web-fetch\
+ policy can cause (${messageOf(error)})`)))});let listening;let spentMs=0;const checkDeadline=()=>{spentMs+=dialogs.isOpen?
 0:TICK_MS;const limitMs=Math.min(listening?.timeout??request.limits.timeoutSeconds*1e3,MAX_TIMEOUT_MS);if(spentMs>limitMs+
-GRACE_MS)broken2.reject(new Error(`it did not report by its time limit of ${limitMs/1e3} s`))};const child=$.process.spawn(
-{argv:[binary,"serve"],input:toJson(request)});child.result.catch(()=>{});const listen=async()=>{const reader=new EventReader;
-let complaints="";for(;;){const piece=await child.next();hasExited=piece.done===true;if(piece.done)throw new Error(`it e\
-nded with ${piece.value.signal??`code ${piece.value.code}`}${complaints&&`: ${excerpt(complaints.trim(),300)}`}`);if(piece.
-value.stream==="stderr"){complaints=(complaints+piece.value.text).slice(-300);$.ui.log(piece.value.text,{to:"debug"});continue}
-for(const event of reader.read(piece.value.text)){if(isOver)throw new Error("the run is over");if("done"in event)return event.
-done;if(listening)onEvent2(event,outbox);else if(!("listening"in event)||event.listening.version!==PROTOCOL_VERSION)throw new Error(
-"it speaks another protocol");else{const{socket}=listening=event.listening;outbox.open(body=>post($,socket,request.token,
-body))}}}};dialogs.children.add(outbox);if(dialogs.isOpen)outbox.send({paused:true});const report=listen();const watchdog=$.
-clock.every(TICK_MS,checkDeadline);try{return await Promise.race([report,broken2.promise])}catch(error){plugin.binary.found=
-void 0;if(listening)await clearUp($,listening,hasExited);throw error}finally{isOver=true;dialogs.children.delete(outbox);
-watchdog.cancel();child.return({code:null,signal:null}).catch(()=>{})}}async function post($,socketPath,token,body){const response=await $.
-http.fetch("http://localhost/",{method:"POST",socketPath,headers:{authorization:token},body});if(!response.ok)throw new Error(
-`status ${response.status}`)}async function clearUp($,{pid,socket,folder},hasExited){if(!hasExited)await $.process.run([
-"/bin/sh","-c",`kill -9 ${pid}`]).catch(()=>{});for(const path of folder===null?[]:[socket,folder])await $.fs.remove(path).
-catch(()=>{})}var PAUSES_MS=[1e3,2e3,4e3,8e3,16e3];async function askModel($,call2){const answer=await answerTo($,call2).catch(error=>denied(
-messageOf(error)));return{answer:answer&&{...answer,readOnly:true},feedback:[]}}async function answerTo($,call2){const{input,
-run:run2}=call2;const{signal}=run2.cancel;const most=run2.plugin.settings.maxModelCalls;const prompt=String(input.prompt);
-const system=input.system?String(input.system):void 0;let schema=input.schema;if(most===0)return denied("the user has tu\
-rned it off with the maxModelCalls setting.");if(prompt.length+(system?.length??0)>ASK_CHARS)return denied(`it passes th\
-e limit of ${ASK_CHARS} characters. Ask about one part at a time.`);if(++run2.modelCalls>most)return denied(`a script ma\
-y make ${most} model calls. Put several items in each, or raise the maxModelCalls setting.`);const model=String(input.model??
-(await $.env.get("ANTHROPIC_SMALL_FAST_MODEL")||"haiku"));for(const pauses=[...PAUSES_MS];!signal.aborted;){const reply2=await $.
-model.complete({model,prompt,system,schema,maxTokens:ASK_REPLY_TOKENS},{signal});const{input_tokens,output_tokens,cache_read_input_tokens,
+GRACE_MS)broken2.reject(new Error(`it did not report by its time limit of ${limitMs/1e3} s`))};const child=api.programs.
+spawn([binary,"serve"],toJson(request));child.result.catch(()=>{});const listen=async()=>{const reader=new EventReader;let complaints="";
+for(;;){const piece=await child.next();hasExited=piece.done===true;if(piece.done)throw new Error(`it ended with ${piece.
+value.signal??`code ${piece.value.code}`}${complaints&&`: ${excerpt(complaints.trim(),300)}`}`);if(piece.value.stream===
+"stderr"){complaints=(complaints+piece.value.text).slice(-300);api.ui.log(piece.value.text,{to:"debug"});continue}for(const event of reader.
+read(piece.value.text)){if(isOver)throw new Error("the run is over");if("done"in event)return event.done;if(listening)onEvent2(
+event,outbox);else if(!("listening"in event)||event.listening.version!==PROTOCOL_VERSION)throw new Error("it speaks anot\
+her protocol");else{const{socket}=listening=event.listening;outbox.open(body=>post(api,socket,request.token,body))}}}};dialogs.
+children.add(outbox);if(dialogs.isOpen)outbox.send({paused:true});const report=listen();const watchdog=api.clock.every(TICK_MS,
+checkDeadline);try{return await Promise.race([report,broken2.promise])}catch(error){plugin.binary.found=void 0;if(listening)
+await clearUp(api,listening,hasExited);throw error}finally{isOver=true;dialogs.children.delete(outbox);watchdog.cancel();
+child.return({code:null,signal:null}).catch(()=>{})}}async function post(api,socketPath,token,body){const response=await api.
+post(socketPath,token,body);if(!response.ok)throw new Error(`status ${response.status}`)}async function clearUp(api,{pid,
+socket,folder},hasExited){if(!hasExited)await api.programs.run(["/bin/sh","-c",`kill -9 ${pid}`]).catch(()=>{});for(const path of folder===
+null?[]:[socket,folder])await api.fs.remove(path).catch(()=>{})}var PAUSES_MS=[1e3,2e3,4e3,8e3,16e3];async function askModel(api,call2){const answer=await answerTo(api,call2).catch(error=>denied(
+messageOf(error)));return{answer:answer&&{...answer,readOnly:true},feedback:[]}}async function answerTo(api,call2){const{
+input,run:run2}=call2;const{signal}=run2.cancel;const most=run2.plugin.settings.maxModelCalls;const prompt=String(input.
+prompt);const system=input.system?String(input.system):void 0;let schema=input.schema;if(most===0)return denied("the use\
+r has turned it off with the maxModelCalls setting.");if(prompt.length+(system?.length??0)>ASK_CHARS)return denied(`it p\
+asses the limit of ${ASK_CHARS} characters. Ask about one part at a time.`);if(++run2.modelCalls>most)return denied(`a s\
+cript may make ${most} model calls. Put several items in each, or raise the maxModelCalls setting.`);const model=String(
+input.model??(await api.env.smallModel()||"haiku"));for(const pauses=[...PAUSES_MS];!signal.aborted;){const reply2=await api.
+complete({model,prompt,system,schema,maxTokens:ASK_REPLY_TOKENS},signal);const{input_tokens,output_tokens,cache_read_input_tokens,
 cache_creation_input_tokens}=reply2.usage;call2.tokens=input_tokens+output_tokens+cache_read_input_tokens+cache_creation_input_tokens;
 if(output_tokens>=ASK_REPLY_TOKENS)return failed(`the reply was cut at ${ASK_REPLY_TOKENS} tokens. Ask for less.`);if(reply2.
 isAnswered)return done(reply2.text);if(reply2.reason==="aborted")break;if(reply2.reason==="empty-reply")return failed("t\
 he model gave no text.");if(reply2.status===400&&schema)schema=void 0;else if(/rate_limit|overloaded/.test(reply2.error)&&
-pauses.length>0)await $.clock.sleep(Number(pauses.shift())*(1+Math.random()/4));else return failed(`${reply2.model??model}\
+pauses.length>0)await api.clock.sleep(Number(pauses.shift())*(1+Math.random()/4));else return failed(`${reply2.model??model}\
  gave ${reply2.error} (status ${reply2.status}).`)}return signal.aborted?void 0:failed("the request was cut short.")}var SHELL_COMPLAINT=/^(\S*sh: (eval: )?\S+ \d+ ?: |\(eval\):)/m;function fromExit({command},output2,exitCode){const hasComplained=program=>output2.
 startsWith(`${program}: `)||output2.includes(`
 ${program}: `);const unless=exitCode===1?command?.excusedUnless:void 0;const isExcused=unless&&!SHELL_COMPLAINT.test(output2)&&
@@ -501,124 +520,124 @@ id} (${call2.tool})`}, so the script was stopped.`;if(words)return{reason:`The u
 endsTurn:false};if(words==="")return{reason:`The user declined ${stopped} Wait for them to say how to proceed.`,endsTurn:true};
 const{isOpen,closedAt}=call2.run.plugin.dialogs;const mayHaveAsked=call2.isWaiting||isOpen||closedAt>call2.startedAt;if(!mayHaveAsked||
 call2.mayHaveRun||call2.ownAnswer||call2.isHookDenied||isAutomatic(refusal2))return void 0;return{reason:`The user may h\
-ave declined ${stopped} The refusal reads: ${refusal2}`,endsTurn:false}}async function checkedCall($,call2){if(call2.tool==="Agent")call2.sent={run_in_background:false,...call2.input};if(wantsLines(
-call2))call2.sent={file_path:call2.input.file_path};try{const outcome=outcomeOf(call2,await withResources($,call2.tool,await callAndRetry(
-$,call2),call2.startedAt));if(outcome.answer?.state==="done"&&call2.tool==="Read"&&call2.path!==void 0)call2.run.plugin.
-conversation.readByScripts.add(call2.path);if(wantsLines(call2))outcome.answer&&=withNextPiece(call2,outcome.answer);return outcome}catch(error){
-return{answer:(call2.mayHaveRun?unknown:denied)(messageOf(error)),feedback:[]}}}async function callAndRetry($,call2){if(call2.
-tool==="Bash")return callCommand($,call2,()=>callAsAgent($,call2));const ran=await callAsAgent($,call2);const{path="",run:run2}=call2;
-const wasRead=run2.agent.cutReads.has(path)||call2.guard?.wasRead;if(ran.deny!==void 0||!(call2.tool==="Write"&&wasRead&&
-wantsReadFirst(ran)))return ran;const read=await callAsAgent($,{...call2,tool:"Read",sent:{file_path:path,limit:1}});if(read.
-deny!==void 0)return read;const stop=read.context?.find(isHookStop);return stop===void 0?callAsAgent($,call2):{...ran,context:[
-stop]}}async function callAsAgent($,call2){return withApproval($,call2,()=>sendOnce($,call2))}async function sendOnce($,call2){
-const{agent,cancel}=call2.run;const cut=new AbortController;const onCancel=()=>void(call2.mayHaveRun&&call2.sent.run_in_background===
-true&&call2.command?.isTemplate||cut.abort());await openCall(call2);if(cancel.signal.aborted)cut.abort();cancel.signal.addEventListener(
-"abort",onCancel);try{return await $.agent.call({tool:call2.tool,input:call2.sent,agentId:agent.id},{signal:cut.signal})}finally{
-cancel.signal.removeEventListener("abort",onCancel);closeCall(call2);if(call2.isCopied)await call2.run.recording.undo({after:call2.
-id}).catch(()=>{})}}var OLDEST_HOST="2.1.358";var TESTED="2.1.358";var sortable=version=>version.split(".",3).map(part=>part.replace(/\D.*/,
+ave declined ${stopped} The refusal reads: ${refusal2}`,endsTurn:false}}async function checkedCall(api,call2){if(call2.tool==="Agent")call2.sent={run_in_background:false,...call2.input};if(wantsLines(
+call2))call2.sent={file_path:call2.input.file_path};try{const outcome=outcomeOf(call2,await withResources(api,call2.tool,
+await callAndRetry(api,call2),call2.startedAt));if(outcome.answer?.state==="done"&&call2.tool==="Read"&&call2.path!==void 0)
+call2.run.plugin.conversation.readByScripts.add(call2.path);if(wantsLines(call2))outcome.answer&&=withNextPiece(call2,outcome.
+answer);return outcome}catch(error){return{answer:(call2.mayHaveRun?unknown:denied)(messageOf(error)),feedback:[]}}}async function callAndRetry(api,call2){
+if(call2.tool==="Bash")return callCommand(api,call2,()=>callAsAgent(api,call2));const ran=await callAsAgent(api,call2);const{
+path="",run:run2}=call2;const wasRead=run2.agent.cutReads.has(path)||call2.guard?.wasRead;if(ran.deny!==void 0||!(call2.
+tool==="Write"&&wasRead&&wantsReadFirst(ran)))return ran;const read=await callAsAgent(api,{...call2,tool:"Read",sent:{file_path:path,
+limit:1}});if(read.deny!==void 0)return read;const stop=read.context?.find(isHookStop);return stop===void 0?callAsAgent(
+api,call2):{...ran,context:[stop]}}async function callAsAgent(api,call2){return withApproval(api,call2,()=>sendOnce(api,
+call2))}async function sendOnce(api,call2){const{agent,cancel}=call2.run;const cut=new AbortController;const onCancel=()=>void(call2.
+mayHaveRun&&call2.sent.run_in_background===true&&call2.command?.isTemplate||cut.abort());await openCall(call2);if(cancel.
+signal.aborted)cut.abort();cancel.signal.addEventListener("abort",onCancel);try{return await api.agent.call({tool:call2.
+tool,input:call2.sent,agentId:agent.id},{signal:cut.signal})}finally{cancel.signal.removeEventListener("abort",onCancel);
+closeCall(call2);if(call2.isCopied)await call2.run.recording.undo({after:call2.id}).catch(()=>{})}}var OLDEST_HOST="2.1.358";var TESTED="2.1.358";var sortable=version=>version.split(".",3).map(part=>part.replace(/\D.*/,
 "").padStart(6,"0")).join(".");var tooOld=(version="0")=>sortable(version)<sortable(OLDEST_HOST)?`codemode needs Claude \
 Code ${OLDEST_HOST} or later, where a script's calls can be checked against your rules. Run \`claude update\`.`:void 0;var untested=version=>sortable(
-version)>sortable(TESTED)?`Claude Code ${version} is untested: this codemode was tested with ${TESTED}.`:void 0;var NOT_OFFERED="This agent does not have that tool, or the user's rules deny it.";async function readDenyRules($,plugin){
-const{deny,ask:ask2}=Object(await $.settings.read({key:"permissions"}));if(`${deny}${ask2}`.includes("run_in_background"))
-plugin.canRunApart=false;plugin.deniedByName=[deny].flat().filter(rule=>/^[\w-]+$/.test(splitName(String(rule))?.tool??""))}
-function accessOf(plugin,agent,plan){const inputs=[plan,plugin.offers.revision,plugin.pool.revision,plugin.deniedByName.
-join()];if(!agent.access?.inputs.every((input,at)=>input===inputs[at]))agent.access={inputs,access:workOutAccess(plugin,
-agent,plan)};return agent.access.access}function workOutAccess({offers,pool,deniedByName},agent,plan){const isHidden=tool=>plan.
-placements[tool]?.mode==="hidden";const refused=new Map;for(const tool of CONVERSATION_TOOLS)refused.set(tool,"It steers\
- the conversation, so call it directly and not from a script.");for(const tool of plan.scriptDenied)if(!isHidden(tool))refused.
-set(tool,"The user's scriptDenied setting keeps it from scripts. Call it directly.");const callable=offers.tools(agent.offers).
-filter(tool=>!refused.has(tool)&&!isHidden(tool)&&(agent.id!==void 0||pool.isConnected(tool)));for(const tool of[...USUAL_TOOLS,
-...deniedByName])if(!refused.has(tool)&&!callable.includes(tool))refused.set(tool,NOT_OFFERED);return{callable,refused}}
-function refusal({callable,refused},tool,input){if(!callable.includes(tool))return refused.get(tool)??NOT_OFFERED;const reserved=privateArgument(
+version)>sortable(TESTED)?`Claude Code ${version} is untested: this codemode was tested with ${TESTED}.`:void 0;var NOT_OFFERED="This agent does not have that tool, or the user's rules deny it.";async function readDenyRules(api,plugin){
+const{deny,ask:ask2}=Object(await api.setting("permissions"));if(`${deny}${ask2}`.includes("run_in_background"))plugin.canRunApart=
+false;plugin.deniedByName=[deny].flat().filter(rule=>/^[\w-]+$/.test(splitName(String(rule))?.tool??""))}function accessOf(plugin,agent,plan){
+const inputs=[plan,plugin.offers.revision,plugin.pool.revision,plugin.deniedByName.join()];if(!agent.access?.inputs.every(
+(input,at)=>input===inputs[at]))agent.access={inputs,access:workOutAccess(plugin,agent,plan)};return agent.access.access}
+function workOutAccess({offers,pool,deniedByName},agent,plan){const isHidden=tool=>plan.placements[tool]?.mode==="hidden";
+const refused=new Map;for(const tool of CONVERSATION_TOOLS)refused.set(tool,"It steers the conversation, so call it dire\
+ctly and not from a script.");for(const tool of plan.scriptDenied)if(!isHidden(tool))refused.set(tool,"The user's script\
+Denied setting keeps it from scripts. Call it directly.");const callable=offers.tools(agent.offers).filter(tool=>!refused.
+has(tool)&&!isHidden(tool)&&(agent.id!==void 0||pool.isConnected(tool)));for(const tool of[...USUAL_TOOLS,...deniedByName])
+if(!refused.has(tool)&&!callable.includes(tool))refused.set(tool,NOT_OFFERED);return{callable,refused}}function refusal({
+callable,refused},tool,input){if(!callable.includes(tool))return refused.get(tool)??NOT_OFFERED;const reserved=privateArgument(
 tool,input);return reserved&&`"${reserved}" is reserved for Claude Code.`}var PATIENCE_MS=1900;var CALL_PATIENCE_MS=2e4;function readCountRequest({schemas,pool},body){Object.assign(schemas.instructions,
 instructionsIn(body,()=>pool.names()));for(const{name,description="",input_schema:input}of definitionsIn(body))if(input!==
 void 0)schemas.learned.set(name,{description:description.replace(scriptNote(""),""),input});for(const wake of schemas.waiting)
-wake()}function count($,{schemas,settings},tools){const fresh=tools.filter(tool=>!schemas.asked.has(tool));if(schemas.counting!==
-void 0||fresh.length===0||!settings.learnSchemas)return schemas.counting;const impatience=new AbortController;const counted2=$.
-session.usage({breakdown:"full"}).then(()=>fresh.forEach(tool=>schemas.asked.add(tool))).finally(()=>{schemas.counting=void 0;
-impatience.abort()});const within=ms=>Promise.race([counted2,$.clock.sleep(ms,{signal:impatience.signal})]).catch(()=>{});
-return schemas.counting={briefly:within(PATIENCE_MS),patiently:within(CALL_PATIENCE_MS)}}async function learnSchemas($,plugin,tools){
+wake()}function count(api,{schemas,settings},tools){const fresh=tools.filter(tool=>!schemas.asked.has(tool));if(schemas.
+counting!==void 0||fresh.length===0||!settings.learnSchemas)return schemas.counting;const impatience=new AbortController;
+const counted2=api.session.usage({breakdown:"full"}).then(()=>fresh.forEach(tool=>schemas.asked.add(tool))).finally(()=>{
+schemas.counting=void 0;impatience.abort()});const within=ms=>Promise.race([counted2,api.clock.sleep(ms,{signal:impatience.
+signal})]).catch(()=>{});return schemas.counting={briefly:within(PATIENCE_MS),patiently:within(CALL_PATIENCE_MS)}}async function learnSchemas(api,plugin,tools){
 const{learned}=plugin.schemas;const[missing,before]=[tools.filter(tool=>!learned.has(tool)),learned.size];if(missing.length>
-0)await count($,plugin,missing)?.briefly;return learned.size>before}async function learnSchema($,plugin,tool,anew=false){
+0)await count(api,plugin,missing)?.briefly;return learned.size>before}async function learnSchema(api,plugin,tool,anew=false){
 const{learned,asked,waiting}=plugin.schemas;const known=learned.get(tool);if(known&&!anew)return;if(anew)asked.delete(tool);
 const{promise:arrived,resolve}=Promise.withResolvers();const wake=()=>learned.get(tool)===known?void 0:resolve();waiting.
-add(wake);await Promise.race([arrived,count($,plugin,[tool])?.patiently]);waiting.delete(wake)}function definitionsOf({pool,
-schemas},names,typed){const wanted=new Set(typed);return names.map(name=>({name,description:pool.description(name),...wanted.
-has(name)&&schemas.learned.get(name)}))}async function savedShapes($){return shapesFile($).then(path=>$.fs.read(path)).catch(
-()=>"")}async function catalogOf($,plugin,names,withTypes){const tools=definitionsOf(plugin,names,withTypes?names:[]);return withTypes?
-{tools,shapes:await savedShapes($),instructions:plugin.schemas.instructions}:{tools,shapes:""}}async function noteUsed($,{plugin,access},shapes){const news=Object.entries(shapes).filter(([tool,shape])=>plugin.savedShapes.
+add(wake);await Promise.race([arrived,count(api,plugin,[tool])?.patiently]);waiting.delete(wake)}function definitionsOf({
+pool,schemas},names,typed){const wanted=new Set(typed);return names.map(name=>({name,description:pool.description(name),
+...wanted.has(name)&&schemas.learned.get(name)}))}async function savedShapes(api){return shapesFile(api).then(path=>api.
+fs.readText(path)).catch(()=>"")}async function catalogOf(api,plugin,names,withTypes){const tools=definitionsOf(plugin,names,
+withTypes?names:[]);return withTypes?{tools,shapes:await savedShapes(api),instructions:plugin.schemas.instructions}:{tools,
+shapes:""}}async function noteUsed(api,{plugin,access},shapes){const news=Object.entries(shapes).filter(([tool,shape])=>plugin.savedShapes.
 get(tool)!==JSON.stringify(shape));if(news.length===0)return;const used=news.map(([tool])=>tool).filter(tool=>access.callable.
-includes(tool));await Promise.all(used.map(tool=>learnSchema($,plugin,tool)));const catalog={tools:definitionsOf(plugin,
-access.callable,used),shapes:""};await helper($,plugin.binary,["learn",await shapesFile($)],toJson({shapes:Object.fromEntries(
-news),catalog}));for(const[tool,shape]of news)plugin.savedShapes.set(tool,JSON.stringify(shape))}async function usedSignatures($,plugin,callable){
+includes(tool));await Promise.all(used.map(tool=>learnSchema(api,plugin,tool)));const catalog={tools:definitionsOf(plugin,
+access.callable,used),shapes:""};await helper(api,plugin.binary,["learn",await shapesFile(api)],toJson({shapes:Object.fromEntries(
+news),catalog}));for(const[tool,shape]of news)plugin.savedShapes.set(tool,JSON.stringify(shape))}async function usedSignatures(api,plugin,callable){
 if(!callable.some(tool=>serverOf(tool)))return new Map;const{version,signatures:signatures2=[]}=JSON.parse(await savedShapes(
-$)||"{}");let room=version===1?plugin.settings.inlineBudget*CHARS_PER_TOKEN:0;const fits=([tool,line])=>callable.includes(
-tool)&&line.length<=room&&(room-=line.length)>=0;return new Map(signatures2.filter(fits))}var FEW=50;async function readable($,plugin,paths){const suspects=paths.length>FEW?await suspectsAmong($,plugin,paths).catch(
-()=>paths):paths;const refused=await Promise.all(suspects.map(async path=>await mayRead($,path)?[]:[path]));const withheld=new Set(
-refused.flat());return paths.filter(path=>!withheld.has(path))}async function mayRead($,file_path,mayBeOutside=true){const{
-decision,rule,plugin}=await $.tool.check({tool:"Read",input:{file_path}});return decision==="allow"||mayBeOutside&&decision===
-"ask"&&!rule&&!plugin}async function suspectsAmong($,{binary},paths){const{value:inForce}=await $.state.get({plugin:"eng\
-ine",key:"rules"});const{value:plugins}=await $.state.get({plugin:"engine",key:"plugins"});const isAlone=plugins?.every(
-each=>each.name==="codemode"||each.scope==="builtin"||each.state!=="enabled");if(!inForce||!isAlone)return paths;const patterns=inForce.
-rules.flatMap(({behavior,rule})=>behavior==="allow"?[]:readPatternOf(rule));const home=await $.env.get("HOME");const anchors=[
-"/",`${home}`,`${home}/.claude`,await $.session.root(),await $.session.cwd()];const picked=new Set(JSON.parse(await helper(
-$,binary,["suspects"],JSON.stringify({paths,patterns,anchors}))));const other=paths.find((_,at)=>!picked.has(at));return other===
-void 0||await mayRead($,other)?paths.filter((_,at)=>picked.has(at)):paths}var LISTING_CHARS=1600;async function savedFolders($){return(await Promise.all([$.session.root(),$.env.get("HOME")])).map(
-folder=>`${folder??""}/.codemode`)}async function savedScripts($,plugin,name=""){const folders=await savedFolders($);if(!(await Promise.
-all(folders.map(folder=>$.fs.exists(folder)))).includes(true))return[];const found=JSON.parse(await helper($,plugin.binary,
-["scripts",...folders],name));const verdicts=await Promise.all(found.map(({path})=>mayRead($,path,path.startsWith(`${folders[1]}\
-/`))));return found.filter((_,at)=>verdicts[at])}async function savedListing($,plugin){const scripts=await savedScripts(
-$,plugin).catch(()=>[]);let chars=0;const lines=scripts.map(({line})=>line).filter(line=>(chars+=line.length+1)<=LISTING_CHARS);
+api)||"{}");let room=version===1?plugin.settings.inlineBudget*CHARS_PER_TOKEN:0;const fits=([tool,line])=>callable.includes(
+tool)&&line.length<=room&&(room-=line.length)>=0;return new Map(signatures2.filter(fits))}var FEW=50;async function readable(api,plugin,paths){const suspects=paths.length>FEW?await suspectsAmong(api,plugin,paths).
+catch(()=>paths):paths;const refused=await Promise.all(suspects.map(async path=>await mayRead(api,path)?[]:[path]));const withheld=new Set(
+refused.flat());return paths.filter(path=>!withheld.has(path))}async function mayRead(api,file_path,mayBeOutside=true){const{
+decision,rule,plugin}=await api.tool.check({tool:"Read",input:{file_path}});return decision==="allow"||mayBeOutside&&decision===
+"ask"&&!rule&&!plugin}async function suspectsAmong(api,{binary},paths){const{value:inForce}=await api.state.rules();const{
+value:plugins}=await api.state.plugins();const isAlone=plugins?.every(each=>each.name==="codemode"||each.scope==="builti\
+n"||each.state!=="enabled");if(!inForce||!isAlone)return paths;const patterns=inForce.rules.flatMap(({behavior,rule})=>behavior===
+"allow"?[]:readPatternOf(rule));const home=await api.env.home();const anchors=["/",`${home}`,`${home}/.claude`,await api.
+session.root(),await api.session.cwd()];const picked=new Set(JSON.parse(await helper(api,binary,["suspects"],JSON.stringify(
+{paths,patterns,anchors}))));const other=paths.find((_,at)=>!picked.has(at));return other===void 0||await mayRead(api,other)?
+paths.filter((_,at)=>picked.has(at)):paths}var LISTING_CHARS=1600;async function savedFolders(api){return(await Promise.all([api.session.root(),api.env.home()])).map(
+folder=>`${folder??""}/.codemode`)}async function savedScripts(api,plugin,name=""){const folders=await savedFolders(api);
+if(!(await Promise.all(folders.map(folder=>api.fs.exists(folder)))).includes(true))return[];const found=JSON.parse(await helper(
+api,plugin.binary,["scripts",...folders],name));const verdicts=await Promise.all(found.map(({path})=>mayRead(api,path,path.
+startsWith(`${folders[1]}/`))));return found.filter((_,at)=>verdicts[at])}async function savedListing(api,plugin){const scripts=await savedScripts(
+api,plugin).catch(()=>[]);let chars=0;const lines=scripts.map(({line})=>line).filter(line=>(chars+=line.length+1)<=LISTING_CHARS);
 if(lines.length<scripts.length)lines.push("Object.keys(scripts) has more.");return lines.length===0?"":["Saved scripts, \
-to await in a script:",...lines].join("\n")}var lastId=2**30;async function undo($,run2){const{recording,undoing,cancel}=run2;const refused=!undoing&&refusal(run2.access,
-"Write",{});if(refused)throw new Error(`Nothing was undone, since undo needs Write. ${refused}`);const originals=await recording.
-undo({plan:{last:undoing!==void 0}});const waiting=originals.map(original=>({id:++lastId,original}));for(const{id,original}of waiting)
+to await in a script:",...lines].join("\n")}async function undo(api,run2){const{recording,undoing,cancel}=run2;const refused=!undoing&&refusal(run2.access,"Write",{});
+if(refused)throw new Error(`Nothing was undone, since undo needs Write. ${refused}`);const originals=await recording.undo(
+{plan:{last:undoing!==void 0}});const waiting=originals.map(original=>({id:++run2.lastUndoId,original}));for(const{id,original}of waiting)
 run2.queued.set(id,{id,tool:"Write",input:{file_path:original.path}});const refusals={};const work=async()=>{for(let next;!cancel.
-signal.aborted&&(next=waiting.shift());){const{answer,halt,feedback}=await putBack($,run2,next.id,next.original);if(answer&&
+signal.aborted&&(next=waiting.shift());){const{answer,halt,feedback}=await putBack(api,run2,next.id,next.original);if(answer&&
 answer.state!=="done")refusals[next.original.path]=excerpt(answer.text,200);for(const line of feedback)run2.feedback.add(
 line);run2.halt??=halt;if(halt)cancel.abort()}};await Promise.all(Array.from({length:CALLS_AT_ONCE},work));const undone=await recording.
 undo({finish:refusals});if(run2.halt)run2.halt.reason+=`
-${undone.text}`;if(undoing)undoing.undone=undone;return undone}async function putBack($,run2,id,original){const{path:file_path,
+${undone.text}`;if(undoing)undoing.undone=undone;return undone}async function putBack(api,run2,id,original){const{path:file_path,
 content}=original;const callOf=(tool,input)=>{const fresh={startedAt:Date.now(),isWaiting:false,mayHaveRun:false,isReadOnly:false};
 return{id,tool,input,sent:input,run:run2,original,...fresh}};const call2=callOf("Write",{file_path,content:content??""});
 call2.wasQueued=run2.queued.delete(id);run2.staleReads.delete(file_path);run2.watcher.onCall(call2);let outcome=await checkedCall(
-$,call2);if(outcome.answer?.state==="failed"&&!call2.mayHaveRun){const read=await checkedCall($,callOf("Read",{file_path,
-limit:1}));outcome=read.halt?read:await checkedCall($,call2)}run2.watcher.onCallEnd(Object.assign(call2,{endedAt:Date.now(),
-state:outcome.answer?.state}),outcome.answer,null);return outcome}var STORE={plugin:"codemode",key:"store"};var nameIn=ref=>ref?[ref.version===1?String(ref.file):"none"]:[];async function loadStore($,{
-binary}){const name=nameIn((await $.state.get(STORE)).value);return name[0]?JSON.parse(await helper($,binary,["open-stor\
-e","--",`${await dataFolder($)}/store`,...name])):{}}async function changeStore($,{binary},changes){for(;;){const{value,
-version}=await $.state.get(STORE);const args=["change-store","--",`${await dataFolder($)}/store`,...nameIn(value)];const file2=JSON.
-parse(await helper($,binary,args,JSON.stringify(changes)));if((await $.state.set(STORE,{version:1,file:file2},{ifVersion:version,
-lasts:"transcript"})).isSet)return}}async function reply($,run2,question){const{plugin,access}=run2;if(question==="undo")return undo($,run2);if(question==="\
-store")return loadStore($,plugin);if("readable"in question)return readable($,plugin,question.readable);if("scripts"in question)
-return savedScripts($,plugin,question.scripts);if("schema"in question){const tools=access.callable.filter(tool=>tool===question.
-schema.tool);for(const tool of tools)await learnSchema($,plugin,tool,question.schema.fresh);return{tools:definitionsOf(plugin,
-tools,tools),shapes:""}}if("tool"in question)return null;if(question.catalog.schemas)await learnSchemas($,plugin,access.
-callable);return catalogOf($,plugin,access.callable,question.catalog.schemas)}var NOT_KEPT="[This run cannot be resumed, since its record could not be saved.]";var ANSWER_DELAY_MS=100;async function openRecording($,outside,binary,open,undoFolder){
-const unsent=[];let chars=0;let timer;let started;let replied=Promise.resolve();const begin=()=>outside(()=>start($,binary,
+api,call2);if(outcome.answer?.state==="failed"&&!call2.mayHaveRun){const read=await checkedCall(api,callOf("Read",{file_path,
+limit:1}));outcome=read.halt?read:await checkedCall(api,call2)}run2.watcher.onCallEnd(Object.assign(call2,{endedAt:Date.
+now(),state:outcome.answer?.state}),outcome.answer,null);return outcome}var nameIn=ref=>ref?[ref.version===1?String(ref.file):"none"]:[];async function loadStore(api,{binary}){const name=nameIn(
+(await api.state.store()).value);return name[0]?JSON.parse(await helper(api,binary,["open-store","--",`${await dataFolder(
+api)}/store`,...name])):{}}async function changeStore(api,{binary},changes){for(;;){const{value,version}=await api.state.
+store();const args=["change-store","--",`${await dataFolder(api)}/store`,...nameIn(value)];const file2=JSON.parse(await helper(
+api,binary,args,JSON.stringify(changes)));if((await api.state.setStore({version:1,file:file2},version)).isSet)return}}async function reply(api,run2,question){const{plugin,access}=run2;if(question==="undo")return undo(api,run2);if(question===
+"store")return loadStore(api,plugin);if("readable"in question)return readable(api,plugin,question.readable);if("scripts"in
+question)return savedScripts(api,plugin,question.scripts);if("schema"in question){const tools=access.callable.filter(tool=>tool===
+question.schema.tool);for(const tool of tools)await learnSchema(api,plugin,tool,question.schema.fresh);return{tools:definitionsOf(
+plugin,tools,tools),shapes:""}}if("tool"in question)return null;if(question.catalog.schemas)await learnSchemas(api,plugin,
+access.callable);return catalogOf(api,plugin,access.callable,question.catalog.schemas)}var NOT_KEPT="[This run cannot be resumed, since its record could not be saved.]";var ANSWER_DELAY_MS=100;async function openRecording(api,outside,binary,open,undoFolder){
+const unsent=[];let chars=0;let timer;let started;let replied=Promise.resolve();const begin=()=>outside(()=>start(api,binary,
 open,recording));function flush(){started??=begin().catch(()=>void 0);recording.sent=recording.sent.then(()=>outside(async()=>send(
-$,await started,unsent.splice(0))));recording.sent.catch(()=>{})}function flushLate(){timer=void 0;if(unsent.length>0)flush()}
-const recording={id:open.id,record:null,sent:Promise.resolve(),add(line,canWait){const answered=typeof line==="object"&&
-"answer"in line&&line.answer;if(answered){const{text,content,structured,...rest}=answered.answer;chars+=text.length+(structured?.
-length??0)+(content?JSON.stringify(content).length:0);if(chars>RECORD_BYTES){unsent.push({write:"tooLarge"});line={answer:{
-...answered,answer:{...rest,text:"\u2026"}}}}}unsent.push({write:line});if(canWait)return;if(answered)timer??=$.clock.after(
-ANSWER_DELAY_MS,flushLate);else flush()},async undo(step){const reply2=replied?.then(async()=>{unsent.push({undo:{folder:undoFolder,
-step}});flush();const[token]=await Promise.all([started,recording.sent]);return token===void 0?void 0:outside(()=>receive(
-$,token))});replied=reply2?.catch(()=>{});const outcome=await reply2;if(!outcome||outcome.Err)throw new Error(outcome?.Err??
-"The copies for undo cannot be reached.");return outcome.Ok},async close(ending2){const last=replied;replied=void 0;await last;
-timer?.cancel();if(ending2.ok&&!started)return void 0;const isDropped=ending2.ok&&!recording.record;if(isDropped)unsent.
-length=0;unsent.push({close:ending2});flush();const closed=outside(async()=>finish($,await started,recording.sent));return isDropped?
-void 0:closed}};if(Object.values(open.arguments).some(Boolean))await(started=begin());return recording}async function start($,binary,open,recording){
-const{token}=await $.process.open({argv:[binary,"record"]});try{await send($,token,[{open}]);const opened=await receive(
-$,token);if("refused"in opened)throw new Error(opened.refused);Object.assign(recording,opened.ready);return token}catch(error){
-await $.process.close({token}).catch(()=>{});throw error}}async function finish($,token,sent){if(token===void 0)return{report:null,
-warning:NOT_KEPT};const closed=await sent.then(()=>receive($,token)).catch(()=>void 0);await $.process.close({token}).catch(
-()=>{});return closed}async function send($,token,steps){if(token===void 0)return;const stream=steps.map(step=>`${toJson(
-step)}
-`).join("");for(const text of bodies(stream,BODY_UNITS))await $.process.send({token,text})}async function receive($,token){
-for(let line="";;){const piece=await $.process.read({token});if(!("text"in piece)||piece.stream!=="stdout")break;line+=piece.
-text;if(piece.text.endsWith("\n"))return JSON.parse(line)}throw new Error("Nothing ran, since the record could not be re\
-ad. Calls of the script may already have run.")}function relayCall(run2,made,child,makeCall){const{id,tool,input}=made;if(run2.halt)return;if(run2.calls.has(id)||run2.calls.
+api,await started,unsent.splice(0))));recording.sent.catch(()=>{})}function flushLate(){timer=void 0;if(unsent.length>0)
+flush()}const recording={id:open.id,record:null,sent:Promise.resolve(),add(line,canWait){const answered=typeof line==="o\
+bject"&&"answer"in line&&line.answer;if(answered){const{text,content,structured,...rest}=answered.answer;chars+=text.length+
+(structured?.length??0)+(content?JSON.stringify(content).length:0);if(chars>RECORD_BYTES){unsent.push({write:"tooLarge"});
+line={answer:{...answered,answer:{...rest,text:"\u2026"}}}}}unsent.push({write:line});if(canWait)return;if(answered)timer??=
+api.clock.after(ANSWER_DELAY_MS,flushLate);else flush()},async undo(step){const reply2=replied?.then(async()=>{unsent.push(
+{undo:{folder:undoFolder,step}});flush();const[token]=await Promise.all([started,recording.sent]);return token===void 0?
+void 0:outside(()=>receive(api,token))});replied=reply2?.catch(()=>{});const outcome=await reply2;if(!outcome||outcome.Err)
+throw new Error(outcome?.Err??"The copies for undo cannot be reached.");return outcome.Ok},async close(ending2){const last=replied;
+replied=void 0;await last;timer?.cancel();if(ending2.ok&&!started)return void 0;const isDropped=ending2.ok&&!recording.record;
+if(isDropped)unsent.length=0;unsent.push({close:ending2});flush();const closed=outside(async()=>finish(api,await started,
+recording.sent));return isDropped?void 0:closed}};if(Object.values(open.arguments).some(Boolean))await(started=begin());
+return recording}async function start(api,binary,open,recording){const{token}=await api.programs.open([binary,"record"]);
+try{await send(api,token,[{open}]);const opened=await receive(api,token);if("refused"in opened)throw new Error(opened.refused);
+Object.assign(recording,opened.ready);return token}catch(error){await api.programs.close(token).catch(()=>{});throw error}}
+async function finish(api,token,sent){if(token===void 0)return{report:null,warning:NOT_KEPT};const closed=await sent.then(
+()=>receive(api,token)).catch(()=>void 0);await api.programs.close(token).catch(()=>{});return closed}async function send(api,token,steps){
+if(token===void 0)return;const stream=steps.map(step=>`${toJson(step)}
+`).join("");for(const text of bodies(stream,BODY_UNITS))await api.programs.send(token,text)}async function receive(api,token){
+for(let line="";;){const piece=await api.programs.read(token);if(!("text"in piece)||piece.stream!=="stdout")break;line+=
+piece.text;if(piece.text.endsWith("\n"))return JSON.parse(line)}throw new Error("Nothing ran, since the record could not\
+ be read. Calls of the script may already have run.")}function relayCall(run2,made,child,makeCall){const{id,tool,input}=made;if(run2.halt)return;if(run2.calls.has(id)||run2.calls.
 size>=run2.plugin.settings.limits.maxCalls||run2.callsInFlight>=CALLS_AT_ONCE)throw new Error("it made a call past the l\
 imits that it was given");const call2={id,tool,input,guard:made.guard,command:made.command,queuedMs:made.queuedMs,sent:input,
 run:run2,startedAt:Date.now(),isWaiting:false,mayHaveRun:false,isReadOnly:tool==="ask"||HOST.tools[tool]?.effect==="read\
@@ -635,40 +654,40 @@ call2,answer,result2)}function stopIfIdle({halt,callsInFlight,lastAnswers},child
 assign(call2,{endedAt:Date.now(),state:answer?.state,isWaiting:false});const recorded=answer??denied("it was cancelled");
 run2.recording.add({answer:{id,answer:recorded,at:Date.now()}},call2.isReadOnly);run2.watcher.onCallEnd(call2,answer,result2)}
 function abandonCalls(run2){run2.cancel.abort();for(const call2 of run2.calls.values())if(call2.endedAt===void 0)account(
-call2,{...unknown("It was cancelled"),readOnly:call2.isReadOnly})}async function runScript($,plugin,{code,resume,redo,done:done2,agentId},signal,watcher,isByPerson=false,undoing){if(typeof code!==
+call2,{...unknown("It was cancelled"),readOnly:call2.isReadOnly})}async function runScript(api,plugin,{code,resume,redo,done:done2,agentId},signal,watcher,isByPerson=false,undoing){if(typeof code!==
 "string")throw new Error('Send the script as a string in "code".');const[binary,plan,folder,data,session,cwd,hostVersion]=await Promise.
-all([findBinary($,plugin.binary),retriedExposure($,plugin),resultsFolder($),dataFolder($).catch(()=>"/dev/null"),$.session.
-id(),$.session.cwd(),plugin.hostVersion??$.session.version().then(host=>host.version,()=>void 0),readDenyRules($,plugin)]);
-const problem=tooOld(plugin.hostVersion=hostVersion)??binary.problem;if(problem!==void 0||binary.path===void 0)throw new Error(
-problem);if(plugin.exposure?.hasFailed)throw new Error(`Nothing ran, since codemode could not apply its settings: ${plan.
-errors}`);if(plan.errors.length>0)throw new Error(`No script runs until the user corrects codemode's settings with /plug\
-in configure codemode.
+all([findBinary(api,plugin.binary),retriedExposure(api,plugin),resultsFolder(api),dataFolder(api).catch(()=>"/dev/null"),
+api.session.id(),api.session.cwd(),plugin.hostVersion??api.session.version().then(host=>host.version,()=>void 0),readDenyRules(
+api,plugin)]);const problem=tooOld(plugin.hostVersion=hostVersion)??binary.problem;if(problem!==void 0||binary.path===void 0)
+throw new Error(problem);if(plugin.exposure?.hasFailed)throw new Error(`Nothing ran, since codemode could not apply its \
+settings: ${plan.errors}`);if(plan.errors.length>0)throw new Error(`No script runs until the user corrects codemode's se\
+ttings with /plugin configure codemode.
 ${plan.errors.join("\n")}`);const agent=agentOf(plugin,agentId);const id=`r${crypto.randomUUID().slice(0,8)}`;const recording=await openRecording(
-$,plugin.outside,binary.path,{records:`${data}/records`,owner:`${session}-${agentId??"main"}`,id,code,folder:agentId===void 0?
-cwd:null,arguments:{resume,redo,done:done2}},`${data}/undo/${session}`);const run2={id,plugin,agent,access:accessOf(plugin,
-isByPerson?{...agent,access:void 0,offers:plugin.offers.orElseOffered(plugin.pool.names())}:agent,plan),recording,watcher,
-cancel:new AbortController,staleReads:new Set,calls:new Map,callsInFlight:0,modelCalls:0,isByPerson,queued:new Map,grant:{
-kinds:new Set,commands:new Map,pending:new Set,turn:Promise.resolve()},restores:[],undoing,feedback:new Set,output:"",lastAnswers:[]};
-const request={token:crypto.randomUUID(),code,limits:plugin.settings.limits,host:HOST,timeoutMs:null,tools:run2.access.callable,
-unlisted:[...run2.access.refused.keys()],servers:[],spillPath:`${folder}/codemode-${run2.id}.txt`,recordId:recording.id,
-record:recording.record};signal.addEventListener("abort",()=>run2.cancel.abort());const ended=await runChild($,plugin,binary.
-path,request,(event,outbox)=>onEvent($,run2,event,outbox)).catch(messageOf);abandonCalls(run2);await Promise.allSettled(
-run2.restores);const succeeded=typeof ended!=="string"&&ended.ok===true&&!run2.halt;const cause=`The script's process fa\
-iled: ${ended}.`;const crash=typeof ended==="string"?{cause,output:run2.output,spillPath:request.spillPath}:null;const closed=await recording.
-close({ok:succeeded,crash});const report=typeof ended==="string"?closed?.report:ended;if(!report)throw new Error(`${cause}\
- It had made ${counted(run2.calls.size,"call")}, which may have taken effect.`);watcher.onShown(report.shownChars);const notes=await keep(
-$,run2,report,succeeded,request.spillPath);const text=[report.text,closed?.warning??[],notes].flat().join("\n").toWellFormed();
-return result(run2,report,succeeded&&report.ok,text)}function onEvent($,run2,event,outbox){if("call"in event)relayCall(run2,
-event.call,outbox,call2=>call2.tool==="ask"?askModel($,call2):checkedCall($,call2));else if("queued"in event)for(const call2 of event.
-queued)run2.queued.set(call2.id,call2);else if("output"in event){run2.output=(run2.output+event.output).slice(0,run2.plugin.
-settings.limits.maxOutputChars);run2.watcher.onOutput(event.output)}else if("note"in event)run2.recording.add({note:event.
-note});else if("ask"in event){reply($,run2,event.ask).then(value=>run2.halt?stopIfIdle(run2,outbox):outbox.send({reply:toJson(
-value)}),error=>run2.halt?stopIfIdle(run2,outbox):outbox.send({noReply:messageOf(error)}))}}async function keep($,run2,report,succeeded,spillPath){
-const{plugin}=run2;const{spill,stored,shapes}=report;const notes=[];if(spill!==null){await helper($,plugin.binary,["keep",
-spillPath],spill.slice(0,2*OUTPUT_BYTES)).catch(error=>notes.push(`[That file could not be saved: ${messageOf(error)}]`))}
-if(succeeded&&Object.keys(stored.values).length>0){await changeStore($,plugin,stored).catch(error=>{report.ok=false;notes.
-push(`
-${NOT_STORED} ${messageOf(error)}`)})}await noteUsed($,run2,shapes).catch(()=>{});return notes}function result({feedback,
+api,plugin.outside,binary.path,{records:`${data}/records`,owner:`${session}-${agentId??"main"}`,id,code,folder:agentId===
+void 0?cwd:null,arguments:{resume,redo,done:done2}},`${data}/undo/${session}`);const run2={id,plugin,agent,access:accessOf(
+plugin,isByPerson?{...agent,access:void 0,offers:plugin.offers.orElseOffered(plugin.pool.names())}:agent,plan),recording,
+watcher,cancel:new AbortController,staleReads:new Set,calls:new Map,callsInFlight:0,modelCalls:0,isByPerson,queued:new Map,
+grant:{kinds:new Set,commands:new Map,pending:new Set,turn:Promise.resolve()},restores:[],lastUndoId:2**30,undoing,feedback:new Set,
+output:"",lastAnswers:[]};const request={token:crypto.randomUUID(),code,limits:plugin.settings.limits,host:HOST,timeoutMs:null,
+tools:run2.access.callable,unlisted:[...run2.access.refused.keys()],servers:[],spillPath:`${folder}/codemode-${run2.id}.\
+txt`,recordId:recording.id,record:recording.record};signal.addEventListener("abort",()=>run2.cancel.abort());const ended=await runChild(
+api,plugin,binary.path,request,(event,outbox)=>onEvent(api,run2,event,outbox)).catch(messageOf);abandonCalls(run2);await Promise.
+allSettled(run2.restores);const succeeded=typeof ended!=="string"&&ended.ok===true&&!run2.halt;const cause=`The script's\
+ process failed: ${ended}.`;const crash=typeof ended==="string"?{cause,output:run2.output,spillPath:request.spillPath}:null;
+const closed=await recording.close({ok:succeeded,crash});const report=typeof ended==="string"?closed?.report:ended;if(!report)
+throw new Error(`${cause} It had made ${counted(run2.calls.size,"call")}, which may have taken effect.`);watcher.onShown(
+report.shownChars);const notes=await keep(api,run2,report,succeeded,request.spillPath);const text=[report.text,closed?.warning??
+[],notes].flat().join("\n").toWellFormed();return result(run2,report,succeeded&&report.ok,text)}function onEvent(api,run2,event,outbox){
+if("call"in event)relayCall(run2,event.call,outbox,call2=>call2.tool==="ask"?askModel(api,call2):checkedCall(api,call2));else if("\
+queued"in event)for(const call2 of event.queued)run2.queued.set(call2.id,call2);else if("output"in event){run2.output=(run2.
+output+event.output).slice(0,run2.plugin.settings.limits.maxOutputChars);run2.watcher.onOutput(event.output)}else if("no\
+te"in event)run2.recording.add({note:event.note});else if("ask"in event){reply(api,run2,event.ask).then(value=>run2.halt?
+stopIfIdle(run2,outbox):outbox.send({reply:toJson(value)}),error=>run2.halt?stopIfIdle(run2,outbox):outbox.send({noReply:messageOf(
+error)}))}}async function keep(api,run2,report,succeeded,spillPath){const{plugin}=run2;const{spill,stored,shapes}=report;
+const notes=[];if(spill!==null){await helper(api,plugin.binary,["keep",spillPath],spill.slice(0,2*OUTPUT_BYTES)).catch(error=>notes.
+push(`[That file could not be saved: ${messageOf(error)}]`))}if(succeeded&&Object.keys(stored.values).length>0){await changeStore(
+api,plugin,stored).catch(error=>{report.ok=false;notes.push(`
+${NOT_STORED} ${messageOf(error)}`)})}await noteUsed(api,run2,shapes).catch(()=>{});return notes}function result({feedback,
 halt},{images},succeeded,text){const context=[...feedback];if(halt?.endsTurn)return{result:text,context,isEnd:true};if(!succeeded)
 return{deny:[text,...context].join("\n\n")};if(images.length===0)return{result:text,context};const pictures=images.map(({
 data,mimeType})=>({type:"image",source:{type:"base64",media_type:mimeType,data}}));return{result:text,context,content:[...text.
@@ -770,15 +789,12 @@ isText2(value),fileCount:isCount,added:isCount,removed:isCount,files:listOf(shap
 hanged","deleted"),added:isCount,removed:isCount,diff:isText2,isCut:oneOf(true,false)})),savedChars:Number.isSafeInteger});
 var isHistory=shaped({...MODEL_COST,version:oneOf(1),scripts:isCount,calls:isCount,savedChars:Number.isSafeInteger,kept:listOf(
 entry=>Array.isArray(entry)&&isText2(entry[0])&&isCount(entry[1]))});var asRun=value=>isRun(value)?value:void 0;var asHistory=value=>isHistory(
-value)?value:{version:1,scripts:0,calls:0,savedChars:0,kept:[]};var PROGRESS={plugin:"codemode",key:"progress"};var RUN={plugin:"codemode",key:"run"};var ATTEMPTS=50;async function readRun($,id,isRunning){
-const ended=asRun((await $.state.get({...RUN,id})).value);return ended??(isRunning?asRun((await $.state.get({...PROGRESS,
-id})).value):void 0)}async function readHistory($){return asHistory((await $.state.get({plugin:"codemode",key:"history"})).
-value)}async function showProgress($,id,run2){await $.state.set({...PROGRESS,id},run2)}async function keepRun($,id,run2){
-await $.state.set({...RUN,id},run2,{lasts:"transcript"})}async function addToHistory($,id,run2){for(let attempt=0;attempt<
-ATTEMPTS;attempt++){const{value,version}=await $.state.get({plugin:"codemode",key:"history"});const{history,toStrip,toDrop}=withRun(
-asHistory(value),id,run2);if(!(await $.state.set({plugin:"codemode",key:"history"},history,{ifVersion:version,lasts:"tra\
-nscript"})).isSet)continue;for(const old of[...toStrip,...toDrop]){const evicted=await readRun($,old,false);if(evicted===
-void 0)continue;await(toDrop.includes(old)?$.state.set({...RUN,id:old},bare(evicted)):keepRun($,old,bare(evicted)))}return}}function changesByBash({bashEditDiff:diff}){if(!diff)return[];const paths=new Set([...diff.files.map(file2=>file2.filePath),
+value)?value:{version:1,scripts:0,calls:0,savedChars:0,kept:[]};var ATTEMPTS=50;async function readRun(api,id,isRunning){const ended=asRun((await api.state.run(id)).value);return ended??
+(isRunning?asRun((await api.state.progress(id)).value):void 0)}async function readHistory(api){return asHistory((await api.
+state.history()).value)}async function addToHistory(api,id,run2){for(let attempt=0;attempt<ATTEMPTS;attempt++){const{value,
+version}=await api.state.history();const{history,toStrip,toDrop}=withRun(asHistory(value),id,run2);if(!(await api.state.
+setHistory(history,version)).isSet)continue;for(const old of[...toStrip,...toDrop]){const evicted=await readRun(api,old,
+false);if(evicted===void 0)continue;await(toDrop.includes(old)?api.state.dropRun:api.state.keepRun)(old,bare(evicted))}return}}function changesByBash({bashEditDiff:diff}){if(!diff)return[];const paths=new Set([...diff.files.map(file2=>file2.filePath),
 ...diff.changedFiles??[]]);return Array.from(paths,path=>{const file2=diff.files.find(({filePath})=>filePath===path);const isDeleted=file2?.
 deleted||diff.deletedFiles?.includes(path);const kind=file2?.created||diff.createdFiles?.includes(path)?"created":isDeleted?
 "deleted":"changed";return{path,kind,hunks:file2?.hunks??[],counts:diff.changedLines?.[diff.changedFiles?.indexOf(path)??
@@ -800,49 +816,49 @@ savedChars:0}}outcome(state,spentChars,now){const savedChars=this.shownChars-spe
 return{...this.progress(now),...this.#cost.modelCalls&&this.#cost,callCount:this.#endedCount+this.#open.size,printed:state===
 "interrupted"?this.#printed:"",state,ms:now-this.#startedAt,savedChars}}};var REDRAW_MS=120;function stateOf2(ended,signal){if(signal.aborted)return"interrupted";return ended.deny!==void 0?"fail\
 ed":ended.isEnd?"stopped":"done"}var charsOf=(code,ended)=>[code,ended.deny??ended.result,...ended.context??[]].join("").
-length;async function watched($,plugin,{tool_use_id:id,code,keptAs},signal,run2){const tally=new Tally(Date.now());const logFault=error=>$.
+length;async function watched(api,plugin,{tool_use_id:id,code,keptAs},signal,run2){const tally=new Tally(Date.now());const logFault=error=>api.
 ui.log(`A script could not be drawn in full: ${messageOf(error)}`,{to:"debug"});const guarded=step=>{try{step()}catch(error){
 logFault(error)}};let shown="";const redraw=()=>{const progress2=tally.progress(Date.now());const json=JSON.stringify(progress2);
-if(json!==shown)showProgress($,id,progress2).catch(logFault);shown=json};let ticker;const show=step=>guarded(()=>{step();
-ticker??=$.clock.every(REDRAW_MS,()=>guarded(redraw))});const ended=await run2({onShown:chars=>tally.shownChars=chars,onCall:call2=>show(
-()=>tally.start(call2)),onOutput:text=>show(()=>tally.print(text)),onCallEnd:(call2,answer,result2)=>guarded(()=>tally.end(
-call2,answer,result2))}).catch(error=>({deny:messageOf(error)}));ticker?.cancel();const now=Date.now();const keep2=async()=>{
-const files2=tally.changes.length===0?"{}":await helper($,plugin.binary,["changes"],toJson(tally.changes)).catch(()=>"{}");
-const outcome=fitted({...tally.outcome(state,charsOf(code,ended),now),...JSON.parse(files2)});if(keptAs)outcome.code=excerpt(
-String(code).split("\n").at(-1)??"",200);const key=await keptAs?.()??id;await keepRun($,key,outcome).catch(logFault);await addToHistory(
-$,key,outcome)};const state=stateOf2(ended,signal);guarded(()=>$.session.waitUntil(plugin.outside(keep2).catch(logFault)));
-return ended}var SERVER_WAITS=300;var ROW_MS=3e3;function serveSaved(on,plugin){on("command.run",{command:"codemode",args:/^\s*(run|save|scripts)(\s|$)/},
-async($,e,next)=>{const[,verb,rest=""]=/(\w+)\s*(.*)/s.exec(e.args.trim())??[];try{if(verb==="scripts")return{text:await list(
-$,plugin),isTextDisplayOnly:true};if(rest==="")throw new Error("Use /codemode run NAME key=value \u2026, or /codemode save NA\
-ME what it does.");return verb==="run"?await run($,plugin,rest,next.signal):{text:await save($,rest)}}catch(error){return{
-text:printable(messageOf(error)),isTextDisplayOnly:true,exitCode:1}}});on("session.append",{door:"command"},($,e,next)=>{
-if(isCommandOutput(String(e.message.content[0]?.text)))plugin.onCommandRow?.(e.uuid);return next(e)});on("ui.render",{component:"\
-CommandOutput",props:{command:"codemode"}},async($,e,next)=>{const output2=withoutPluginLabel(e.props.text);const kept=await readRun(
-$,e.requestId,false);return kept?draw($,$.ui.resolve(e),kept,output2):next(e)});on("ui.render",{component:"AbovePrompt"},
-async($,e,next)=>{const{command}=plugin;const live=command&&await readRun($,command.tool_use_id,true);return live?draw($,
-$.ui.resolve(e),{...live,code:command.code}):next(e)})}async function draw($,elements,run2,output2){const[isErrored,isInterrupted]=[
-run2.state==="failed",run2.state==="interrupted"];const props={input:{code:run2.code},output:output2,isErrored,isInterrupted};
-return drawScript({elements,props,run:run2,folder:await $.session.root(),isCommand:true})}async function run($,plugin,line,signal){
-const code=JSON.parse(await helper($,plugin.binary,["caller",...await savedFolders($)],line));for(let waits=0;waits<SERVER_WAITS&&
-!signal.aborted;waits++){const{value:servers}=await $.state.get({plugin:"engine",key:"servers"});if(!servers?.some(({state})=>state===
-"pending"))break;await $.process.run(["sleep","0.1"])}await $.tool.list();const command=plugin.command={tool_use_id:crypto.
-randomUUID(),code};$.ui.invalidate("ui.render");const row=Promise.withResolvers();const keptAs=()=>Promise.race([row.promise,
-$.clock.sleep(ROW_MS).then(()=>command.tool_use_id)]);const ended=await watched($,plugin,{...command,keptAs},signal,watcher=>runScript(
-$,plugin,{code},signal,watcher,true));plugin.onCommandRow=row.resolve;plugin.command=void 0;$.ui.invalidate("ui.render");
-const text=printable([ended.deny??ended.result,...ended.context??[]].join("\n"))||"(no output)";const exitCode=Number(ended.
-deny!==void 0||ended.isEnd===true);return{text,context:[`The user ran this script: ${code}`],exitCode}}async function save($,line){
-const words=line.split(/\s+/);const[file2="",...about]=words.filter(word=>word!=="--force");const[,name,ending2]=/^(?!-)([\p{L}\p{N}_-]+)(\.[jt]s)?$/u.
-exec(file2)??[];if(!name)throw new Error("A script's name has only letters, digits, - and _, and no path.");const uses=(await $.
-session.messages()).flatMap(message=>message.toolUses);const answered=uses.filter(use=>use.tool===TOOL&&use.text!==void 0&&
-!use.isError);let last=answered.pop();while(last&&(await readRun($,last.tool_use_id,false))?.state==="stopped")last=answered.
-pop();if(!last)throw new Error("No script has succeeded in this conversation, so there is none to save.");const stem=`${(await savedFolders(
-$))[0]}/${name}`;const taken=await $.fs.exists(`${stem}.js`)?".js":await $.fs.exists(`${stem}.ts`)?".ts":void 0;const path=stem+
-(taken??ending2??".js");const code=String(last.input.code).replace(/^\s*```\w*\n([^]*)```\s*$/,"$1");const text=`${about.
-length>0?`// ${about.join(" ")}
+if(json!==shown)api.state.setProgress(id,progress2).catch(logFault);shown=json};let ticker;const show=step=>guarded(()=>{
+step();ticker??=api.clock.every(REDRAW_MS,()=>guarded(redraw))});const ended=await run2({onShown:chars=>tally.shownChars=
+chars,onCall:call2=>show(()=>tally.start(call2)),onOutput:text=>show(()=>tally.print(text)),onCallEnd:(call2,answer,result2)=>guarded(
+()=>tally.end(call2,answer,result2))}).catch(error=>({deny:messageOf(error)}));ticker?.cancel();const now=Date.now();const keep2=async()=>{
+const files2=tally.changes.length===0?"{}":await helper(api,plugin.binary,["changes"],toJson(tally.changes)).catch(()=>"\
+{}");const outcome=fitted({...tally.outcome(state,charsOf(code,ended),now),...JSON.parse(files2)});if(keptAs)outcome.code=
+excerpt(String(code).split("\n").at(-1)??"",200);const key=await keptAs?.()??id;await api.state.keepRun(key,outcome).catch(
+logFault);await addToHistory(api,key,outcome)};const state=stateOf2(ended,signal);guarded(()=>api.session.waitUntil(plugin.
+outside(keep2).catch(logFault)));return ended}var SERVER_WAITS=300;var ROW_MS=3e3;function serveSaved(on,plugin){on("command.run",{command:"codemode",args:/^\s*(run|save|scripts)(\s|$)/},
+async($,e,next)=>{const[,verb,rest=""]=/(\w+)\s*(.*)/s.exec(e.args.trim())??[];const api=apiOf($);try{if(verb==="scripts")
+return{text:await list(api,plugin),isTextDisplayOnly:true};if(rest==="")throw new Error("Use /codemode run NAME key=valu\
+e \u2026, or /codemode save NAME what it does.");return verb==="run"?await run(api,plugin,rest,next.signal):{text:await save(
+api,rest)}}catch(error){return{text:printable(messageOf(error)),isTextDisplayOnly:true,exitCode:1}}});on("session.append",
+{door:"command"},($,e,next)=>{if(isCommandOutput(String(e.message.content[0]?.text)))plugin.onCommandRow?.(e.uuid);return next(
+e)});on("ui.render",{component:"CommandOutput",props:{command:"codemode"}},async($,e,next)=>{const output2=withoutPluginLabel(
+e.props.text);const kept=await readRun(apiOf($),e.requestId,false);return kept?draw(apiOf($),$.ui.resolve(e),kept,output2):
+next(e)});on("ui.render",{component:"AbovePrompt"},async($,e,next)=>{const{command}=plugin;const live=command&&await readRun(
+apiOf($),command.tool_use_id,true);return live?draw(apiOf($),$.ui.resolve(e),{...live,code:command.code}):next(e)})}async function draw(api,elements,run2,output2){
+const[isErrored,isInterrupted]=[run2.state==="failed",run2.state==="interrupted"];const props={input:{code:run2.code},output:output2,
+isErrored,isInterrupted};return drawScript({elements,props,run:run2,folder:await api.session.root(),isCommand:true})}async function run(api,plugin,line,signal){
+const code=JSON.parse(await helper(api,plugin.binary,["caller",...await savedFolders(api)],line));for(let waits=0;waits<
+SERVER_WAITS&&!signal.aborted;waits++){const{value:servers}=await api.state.servers();if(!servers?.some(({state})=>state===
+"pending"))break;await api.programs.run(["sleep","0.1"])}await api.tool.list();const command=plugin.command={tool_use_id:crypto.
+randomUUID(),code};api.ui.invalidate("ui.render");const row=Promise.withResolvers();const keptAs=()=>Promise.race([row.promise,
+api.clock.sleep(ROW_MS).then(()=>command.tool_use_id)]);const ended=await watched(api,plugin,{...command,keptAs},signal,
+watcher=>runScript(api,plugin,{code},signal,watcher,true));plugin.onCommandRow=row.resolve;plugin.command=void 0;api.ui.
+invalidate("ui.render");const text=printable([ended.deny??ended.result,...ended.context??[]].join("\n"))||"(no output)";
+const exitCode=Number(ended.deny!==void 0||ended.isEnd===true);return{text,context:[`The user ran this script: ${code}`],
+exitCode}}async function save(api,line){const words=line.split(/\s+/);const[file2="",...about]=words.filter(word=>word!==
+"--force");const[,name,ending2]=/^(?!-)([\p{L}\p{N}_-]+)(\.[jt]s)?$/u.exec(file2)??[];if(!name)throw new Error("A script\
+'s name has only letters, digits, - and _, and no path.");const uses=(await api.session.messages()).flatMap(message=>message.
+toolUses);const answered=uses.filter(use=>use.tool===TOOL&&use.text!==void 0&&!use.isError);let last=answered.pop();while(last&&
+(await readRun(api,last.tool_use_id,false))?.state==="stopped")last=answered.pop();if(!last)throw new Error("No script h\
+as succeeded in this conversation, so there is none to save.");const stem=`${(await savedFolders(api))[0]}/${name}`;const taken=await api.
+fs.exists(`${stem}.js`)?".js":await api.fs.exists(`${stem}.ts`)?".ts":void 0;const path=stem+(taken??ending2??".js");const code=String(
+last.input.code).replace(/^\s*```\w*\n([^]*)```\s*$/,"$1");const text=`${about.length>0?`// ${about.join(" ")}
 `:""}${code.trim()}
-`;const ifVersion=taken&&words.includes("--force")?Number((await $.fs.stat(path)).version):0;if(!(await $.fs.write(path,
-text,{ifVersion})).isSet)throw new Error(`${path} exists. Add --force to replace it.`);return`Saved as ${path}. Run it w\
-ith /codemode run ${name}.`}async function list($,plugin){const lines=(await savedScripts($,plugin)).map(({path,line})=>`${line}\
+`;const ifVersion=taken&&words.includes("--force")?Number((await api.fs.stat(path)).version):0;if(!(await api.fs.write(path,
+text,ifVersion)).isSet)throw new Error(`${path} exists. Add --force to replace it.`);return`Saved as ${path}. Run it wit\
+h /codemode run ${name}.`}async function list(api,plugin){const lines=(await savedScripts(api,plugin)).map(({path,line})=>`${line}\
 
   ${path}`);return printable(lines.join("\n"))||"There are no saved scripts. /codemode save NAME keeps the last that suc\
 ceeded."}var LABEL_COLOURS={Broken:"error",Warnings:"warning"};var TWO_COLUMNS_FROM=70;var splitRow=row=>({label:row.slice(0,LABEL_COLUMNS).
@@ -852,113 +868,116 @@ h(Text,{dimColor:true},"\u23BF  "),h(Text,{weight:"bold"},verdict)),rows.map(spl
 "row":"column",paddingLeft:isWide?3:0},h(Box,{flexShrink:0,width:LABEL_COLUMNS},label&&h(Text,{color:LABEL_COLOURS[label]??
 "inactive"},label)),h(Box,{flexShrink:1,paddingLeft:value.length-value.trimStart().length+(isWide?0:2)},h(Text,null,value.
 trimStart())))))}var DESCRIBED=new Set(["Read","Write","Edit","Bash"]);var inCodemode=plan=>Object.keys(plan.placements).filter(tool=>plan.
-placements[tool]?.mode==="codemode");async function describe($,plugin,tool,described){const plan=await exposure($,plugin);
+placements[tool]?.mode==="codemode");async function describe(api,plugin,tool,described){const plan=await exposure(api,plugin);
 const mode=plan.placements[tool]?.mode;if(mode===void 0)return described;const isForScripts=mode==="codemode"&&!plan.scriptDenied.
 includes(tool);return{...described,description:isForScripts?scriptNote(described.description):described.description,isDeferred:mode!==
-"direct"}}async function isForScriptsAlone($,plugin,tool,agent){const plan=await exposure($,plugin);const mode=plan.placements[tool]?.
-mode;const isWanted=mode===void 0?plugin.settings.roster==="only"&&!CONVERSATION_TOOLS.has(tool):mode==="codemode"&&!plugin.
-pool.isConnected("ToolSearch");if(!isWanted||LOADED_FIRST.test(tool)||plan.scriptDenied.includes(tool)||!(plugin.schemas.
-learned.has(tool)||DESCRIBED.has(tool)))return false;const canRunScripts=plan.errors.length===0&&(await findBinary($,plugin.
-binary)).path!==void 0;return canRunScripts&&(agent.id===void 0?plugin.pool.isConnected(TOOL):agent.offers?.get(TOOL)===
-true)}async function prepareSchemas($,plugin){const plan=await exposure($,plugin);const needed=plugin.settings.roster===
-"only"?plugin.pool.names().filter(tool=>plan.placements[tool]?.mode!=="hidden"):inCodemode(plan);if(await learnSchemas($,
-plugin,needed))$.ui.invalidate("tool.offer")}async function signatures($,plugin,tools,used=""){const inlineBudget=Math.max(
-plugin.settings.inlineBudget-Math.ceil(used.length/CHARS_PER_TOKEN),0);const within={...plugin,settings:{...plugin.settings,
-inlineBudget}};const rest=tools.length>0?(await planFor($,within,await catalogOf($,plugin,tools,true),[])).listing:"";return used+
-rest===""?void 0:listing(used+rest)}async function announce($,plugin,among,used){const plan=await exposure($,plugin);const tools=among(
-plan).filter(tool=>plan.placements[tool]?.mode==="codemode"&&!plugin.conversation.announced.has(tool));for(const tool of tools)
-plugin.conversation.announced.add(tool);return signatures($,plugin,tools,used)}async function promptSection($,plugin){const{
-conversation}=plugin;await prepareSchemas($,plugin);if(conversation.section===void 0){const saved=savedListing($,plugin);
-const{callable}=accessOf(plugin,conversation.main,await exposure($,plugin));const used=await usedSignatures($,plugin,callable).
-catch(()=>new Map);for(const tool of used.keys())conversation.announced.add(tool);const listed=await announce($,plugin,()=>callable,
-[...used.values()].join(""));conversation.section??=[GUIDELINE,plugin.settings.roster==="only"&&ROSTER_NOTE,listed,await saved].
-filter(Boolean).join("\n")}return conversation.section}async function allSignatures($,plugin){return signatures($,plugin,
-inCodemode(await exposure($,plugin)))}async function lateSignatures($,plugin){return plugin.conversation.section===void 0?
-void 0:announce($,plugin,inCodemode)}var TIMEOUT_SECONDS=10;async function runTestScript($,plugin,binary){const word=crypto.randomUUID();const request={token:crypto.
+"direct"}}async function isForScriptsAlone(api,plugin,tool,agent){const plan=await exposure(api,plugin);const mode=plan.
+placements[tool]?.mode;const isWanted=mode===void 0?plugin.settings.roster==="only"&&!CONVERSATION_TOOLS.has(tool):mode===
+"codemode"&&!plugin.pool.isConnected("ToolSearch");if(!isWanted||LOADED_FIRST.test(tool)||plan.scriptDenied.includes(tool)||
+!(plugin.schemas.learned.has(tool)||DESCRIBED.has(tool)))return false;const canRunScripts=plan.errors.length===0&&(await findBinary(
+api,plugin.binary)).path!==void 0;return canRunScripts&&(agent.id===void 0?plugin.pool.isConnected(TOOL):agent.offers?.get(
+TOOL)===true)}async function prepareSchemas(api,plugin){const plan=await exposure(api,plugin);const needed=plugin.settings.
+roster==="only"?plugin.pool.names().filter(tool=>plan.placements[tool]?.mode!=="hidden"):inCodemode(plan);if(await learnSchemas(
+api,plugin,needed))api.ui.invalidate("tool.offer")}async function signatures(api,plugin,tools,used=""){const inlineBudget=Math.
+max(plugin.settings.inlineBudget-Math.ceil(used.length/CHARS_PER_TOKEN),0);const within={...plugin,settings:{...plugin.settings,
+inlineBudget}};const rest=tools.length>0?(await planFor(api,within,await catalogOf(api,plugin,tools,true),[])).listing:"";
+return used+rest===""?void 0:listing(used+rest)}async function announce(api,plugin,among,used){const plan=await exposure(
+api,plugin);const tools=among(plan).filter(tool=>plan.placements[tool]?.mode==="codemode"&&!plugin.conversation.announced.
+has(tool));for(const tool of tools)plugin.conversation.announced.add(tool);return signatures(api,plugin,tools,used)}async function promptSection(api,plugin){
+const{conversation}=plugin;await prepareSchemas(api,plugin);if(conversation.section===void 0){const saved=savedListing(api,
+plugin);const{callable}=accessOf(plugin,conversation.main,await exposure(api,plugin));const used=await usedSignatures(api,
+plugin,callable).catch(()=>new Map);for(const tool of used.keys())conversation.announced.add(tool);const listed=await announce(
+api,plugin,()=>callable,[...used.values()].join(""));conversation.section??=[GUIDELINE,plugin.settings.roster==="only"&&
+ROSTER_NOTE,listed,await saved].filter(Boolean).join("\n")}return conversation.section}async function allSignatures(api,plugin){
+return signatures(api,plugin,inCodemode(await exposure(api,plugin)))}async function lateSignatures(api,plugin){return plugin.
+conversation.section===void 0?void 0:announce(api,plugin,inCodemode)}var TIMEOUT_SECONDS=10;async function runTestScript(api,plugin,binary){const word=crypto.randomUUID();const request={token:crypto.
 randomUUID(),code:"return await tools.Echo({})",limits:{...plugin.settings.limits,timeoutSeconds:TIMEOUT_SECONDS},host:HOST,
-timeoutMs:null,tools:["Echo"],unlisted:[],servers:[],spillPath:"",recordId:"",record:null};const report=await runChild($,
+timeoutMs:null,tools:["Echo"],unlisted:[],servers:[],spillPath:"",recordId:"",record:null};const report=await runChild(api,
 plugin,binary,request,(event,outbox)=>{if("call"in event)outbox.send({answer:{id:event.call.id,answer:{state:"done",text:word}}})});
-if(!report.ok||report.text.trim()!==word)throw new Error(report.text.split("\n",1)[0]||"it printed nothing")}async function probeConfinement($,plugin){
-const bait=`${await dataFolder($)}/probe-${crypto.randomUUID()}`;try{return JSON.parse(await helper($,plugin.binary,["pr\
-obe",bait]))}finally{await $.fs.remove(bait).catch(()=>{})}}var broken=faults=>({text:["not working",...faults.map(fault=>"Broken".padEnd(LABEL_COLUMNS)+fault.replaceAll("\n"," "))].
-join("\n"),isBroken:true});async function statusOf($,plugin,showsAll){const{pool,settings}=plugin;plugin.binary.found=void 0;
-await $.tool.list();const[binary,{version},{value:servers=[]}]=await Promise.all([findBinary($,plugin.binary),$.session.
-version(),$.state.get({plugin:"engine",key:"servers"})]);const plan=await retriedExposure($,plugin);const{errors,warnings}=await settingsProblems(
-$,plugin);const isMissing=!pool.isConnected(TOOL);const missing=`The model does not have ${TOOL}. Look for a deny rule, \
---disallowedTools or a plugin that removes it.`;const faults=[...new Set([tooOld(version)??[],binary.problem??[],isMissing?
+if(!report.ok||report.text.trim()!==word)throw new Error(report.text.split("\n",1)[0]||"it printed nothing")}async function probeConfinement(api,plugin){
+const bait=`${await dataFolder(api)}/probe-${crypto.randomUUID()}`;try{return JSON.parse(await helper(api,plugin.binary,
+["probe",bait]))}finally{await api.fs.remove(bait).catch(()=>{})}}var broken=faults=>({text:["not working",...faults.map(fault=>"Broken".padEnd(LABEL_COLUMNS)+fault.replaceAll("\n"," "))].
+join("\n"),isBroken:true});async function statusOf(api,plugin,showsAll){const{pool,settings}=plugin;plugin.binary.found=
+void 0;await api.tool.list();const[binary,{version},{value:servers=[]}]=await Promise.all([findBinary(api,plugin.binary),
+api.session.version(),api.state.servers()]);const plan=await retriedExposure(api,plugin);const{errors,warnings}=await settingsProblems(
+api,plugin);const isMissing=!pool.isConnected(TOOL);const missing=`The model does not have ${TOOL}. Look for a deny rule\
+, --disallowedTools or a plugin that removes it.`;const faults=[...new Set([tooOld(version)??[],binary.problem??[],isMissing?
 missing:[],errors].flat())];if(binary.path===void 0)return broken(faults);const fault=what=>error=>void faults.push(`${what}\
- failed: ${messageOf(error)}`);const startedAt=Date.now();const facts={testScript:await runTestScript($,plugin,binary.path).
-then(()=>duration(Date.now()-startedAt),fault("A test script")),probe:await probeConfinement($,plugin).catch(fault("The \
-confinement probe")),showsAll,faults,warnings:[warnings,untested(version)??[]].flat(),pluginVersion:VERSION,hostVersion:version,
+ failed: ${messageOf(error)}`);const startedAt=Date.now();const facts={testScript:await runTestScript(api,plugin,binary.
+path).then(()=>duration(Date.now()-startedAt),fault("A test script")),probe:await probeConfinement(api,plugin).catch(fault(
+"The confinement probe")),showsAll,faults,warnings:[warnings,untested(version)??[]].flat(),pluginVersion:VERSION,hostVersion:version,
 binary:binary.path,limits:settings.limits,settings:Object.entries(settings).flatMap(([name,value])=>typeof value==="obje\
 ct"?[]:[[name,`${value}`]]),plan,servers:servers.filter(({name})=>name!==serverOf(TOOL)).map(({name,state})=>({name,state,
-prefix:toolPrefix(name)})),tools:await definitions($,plugin,plan),hasToolSearch:pool.isConnected("ToolSearch"),history:await readHistory(
-$),promptChars:[JSON.stringify({name:TOOL,description:DESCRIPTION,input_schema:INPUT_SCHEMA}),GUIDELINE,settings.roster===
-"only"?ROSTER_NOTE:BASH_NOTE,await allSignatures($,plugin)].join("").length};return{text:await helper($,plugin.binary,["\
-status"],toJson(facts)),isBroken:faults.length>0}}async function definitions($,plugin,plan){const{pool,schemas,deferredByHost,
+prefix:toolPrefix(name)})),tools:await definitions(api,plugin,plan),hasToolSearch:pool.isConnected("ToolSearch"),history:await readHistory(
+api),promptChars:[JSON.stringify({name:TOOL,description:DESCRIPTION,input_schema:INPUT_SCHEMA}),GUIDELINE,settings.roster===
+"only"?ROSTER_NOTE:BASH_NOTE,await allSignatures(api,plugin)].join("").length};return{text:await helper(api,plugin.binary,
+["status"],toJson(facts)),isBroken:faults.length>0}}async function definitions(api,plugin,plan){const{pool,schemas,deferredByHost,
 conversation}=plugin;const names=pool.names().filter(name=>name!==TOOL&&pool.isConnected(name));const direct=names.filter(
-name=>plan.placements[name]?.mode==="direct");await prepareSchemas($,plugin);await learnSchemas($,plugin,direct);const all=[];
+name=>plan.placements[name]?.mode==="direct");await prepareSchemas(api,plugin);await learnSchemas(api,plugin,direct);const all=[];
 for(const name of names){const{description=pool.description(name),input}=schemas.learned.get(name)??{};all.push({name,chars:JSON.
-stringify({name,description,input_schema:input}).length,isWithheld:await isForScriptsAlone($,plugin,name,conversation.main),
-isDeferredByHost:deferredByHost.get(name)??serverOf(name)!==void 0})}return all}async function declareStatus($){await $.command.register({name:"codemode",description:"Check that scripts can run and sh\
+stringify({name,description,input_schema:input}).length,isWithheld:await isForScriptsAlone(api,plugin,name,conversation.
+main),isDeferredByHost:deferredByHost.get(name)??serverOf(name)!==void 0})}return all}async function declareStatus($){await $.command.register({name:"codemode",description:"Check that scripts can run and sh\
 ow savings, or run, save and list saved scripts",argumentHint:"[all | undo | run NAME key=value | save NAME | scripts]"})}
 function serveStatus(on,plugin){on("command.run",{command:"codemode"},async($,e)=>{const argument=e.args.trim();if(argument!==
 ""&&argument!=="all")return{text:"Use /codemode, or /codemode all to name every tool. There are also undo, and for saved\
- scripts run, save and scripts.",isTextDisplayOnly:true,exitCode:2};const{text,isBroken}=await statusOf($,plugin,argument===
-"all").catch(error=>broken([`The status could not be read: ${messageOf(error)}`]));return{text:printable(text),isTextDisplayOnly:true,
-exitCode:Number(isBroken)}});on("ui.render",{component:"CommandOutput",props:{command:"codemode",text:/^(codemode: )?(ready|not working)\b/,
-isErrored:false}},($,e)=>drawStatus($.ui.resolve(e),e.props.text,e.viewport?.columns??80));if(plugin.settings.roster==="\
-only"){on("tool.describe",($,e,next)=>{plugin.deferredByHost.set(e.tool,e.isDeferred===true);return next(e)})}}async function withoutHiddenResources($,plugin,server,run2){const absent={deny:`Server ${JSON.stringify(server)} not fou\
-nd.`};if(typeof server==="string"&&server!==""&&(await hiddenAmong($,plugin,[server])).size>0)return absent;const ran=await run2();
+ scripts run, save and scripts.",isTextDisplayOnly:true,exitCode:2};const{text,isBroken}=await statusOf(apiOf($),plugin,
+argument==="all").catch(error=>broken([`The status could not be read: ${messageOf(error)}`]));return{text:printable(text),
+isTextDisplayOnly:true,exitCode:Number(isBroken)}});on("ui.render",{component:"CommandOutput",props:{command:"codemode",
+text:/^(codemode: )?(ready|not working)\b/,isErrored:false}},($,e)=>drawStatus($.ui.resolve(e),e.props.text,e.viewport?.
+columns??80));if(plugin.settings.roster==="only"){on("tool.describe",($,e,next)=>{plugin.deferredByHost.set(e.tool,e.isDeferred===
+true);return next(e)})}}async function withoutHiddenResources(api,plugin,server,run2){const absent={deny:`Server ${JSON.stringify(server)} not f\
+ound.`};if(typeof server==="string"&&server!==""&&(await hiddenAmong(api,plugin,[server])).size>0)return absent;const ran=await run2();
 if(ran.isError)return ran.text?.includes("Available servers")?absent:ran;if(!Array.isArray(ran.result))return ran;const resources=ran.
-result;const hidden=await hiddenAmong($,plugin,[...new Set(resources.map(resource=>resource.server))]);return hidden.size===
-0?ran:{result:resources.filter(resource=>!hidden.has(resource.server))}}async function withoutHiddenInstructions($,plugin,text){
+result;const hidden=await hiddenAmong(api,plugin,[...new Set(resources.map(resource=>resource.server))]);return hidden.size===
+0?ran:{result:resources.filter(resource=>!hidden.has(resource.server))}}async function withoutHiddenInstructions(api,plugin,text){
 const[opening="",...sections]=text.split(/^(?=## )/m);const titleOf=section=>section.split("\n",1)[0]?.slice(3).trim()??
-"";const hidden=await hiddenAmong($,plugin,sections.map(titleOf));if(hidden.size===0)return text;const servers=new Set(plugin.
-pool.names().map(tool=>looseName(serverOf(tool)??"")));let isHiding=false;const kept=sections.filter(section=>{const title=titleOf(
+"";const hidden=await hiddenAmong(api,plugin,sections.map(titleOf));if(hidden.size===0)return text;const servers=new Set(
+plugin.pool.names().map(tool=>looseName(serverOf(tool)??"")));let isHiding=false;const kept=sections.filter(section=>{const title=titleOf(
 section);if(hidden.has(title)||servers.has(looseName(title)))isHiding=hidden.has(title);return!isHiding});return kept.length===
-0?null:opening+kept.join("")}function placeTools(on,plugin){const{lists,roster,learnSchemas:learnSchemas2}=plugin.settings;on("tool.list",async($,e,next)=>{
-const listed=await next(e);if(listed.deny!==void 0)return listed;if(next.origin.plugin==="engine")plugin.pool.set(listed.
-value);const{placements}=await exposure($,plugin);return{value:listed.value.filter(({name})=>placements[name]?.mode!=="h\
-idden")}});on("tool.offer",{for:hasEntries(lists.mcpHidden)?["list","call"]:"list"},async($,e,next)=>{const offer=await next(
-e);const agent=agentOf(plugin,e.agentId);const note=(isOffered,isWithheldHere)=>plugin.offers.note(e.tool,isOffered,isWithheldHere,
-agent.id===void 0?void 0:agent.offers??=new Map);plugin.pool.add(e.tool);if(e.for==="list")note(offer.isOffered,false);const isHidden=(await exposure(
-$,plugin)).placements[e.tool]?.mode==="hidden";if(!isHidden&&!(offer.isOffered&&e.for==="list"&&await isForScriptsAlone(
-$,plugin,e.tool,agent)))return offer;note(!isHidden,true);return{isOffered:false}});on("tool.describe",{tool:"Bash"},async($,e,next)=>{
+0?null:opening+kept.join("")}function placeTools(on,plugin){const{lists,roster,learnSchemas:learnSchemas2}=plugin.settings;const hasLists=Object.values(
+lists).some(hasEntries);on("tool.list",async($,e,next)=>{const listed=await next(e);if(listed.deny!==void 0)return listed;
+if(next.origin.plugin==="engine")plugin.pool.set(listed.value);const{placements}=await exposure(apiOf($),plugin);return{
+value:listed.value.filter(({name})=>placements[name]?.mode!=="hidden")}});on("tool.offer",{for:hasEntries(lists.mcpHidden)?
+["list","call"]:"list"},async($,e,next)=>{const offer=await next(e);const agent=agentOf(plugin,e.agentId);const note=(isOffered,isWithheldHere)=>plugin.
+offers.note(e.tool,isOffered,isWithheldHere,agent.id===void 0?void 0:agent.offers??=new Map);plugin.pool.add(e.tool);if(e.
+for==="list")note(offer.isOffered,false);if(!hasLists&&roster==="all")return offer;const api=apiOf($);const isHidden=(await exposure(
+api,plugin)).placements[e.tool]?.mode==="hidden";if(!isHidden&&!(offer.isOffered&&e.for==="list"&&await isForScriptsAlone(
+api,plugin,e.tool,agent)))return offer;note(!isHidden,true);return{isOffered:false}});on("tool.describe",{tool:"Bash"},async($,e,next)=>{
 const described=await next(e);return{...described,description:`${BASH_NOTE}
 
-${described.description}`}});if(Object.values(lists).some(hasEntries))on("tool.describe",{tool:/^mcp__/},async($,e,next)=>describe(
-$,plugin,e.tool,await next(e)));on("prompt.compose",async($,e,next)=>{if(e.traits.includes("analysis")||e.traits.includes(
-"teammate"))return next(e);plugin.offers.noteRequest(e.tools);if(!e.tools.includes(TOOL))return next(e);const[text,{sections}]=await Promise.
-all([promptSection($,plugin),next(e)]);return{sections:[...sections,{id:"codemode:guideline",text,scope:"session"}]}});if(learnSchemas2){
-on("http.fetch",{url:/count_tokens/,init:{headers:{accept:"application/json"}}},($,e,next)=>{readCountRequest(plugin,e.init?.
-body);return next(e)})}if(hasEntries(lists.mcpHidden))hideServers(on,plugin);if(hasEntries(lists.mcpCodemode)||roster===
-"only")announceSignatures(on,plugin)}function announceSignatures(on,plugin){on("classic.SubagentStart",async($,e,next)=>withContext(
-await next(e),await allSignatures($,plugin)));on("classic.PostToolBatch",async($,e,next)=>{const result2=await next(e);if(e.
-agent_id!==void 0)return result2;await $.tool.list();await prepareSchemas($,plugin);return withContext(result2,await lateSignatures(
-$,plugin))})}var withContext=(result2,text)=>text===void 0?result2:{...result2,additionalContext:[...result2.additionalContext??
-[],text]};function hideServers(on,plugin){on("tool.run",{tool:/^(List|Read)McpResource/},($,e,next)=>withoutHiddenResources(
-$,plugin,"server"in e?e.server:void 0,()=>next(e))).catch(()=>({deny:"codemode could not tell whether this server is hid\
-den."}));on("prompt.attachment",{type:"mcp_instructions_delta"},async($,e,next)=>{const{text}=await next(e);return{text:text&&
-await withoutHiddenInstructions($,plugin,text)}})}var CODE='// @options: {"timeout_ms": 1800000}\nawait undo().catch(error => text(error.message))';function serveUndo(on,plugin){
+${described.description}`}});if(hasLists)on("tool.describe",{tool:/^mcp__/},async($,e,next)=>describe(apiOf($),plugin,e.
+tool,await next(e)));on("prompt.compose",async($,e,next)=>{if(e.traits.includes("analysis")||e.traits.includes("teammate"))
+return next(e);plugin.offers.noteRequest(e.tools);if(!e.tools.includes(TOOL))return next(e);const[text,{sections}]=await Promise.
+all([promptSection(apiOf($),plugin),next(e)]);return{sections:[...sections,{id:"codemode:guideline",text,scope:"session"}]}});
+if(learnSchemas2){on("http.fetch",{url:/count_tokens/,init:{headers:{accept:"application/json"}}},($,e,next)=>{readCountRequest(
+plugin,e.init?.body);return next(e)})}if(hasEntries(lists.mcpHidden))hideServers(on,plugin);if(hasEntries(lists.mcpCodemode)||
+roster==="only")announceSignatures(on,plugin)}function announceSignatures(on,plugin){on("classic.SubagentStart",async($,e,next)=>withContext(
+await next(e),await allSignatures(apiOf($),plugin)));on("classic.PostToolBatch",async($,e,next)=>{const result2=await next(
+e);if(e.agent_id!==void 0)return result2;const api=apiOf($);await api.tool.list();await prepareSchemas(api,plugin);return withContext(
+result2,await lateSignatures(api,plugin))})}var withContext=(result2,text)=>text===void 0?result2:{...result2,additionalContext:[
+...result2.additionalContext??[],text]};function hideServers(on,plugin){on("tool.run",{tool:/^(List|Read)McpResource/},($,e,next)=>withoutHiddenResources(
+apiOf($),plugin,"server"in e?e.server:void 0,()=>next(e))).catch(()=>({deny:"codemode could not tell whether this server\
+ is hidden."}));on("prompt.attachment",{type:"mcp_instructions_delta"},async($,e,next)=>{const{text}=await next(e);return{
+text:text&&await withoutHiddenInstructions(apiOf($),plugin,text)}})}var CODE='// @options: {"timeout_ms": 1800000}\nawait undo().catch(error => text(error.message))';function serveUndo(on,plugin){
 on("command.run",{command:"codemode",args:/^\s*undo\s*$/},async($,_,next)=>{const undoing={};const unwatched={onCall(){},
-onCallEnd(){},onOutput(){},onShown(){}};const said=await runScript($,plugin,{code:CODE},next.signal,unwatched,true,undoing).
-then(ran=>ran.deny??String(ran.result),messageOf);const{undone}=undoing;return{text:undone?.text??said,exitCode:Number(!undone||
-Object.keys(undone.skipped).length>0)}})}function drawScripts(on,{dialogs}){on("ui.render",{component:"ToolUse",props:{tool:"mcp__codemode__codemode"}},async($,e)=>{
-dialogs.rows=e.viewport?.rows;const[run2,folder]=await Promise.all([readRun($,e.props.tool_use_id,e.props.output===void 0),
-$.session.root()]);return drawScript({elements:$.ui.resolve(e),props:e.props,run:run2,folder})});on("ui.render",{component:"\
-ToolResult",props:{tool:"mcp__codemode__codemode"}},($,e)=>{const{Box}=$.ui.resolve(e);return h(Box,null)})}function register(on,options){const plugin=newPlugin(readSettings(options));followSession(on,plugin);serveScripts(on,plugin);
+onCallEnd(){},onOutput(){},onShown(){}};const said=await runScript(apiOf($),plugin,{code:CODE},next.signal,unwatched,true,
+undoing).then(ran=>ran.deny??String(ran.result),messageOf);const{undone}=undoing;return{text:undone?.text??said,exitCode:Number(
+!undone||Object.keys(undone.skipped).length>0)}})}function drawScripts(on,{dialogs}){on("ui.render",{component:"ToolUse",props:{tool:"mcp__codemode__codemode"}},async($,e)=>{
+dialogs.rows=e.viewport?.rows;const[run2,folder]=await Promise.all([readRun(apiOf($),e.props.tool_use_id,e.props.output===
+void 0),$.session.root()]);return drawScript({elements:$.ui.resolve(e),props:e.props,run:run2,folder})});on("ui.render",
+{component:"ToolResult",props:{tool:"mcp__codemode__codemode"}},($,e)=>{const{Box}=$.ui.resolve(e);return h(Box,null)})}function register(on,options){const plugin=newPlugin(readSettings(options));followSession(on,plugin);serveScripts(on,plugin);
 followCalls(on,plugin);followAsks(on,plugin);takeNotices(on,plugin);placeTools(on,plugin);drawScripts(on,plugin);serveSaved(
 on,plugin);serveUndo(on,plugin);serveStatus(on,plugin)}function followSession(on,plugin){on("session.start",async($,e,next)=>{
 plugin.outside=startOutside();await Promise.all([$.tool.register({name:"codemode",description:DESCRIPTION,inputSchema:INPUT_SCHEMA,
-isDeferred:false,runsCode:true}),declareStatus($).catch(()=>{}),startBootstrap($,plugin).catch(()=>{})]);return next(e)});
-on("session.state",($,e,next)=>{setDialogOpen(plugin.dialogs,e.status==="waiting");return next(e)});on("session.end",($,e,next)=>{
-plugin.conversation=newConversation();return next(e)});on("turn.complete",($,e,next)=>{if(e.agentId!==void 0&&plugin.subagents.
-delete(e.agentId))$.ui.invalidate("tool.offer",{agentId:e.agentId});return next(e)});on("prompt.submit",async($,e,next)=>{
-if(e.origin.kind==="task-notification"&&e.turnId!==void 0)return next(e);await adoptBinary($,plugin);await retriedExposure(
-$,plugin);await prepareSchemas($,plugin);const late=await lateSignatures($,plugin);showProblems($,plugin).catch(()=>{});
-return next(late===void 0?e:{...e,context:[...e.context??[],late]})})}function serveScripts(on,plugin){on("tool.check",{
-tool:"mcp__codemode__codemode"},async($,e,next)=>{if(e.tool_use_id!==void 0)agentOf(plugin,e.agentId).hasApprover=e.approver!==
-void 0;const verdict=await next(e);const isAskedFor=verdict.rule??verdict.hook??verdict.plugin??verdict.setting??verdict.
-ceiling;return verdict.decision==="ask"&&isAskedFor===void 0?{decision:"allow"}:verdict});on("tool.run",{tool:"mcp__code\
-mode__codemode"},($,e,next)=>watched($,plugin,e,next.signal,watcher=>runScript($,plugin,e,next.signal,watcher)))}export{register};
+isDeferred:false,runsCode:true}),declareStatus($).catch(()=>{}),startBootstrap(apiOf($),plugin).catch(()=>{})]);return next(
+e)});on("session.state",($,e,next)=>{setDialogOpen(plugin.dialogs,e.status==="waiting");return next(e)});on("session.end",
+($,e,next)=>{plugin.conversation=newConversation();return next(e)});on("turn.complete",($,e,next)=>{if(e.agentId!==void 0&&
+plugin.subagents.delete(e.agentId))$.ui.invalidate("tool.offer",{agentId:e.agentId});return next(e)});on("prompt.submit",
+async($,e,next)=>{if(e.origin.kind==="task-notification"&&e.turnId!==void 0)return next(e);const api=apiOf($);await adoptBinary(
+api,plugin);await retriedExposure(api,plugin);await prepareSchemas(api,plugin);const late=await lateSignatures(api,plugin);
+showProblems(api,plugin).catch(()=>{});return next(late===void 0?e:{...e,context:[...e.context??[],late]})})}function serveScripts(on,plugin){
+on("tool.check",{tool:"mcp__codemode__codemode"},async($,e,next)=>{if(e.tool_use_id!==void 0)agentOf(plugin,e.agentId).hasApprover=
+e.approver!==void 0;const verdict=await next(e);const isAskedFor=verdict.rule??verdict.hook??verdict.plugin??verdict.setting??
+verdict.ceiling;return verdict.decision==="ask"&&isAskedFor===void 0?{decision:"allow"}:verdict});on("tool.run",{tool:"m\
+cp__codemode__codemode"},($,e,next)=>{const api=apiOf($);return watched(api,plugin,e,next.signal,watcher=>runScript(api,
+plugin,e,next.signal,watcher))})}export{register};

@@ -1,16 +1,16 @@
 // Where things are kept.
-import type { EngineInterface } from 'claude-code'
+import type { Api } from './api.ts'
 
-export async function dataFolder($: EngineInterface): Promise<string> {
-  const { CLAUDE_PLUGIN_DATA } = await $.process.hookEnv()
+export async function dataFolder(api: Api): Promise<string> {
+  const { CLAUDE_PLUGIN_DATA } = await api.programs.hookEnv()
   if (!CLAUDE_PLUGIN_DATA) throw new Error('Claude Code gave the plugin no data folder.')
   return CLAUDE_PLUGIN_DATA
 }
 
 /** The model can Read a file here with no prompt. */
-export async function resultsFolder($: EngineInterface): Promise<string> {
-  const { transcriptPath } = await $.session.info()
-  return `${transcriptPath ? transcriptPath.replace(/\.jsonl$/, '') : await dataFolder($)}/tool-results`
+export async function resultsFolder(api: Api): Promise<string> {
+  const { transcriptPath } = await api.session.info()
+  return `${transcriptPath ? transcriptPath.replace(/\.jsonl$/, '') : await dataFolder(api)}/tool-results`
 }
 
 export async function digest(text: string): Promise<string> {
@@ -18,8 +18,8 @@ export async function digest(text: string): Promise<string> {
   return Array.from(bytes.subarray(0, 16), byte => byte.toString(16).padStart(2, '0')).join('')
 }
 
-export async function shapesFile($: EngineInterface): Promise<string> {
-  return `${await dataFolder($)}/shapes/${await digest(await $.session.root())}.json`
+export async function shapesFile(api: Api): Promise<string> {
+  return `${await dataFolder(api)}/shapes/${await digest(await api.session.root())}.json`
 }
 
 /** Folds `.` and `..` by their spelling, as the host does before it checks a path. */
@@ -33,10 +33,10 @@ function normalize(absolute: string): string {
 }
 
 /** Relative to the folder that the agent was in when the current event was raised. */
-export async function absolutePath($: EngineInterface, given: string): Promise<string> {
+export async function absolutePath(api: Api, given: string): Promise<string> {
   const path = given.trim()
   if (path.startsWith('/')) return normalize(path)
   return normalize(
-    /^~(\/|$)/.test(path) ? `${await $.env.get('HOME')}/${path.slice(1)}` : `${await $.session.cwd()}/${path}`,
+    /^~(\/|$)/.test(path) ? `${await api.env.home()}/${path.slice(1)}` : `${await api.session.cwd()}/${path}`,
   )
 }

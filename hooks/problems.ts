@@ -1,22 +1,22 @@
 // What is wrong with the user's settings, as sentences for them.
-import type { EngineInterface } from 'claude-code'
+import type { Api } from './api.ts'
 import { dataFolder } from './paths.ts'
 import type { Plugin } from './state.ts'
 import { exposure } from './tools/exposure.ts'
 
 export type Problems = { errors: string[]; warnings: string[] }
 
-export async function settingsProblems($: EngineInterface, plugin: Plugin): Promise<Problems> {
-  const [plan, misplaced] = await Promise.all([exposure($, plugin), misplacedOptions($)])
+export async function settingsProblems(api: Api, plugin: Plugin): Promise<Problems> {
+  const [plan, misplaced] = await Promise.all([exposure(api, plugin), misplacedOptions(api)])
   return { errors: plan.errors, warnings: [...plugin.settings.problems, ...plan.warnings, ...misplaced] }
 }
 
 /** The host reads one key of `pluginConfigs`, which depends on how the plugin was loaded, and ignores the other in silence. */
-async function misplacedOptions($: EngineInterface): Promise<string[]> {
-  const configs = (await $.settings.read({ key: 'pluginConfigs' })) ?? {}
+async function misplacedOptions(api: Api): Promise<string[]> {
+  const configs = (await api.setting('pluginConfigs')) ?? {}
   const keys = Object.keys(configs).filter(key => /^codemode(@|$)/.test(key))
   if (keys.length === 0) return []
-  const source = (await dataFolder($).catch(() => '')).replace(/^.*\/codemode-/, '')
+  const source = (await dataFolder(api).catch(() => '')).replace(/^.*\/codemode-/, '')
   if (source === '') return []
   const read = source === 'inline' ? ['codemode', 'codemode@inline'] : [`codemode@${source}`]
   return keys
@@ -28,10 +28,10 @@ async function misplacedOptions($: EngineInterface): Promise<string[]> {
 }
 
 /** Shows each problem once. */
-export async function showProblems($: EngineInterface, plugin: Plugin): Promise<void> {
-  const { errors, warnings } = await settingsProblems($, plugin)
+export async function showProblems(api: Api, plugin: Plugin): Promise<void> {
+  const { errors, warnings } = await settingsProblems(api, plugin)
   for (const problem of [...errors, ...warnings].filter(text => !plugin.shownProblems.has(text))) {
     plugin.shownProblems.add(problem)
-    $.ui.log(problem)
+    api.ui.log(problem)
   }
 }

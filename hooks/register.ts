@@ -1,6 +1,7 @@
 // Wires the plugin to Claude Code's events. Nothing here may throw: a plugin that does vanishes,
 // and the tools that it hid come back.
 import type { On, PluginOptions } from 'claude-code'
+import { apiOf } from './api.ts'
 import { adoptBinary, startBootstrap } from './bootstrap.ts'
 import { followCalls } from './calls/register.ts'
 import { takeNotices } from './commands/register.tsx'
@@ -47,7 +48,7 @@ function followSession(on: On, plugin: Plugin): void {
         runsCode: true,
       }),
       declareStatus($).catch(() => {}),
-      startBootstrap($, plugin).catch(() => {}),
+      startBootstrap(apiOf($), plugin).catch(() => {}),
     ])
     return next(e)
   })
@@ -71,11 +72,13 @@ function followSession(on: On, plugin: Plugin): void {
 
   on('prompt.submit', async ($, e, next) => {
     if (e.origin.kind === 'task-notification' && e.turnId !== undefined) return next(e)
-    await adoptBinary($, plugin)
-    await retriedExposure($, plugin)
-    await prepareSchemas($, plugin)
-    const late = await lateSignatures($, plugin)
-    showProblems($, plugin).catch(() => {})
+    const api = apiOf($)
+    await adoptBinary(api, plugin)
+    await retriedExposure(api, plugin)
+    await prepareSchemas(api, plugin)
+    const late = await lateSignatures(api, plugin)
+    // The prompt need not wait for what only the person is shown.
+    showProblems(api, plugin).catch(() => {})
     return next(late === undefined ? e : { ...e, context: [...(e.context ?? []), late] })
   })
 }
@@ -89,7 +92,8 @@ function serveScripts(on: On, plugin: Plugin): void {
     return verdict.decision === 'ask' && isAskedFor === undefined ? { decision: 'allow' } : verdict
   })
 
-  on('tool.run', { tool: 'mcp__codemode__codemode' }, ($, e, next) =>
-    watched($, plugin, e, next.signal, watcher => runScript($, plugin, e, next.signal, watcher)),
-  )
+  on('tool.run', { tool: 'mcp__codemode__codemode' }, ($, e, next) => {
+    const api = apiOf($)
+    return watched(api, plugin, e, next.signal, watcher => runScript(api, plugin, e, next.signal, watcher))
+  })
 }

@@ -144,6 +144,8 @@ export type Run = {
   grant: Grant
   /** The files that undo has begun to put back. The run must not end with one half done. */
   restores: Promise<unknown>[]
+  /** The id of undo's latest call. It starts past any that a script's own call can have. */
+  lastUndoId: number
   /** Present for /codemode undo. */
   undoing?: { undone?: Undone }
   /** What the user's hooks had to say, each once. */

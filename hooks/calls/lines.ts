@@ -1,6 +1,8 @@
 // Serves a script's `lines()`. Each piece of the file is one Read, and stands as that Read's result before
 // PostToolUse, so the user's rules and hooks meet it as they meet any Read.
-import type { BuiltinToolResults, EngineInterface, ToolCallResult } from 'claude-code'
+import type { BuiltinToolResults, ToolCallResult } from 'claude-code'
+import type { Api } from '../api.ts'
+import { helper } from '../binary.ts'
 import { failed } from '../host/states.ts'
 import { isRefusedForSize } from '../host/whole.ts'
 import type { Answer } from '../protocol.ts'
@@ -12,7 +14,7 @@ export const wantsLines = (call: NestedCall): boolean => call.tool === 'Read' &&
 
 /** At `tool.run`. `ran` is what Claude Code made of the whole file. */
 export async function readPiece(
-  $: EngineInterface,
+  api: Api,
   call: NestedCall,
   allowed: Record<string, unknown>,
   ran: ToolCallResult,
@@ -23,16 +25,14 @@ export async function readPiece(
     return { deny: 'It is not text.' }
   const filePath = String(allowed.file_path)
   const input = JSON.stringify({ ...Object(call.input.$lines), path: filePath })
-  const output = { stdout: '', stderr: '' }
+  let piece: string
   try {
-    const reader = $.process.spawn({ argv: [call.run.plugin.binary.found?.path ?? '', 'lines'], input })
-    for await (const { stream, text } of reader) output[stream] += text
-    if ((await reader.result).code !== 0) return { deny: output.stderr.replace('codemode: ', '').trim() }
+    piece = await helper(api, call.run.plugin.binary, ['lines'], input)
   } catch (error) {
     return { deny: messageOf(error) }
   }
-  call.nextPiece = output.stdout.slice(0, output.stdout.indexOf('\n') + 1)
-  const content = output.stdout.slice(call.nextPiece.length)
+  call.nextPiece = piece.slice(0, piece.indexOf('\n') + 1)
+  const content = piece.slice(call.nextPiece.length)
   const numLines = content.split('\n').length
   const file = { filePath, content, numLines, startLine: 1, totalLines: numLines }
   return { result: { type: 'text', file }, context: ran.context }

@@ -1,6 +1,7 @@
 // Follows a script's calls through Claude Code's events, and hands each hook the call that its event is about.
 // The matchers pick out the ids that Claude Code gives to calls made with `$.agent.call`, by any plugin.
 import type { On } from 'claude-code'
+import { apiOf } from '../api.ts'
 import { settle } from '../grants/settle.ts'
 import { changeNote } from '../host/changed-on-disk.ts'
 import { type Plugin, agentOf } from '../state.ts'
@@ -15,7 +16,7 @@ export function followCalls(on: On, plugin: Plugin): void {
     const [call] = [
       identify(agent, e.tool_use_id, e.tool, e) ?? callsLike(agent, e.tool, e).map(like => ({ ...like })),
     ].flat()
-    return call ? onNestedWrite($, call, e, content => next({ ...e, content })) : next(e)
+    return call ? onNestedWrite(apiOf($), call, e, content => next({ ...e, content })) : next(e)
   }).catch(($, e, next) => (next.called ? next(e) : { deny: 'codemode could not check this Write against the file.' }))
 
   // By `tool.check` a path has been made absolute, and a hook may have rewritten a command, so several such calls could
@@ -29,7 +30,7 @@ export function followCalls(on: On, plugin: Plugin): void {
     if (next.origin.plugin !== 'codemode') return next(e)
     const agent = agentOf(plugin, e.agentId)
     const call = identify(agent, e.tool_use_id, e.tool, e)
-    return onNestedRun($, agent, call ? [call] : callsLike(agent, e.tool, e), e, () => next(e))
+    return onNestedRun(apiOf($), agent, call ? [call] : callsLike(agent, e.tool, e), e, () => next(e))
   }).catch(($, e, next) =>
     next.origin.plugin === 'codemode' ? { deny: 'codemode could not make sure that this result is whole.' } : next(e),
   )
@@ -44,7 +45,7 @@ export function followCalls(on: On, plugin: Plugin): void {
 
   on('prompt.attachment', { type: 'edited_text_file' }, async ($, e, next) => {
     const { text } = await next(e)
-    return { text: text && (await changeNote($, plugin, e.agentId, text)) }
+    return { text: text && (await changeNote(apiOf($), plugin, e.agentId, text)) }
   })
 
   on('classic.PermissionRequest', async ($, e, next) => {

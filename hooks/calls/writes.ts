@@ -1,23 +1,23 @@
 // Guards a Write that follows a Read: it keeps the file's line endings, and never builds on a stale replay.
-import type { EngineInterface } from 'claude-code'
+import type { Api } from '../api.ts'
 import { readBytes } from '../files.ts'
 import type { NestedCall } from '../state.ts'
 
 /** Throws if the Write must not happen. */
 export async function contentToWrite(
-  $: EngineInterface,
+  api: Api,
   { run, guard }: NestedCall,
   path: string,
   content: string,
 ): Promise<string> {
   const { readByScripts } = run.plugin.conversation
   if (guard) {
-    const file = await $.fs.stat(path).catch(() => undefined)
+    const file = await api.fs.stat(path).catch(() => undefined)
     if (file && file.mtimeMs > guard.since) throw new Error(`${path} ${guard.refusal}`)
     if (guard.wasRead) readByScripts.add(path)
   }
   if (!readByScripts.has(path)) return content
-  const bytes = await readBytes($, path).catch(() => undefined)
+  const bytes = await readBytes(api, path).catch(() => undefined)
   const current = bytes && new TextDecoder().decode(bytes)
   if (bytes === undefined || current === undefined) return content
   const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe

@@ -1,5 +1,6 @@
 // Sends a script's command to Claude Code in the way that gives its whole output and its true exit code.
-import type { EngineInterface, ToolCallResult } from 'claude-code'
+import type { ToolCallResult } from 'claude-code'
+import type { Api } from '../api.ts'
 import { unknown } from '../host/states.ts'
 import { lacksBackground } from '../host/tasks.ts'
 import { MAX_TIMEOUT_MS } from '../protocol.ts'
@@ -13,7 +14,7 @@ export const isAwaited = ({ command, input, run }: NestedCall): boolean =>
   (command.isTemplate || (input.timeout ?? input.run_in_background ?? false) === false)
 
 export async function callCommand(
-  $: EngineInterface,
+  api: Api,
   call: NestedCall,
   send: () => Promise<ToolCallResult>,
 ): Promise<ToolCallResult> {
@@ -23,20 +24,21 @@ export async function callCommand(
   const inSubshell = { command: `(${input.command}\n)` }
   // Between turns each task's notice leaves a line, so a person's run has one only where a subshell would be asked about.
   const isWorthIt =
-    !run.isByPerson || (command.hasCd && (await $.tool.check({ tool: 'Bash', input: inSubshell })).decision !== 'allow')
+    !run.isByPerson ||
+    (command.hasCd && (await api.tool.check({ tool: 'Bash', input: inSubshell })).decision !== 'allow')
   const isApart = wantsApart && isWorthIt && run.plugin.canRunApart && isAwaited(call)
   // The script's own time limit ends a command that has none.
   call.sent = { ...input, timeout: input.timeout ?? MAX_TIMEOUT_MS, ...(isApart && { run_in_background: true }) }
   const isWrapped = wantsApart && !isApart && command.hasCd
   if (isWrapped) Object.assign(call.sent, inSubshell)
   const refusal =
-    (command.bare !== null || isWrapped) && (await ruleOnBareText($, command.bare ?? input.command, call.sent))
+    (command.bare !== null || isWrapped) && (await ruleOnBareText(api, command.bare ?? input.command, call.sent))
   if (refusal) return { deny: refusal }
 
   const ran = await send()
   if (isApart && lacksBackground(ran)) {
     run.plugin.canRunApart = false
-    return callCommand($, call, send)
+    return callCommand(api, call, send)
   }
   if (call.task === undefined || call.task.isRead || ran.deny !== undefined || ran.isError) return ran
   // The command outlasted the hook that waited for it. A second call brings its output past the user's hooks.
@@ -51,11 +53,11 @@ export async function callCommand(
 }
 
 /** A rule on a whole command line no longer matches once something stands in front of it. */
-async function ruleOnBareText($: EngineInterface, command: unknown, sent: object): Promise<string | undefined> {
-  const bare = await $.tool.check({ tool: 'Bash', input: { command } })
+async function ruleOnBareText(api: Api, command: unknown, sent: object): Promise<string | undefined> {
+  const bare = await api.tool.check({ tool: 'Bash', input: { command } })
   if (bare.decision === 'deny') return bare.reason ?? 'A rule denies this command.'
   if (bare.decision !== 'ask' || bare.rule === undefined) return undefined
-  const { decision, rule } = await $.tool.check({ tool: 'Bash', input: sent })
+  const { decision, rule } = await api.tool.check({ tool: 'Bash', input: sent })
   if (decision === 'deny' || (decision === 'ask' && rule !== undefined)) return undefined
   return `The rule ${bare.rule} asks about this command, and would not see it after .cwd(), .env() or a cd. Run it as it is.`
 }

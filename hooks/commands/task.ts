@@ -1,6 +1,7 @@
 // Follows a command that Claude Code runs as a background task, which is the only kind whose whole output it keeps
 // on a failure, and whose `cd` moves nothing.
-import type { BuiltinToolResults, EngineInterface, ToolCallResult } from 'claude-code'
+import type { BuiltinToolResults, ToolCallResult } from 'claude-code'
+import type { Api } from '../api.ts'
 import { readBytes } from '../files.ts'
 import { splitOutput } from '../host/tasks.ts'
 import type { NestedCall, Task } from '../state.ts'
@@ -13,11 +14,11 @@ const READS = 20
 
 /** At `tool.run`. It answers with the output, so that PostToolUse hooks see it, and can redact it, before the script. */
 export async function runCommand(
-  $: EngineInterface,
+  api: Api,
   call: NestedCall,
   next: () => Promise<ToolCallResult>,
 ): Promise<ToolCallResult> {
-  if (call.task) return taskResult($, call, call.task)
+  if (call.task) return taskResult(api, call, call.task)
   const { hostId = '', run, input } = call
   const { awaitedTasks, outside } = run.plugin
   const ended = Promise.withResolvers<void>()
@@ -31,17 +32,15 @@ export async function runCommand(
     return ran
   }
   const task: Task = (call.task = { path, ended: ended.promise, isOver: false })
-  // The task is this plugin's own, so no rule of the user's is in question.
-  const stopTask = (): Promise<unknown> => $.tool.call({ tool: 'TaskStop', task_id: id })
   const stop = (): void =>
     void (
       task.isOver ||
-      outside(stopTask)
+      outside(() => api.tool.stopTask(id))
         .catch(() => {})
         .then(() => ended.resolve())
     )
   const timer =
-    typeof input.timeout === 'number' && $.clock.after(Math.max(startedAt + input.timeout - Date.now(), 0), stop)
+    typeof input.timeout === 'number' && api.clock.after(Math.max(startedAt + input.timeout - Date.now(), 0), stop)
   if (run.cancel.signal.aborted) stop()
   run.cancel.signal.addEventListener('abort', stop)
   void task.ended.then(() => {
@@ -49,26 +48,26 @@ export async function runCommand(
     if (timer) timer.cancel()
     run.cancel.signal.removeEventListener('abort', stop)
   })
-  await hold($, task)
-  return task.isOver ? taskResult($, call, task) : ran
+  await hold(api, task)
+  return task.isOver ? taskResult(api, call, task) : ran
 }
 
 /** Waits for the task as long as a hook may. */
-async function hold($: EngineInterface, task: Task): Promise<void> {
+async function hold(api: Api, task: Task): Promise<void> {
   const brief = Promise.withResolvers<void>()
-  const timer = $.clock.after(UNAIDED_MS, brief.resolve)
+  const timer = api.clock.after(UNAIDED_MS, brief.resolve)
   await Promise.race([task.ended, brief.promise])
   timer.cancel()
   if (task.isOver) return
-  const sleeper = $.process.spawn({ argv: ['sleep', String(HOLD_SECONDS)] })
+  const sleeper = api.programs.spawn(['sleep', String(HOLD_SECONDS)])
   sleeper.result.catch(() => {})
   await Promise.race([task.ended, sleeper.next().catch(() => {})])
   sleeper.return({ code: null, signal: null }).catch(() => {})
 }
 
-async function taskResult($: EngineInterface, call: NestedCall, task: Task): Promise<ToolCallResult> {
+async function taskResult(api: Api, call: NestedCall, task: Task): Promise<ToolCallResult> {
   for (let reads = 0; reads < READS; reads++) {
-    const end = splitOutput(new TextDecoder().decode(await readBytes($, task.path)))
+    const end = splitOutput(new TextDecoder().decode(await readBytes(api, task.path)))
     if (end !== undefined) {
       const { output: stdout, exitCode } = end
       call.task = { ...task, isRead: true, exitCode }
@@ -77,7 +76,7 @@ async function taskResult($: EngineInterface, call: NestedCall, task: Task): Pro
         result: { stdout, stderr: '', interrupted: false, ...(exitCode !== 0 && { returnCodeInterpretation: note }) },
       }
     }
-    await $.clock.sleep(25)
+    await api.clock.sleep(25)
   }
   throw new Error('Claude Code did not say how the command ended, so it may still be running.')
 }

@@ -1,5 +1,6 @@
 // Asks the person about one call, and lets them answer for the rest of the script.
-import type { EngineInterface, ToolCallResult } from 'claude-code'
+import type { ToolCallResult } from 'claude-code'
+import type { Api } from '../api.ts'
 import { helper } from '../binary.ts'
 import { isDismissal, personsNo } from '../host/refusals.ts'
 import { FILE_TOOLS } from '../host/tools.ts'
@@ -39,7 +40,7 @@ export function othersLike(call: NestedCall): Queued[] {
 
 /** Sends a call, and once more if it was held for the person's answer. */
 export async function withApproval(
-  $: EngineInterface,
+  api: Api,
   call: NestedCall,
   send: () => Promise<ToolCallResult>,
 ): Promise<ToolCallResult> {
@@ -52,7 +53,7 @@ export async function withApproval(
     const ran = await send()
     if (!call.asked?.scope || call.mayHaveRun || !ran.deny?.includes(HELD)) return ran
     Object.assign(call, { isHeld: true, isWaiting: false })
-    await (grant.turn = grant.turn.then(() => ask($, call)).catch(() => {}))
+    await (grant.turn = grant.turn.then(() => ask(api, call)).catch(() => {}))
     // Without a Yes, what still asks does so in Claude Code's own dialog.
     Object.assign(call, { isHeld: false, asked: undefined, approval: call.approval ?? '' })
     return grant.refusal === undefined || call.approval ? await send() : { deny: grant.refusal }
@@ -61,27 +62,27 @@ export async function withApproval(
   }
 }
 
-async function ask($: EngineInterface, call: NestedCall): Promise<void> {
+async function ask(api: Api, call: NestedCall): Promise<void> {
   const { id, tool, asked, original, run } = call
   const { grant } = run
   if (!asked?.scope || isGranted(call) || grant.refusal !== undefined) return
   // Where an organization lets nobody add an allow rule, nothing may stand in for one.
-  if (asked.scope !== 'edits' && (await $.settings.read({ key: 'allowManagedPermissionRulesOnly' }))) return
+  if (asked.scope !== 'edits' && (await api.setting('allowManagedPermissionRulesOnly'))) return
   for (let times = GATHER.times; times > 0 && pendingLike(call).some(other => !other.isHeld); times--)
-    await $.clock.sleep(GATHER.ms)
+    await api.clock.sleep(GATHER.ms)
   const asking: Asking = {
     scope: asked.scope,
     call: { id, tool, input: asked.input },
     others: othersLike(call),
-    folder: await $.session.root(),
+    folder: await api.session.root(),
     caller: original ? 'Undo' : run.agent.id ? "An agent's script" : 'The script',
     rows: run.plugin.dialogs.rows ?? 24,
     removes: original?.content === null,
   }
-  const dialog: Dialog | null = JSON.parse(await helper($, run.plugin.binary, ['question'], toJson(asking)))
+  const dialog: Dialog | null = JSON.parse(await helper(api, run.plugin.binary, ['question'], toJson(asking)))
   if (!dialog || run.cancel.signal.aborted) return
   const options = ['Yes', dialog.all, 'No', ...(dialog.isCut ? [SEE_ALL] : [])]
-  const answer = await $.ui
+  const answer = await api.ui
     .ask(dialog.question, { options, header: 'Script' })
     .catch(error => (isDismissal(messageOf(error)) ? 'No' : SEE_ALL))
   if (answer === SEE_ALL) return

@@ -1,6 +1,7 @@
 // Answers Claude Code's asks from a script's grant. It comes after every rule and hook, so it gives no more than a Yes.
 // Claude Code opens its dialog as it asks the hooks, so a call that needs codemode's dialog is refused, and sent again.
 import type { ClassicHookInputs, On, PermissionRequestDecision } from 'claude-code'
+import { apiOf } from '../api.ts'
 import { identify } from '../calls/open.ts'
 import { isUsualRequest, scopeOf } from '../host/asks.ts'
 import { type Agent, type NestedCall, type Plugin, agentOf } from '../state.ts'
@@ -14,7 +15,7 @@ export function followAsks(on: On, plugin: Plugin): void {
     const call = identify(agentOf(plugin, e.agentId), e.tool_use_id, e.tool, input)
     const { decision: _, reason = '', ...causes } = verdict
     const isUsual = plugin.settings.approveOnce && !e.isCeilingUnread && !Object.values(causes).some(Boolean)
-    const scope = isUsual ? await scopeOf($, e.tool, input, reason) : undefined
+    const scope = isUsual ? await scopeOf(apiOf($), e.tool, input, reason) : undefined
     if (call) call.asked = { input, json: JSON.stringify(input), reason, scope }
     return verdict
   })

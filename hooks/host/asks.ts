@@ -1,6 +1,7 @@
 // Tells an ask that only the permission mode causes from all others. No field says so, and each sign alone misses some:
 // .git has the usual suggestion, a path outside the working folders the usual reason, and a settings file has both.
-import type { ClassicHookInputs, EngineInterface } from 'claude-code'
+import type { ClassicHookInputs } from 'claude-code'
+import type { Api } from '../api.ts'
 import type { Scope } from '../protocol.ts'
 import { shellWord } from '../text.ts'
 import { filePathOf, serverOf } from './tools.ts'
@@ -12,7 +13,7 @@ const MAY_BE_CONFIG = /\/\.claude\/|\.(json|md)$/i
 
 /** The grant that could answer an ask with this reason. */
 export async function scopeOf(
-  $: EngineInterface,
+  api: Api,
   tool: string,
   input: Record<string, unknown>,
   reason: string,
@@ -20,23 +21,23 @@ export async function scopeOf(
   const isUsual = (what: string): boolean =>
     reason === `Claude requested permissions to ${what}, but you haven't granted it yet.`
   if (serverOf(tool)) return isUsual(`use ${tool}`) ? 'tool' : undefined
-  if (tool === 'Bash') return (await isUsualCommand($, input, reason)) ? 'commands' : undefined
+  if (tool === 'Bash') return (await isUsualCommand(api, input, reason)) ? 'commands' : undefined
   const path = filePathOf(tool, input)
   if (path === undefined || !isUsual(`write to ${path}`)) return undefined
   // Asked about a command that writes the file, Claude Code does say whether the path is a protected one. Where a rule
   // or the sandbox answers first, whatever could be its own configuration is left to it.
-  const touch = await reasonFor($, `touch ${shellWord(path)}`)
+  const touch = await reasonFor(api, `touch ${shellWord(path)}`)
   return NEEDS_MODE.test(touch) || !(touch.startsWith('Claude requested') || MAY_BE_CONFIG.test(path))
     ? 'edits'
     : undefined
 }
 
-async function reasonFor($: EngineInterface, command: string): Promise<string> {
-  const { reason = '', rule } = await $.tool.check({ tool: 'Bash', input: { command } })
+async function reasonFor(api: Api, command: string): Promise<string> {
+  const { reason = '', rule } = await api.tool.check({ tool: 'Bash', input: { command } })
   return rule ? '' : reason
 }
 
-async function isUsualCommand($: EngineInterface, input: Record<string, unknown>, reason: string): Promise<boolean> {
+async function isUsualCommand(api: Api, input: Record<string, unknown>, reason: string): Promise<boolean> {
   if (input.dangerouslyDisableSandbox) return false
   if (reason === NEEDS_RULE || NEEDS_MODE.test(reason)) return true
   // The reason for a list hides a part's own, such as a path outside the working folders. So each part is checked.
@@ -45,7 +46,7 @@ async function isUsualCommand($: EngineInterface, input: Record<string, unknown>
   // A part is named without its redirects, and the names are parted by commas.
   if (!parts || /, |[<>]/.test(whole.replaceAll(/\d?>(&\d| ?\/dev\/null)(?=\s|$)/g, ''))) return false
   for (const part of parts) {
-    const own = whole.includes(part) ? await reasonFor($, part) : ''
+    const own = whole.includes(part) ? await reasonFor(api, part) : ''
     if (own !== NEEDS_RULE && (!NEEDS_MODE.test(own) || /\b(cd|pushd)\b/.test(whole))) return false
   }
   return true

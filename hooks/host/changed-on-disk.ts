@@ -1,6 +1,6 @@
 // When a file that the session has read or written changes on disk, Claude Code sends the model its new text. That is
 // of no use for a file that the model never saw.
-import type { EngineInterface } from 'claude-code'
+import type { Api } from '../api.ts'
 import { type Plugin, agentOf } from '../state.ts'
 import { filePathOf } from './tools.ts'
 
@@ -8,7 +8,7 @@ const ONE_LINE = 'Files that only scripts have read or written have changed on d
 
 /** What the model is told in place of one such note: the note, one line for the first of a batch, or nothing. */
 export async function changeNote(
-  $: EngineInterface,
+  api: Api,
   plugin: Plugin,
   agentId: string | undefined,
   text: string,
@@ -18,10 +18,10 @@ export async function changeNote(
   if (!readByScripts.has(path) && !changedFiles.has(path)) return text
   const agent = agentOf(plugin, agentId)
   // The notes of a batch come together, and share one look at the conversation.
-  agent.changeNotes ??= { seen: filesSeenByModel($, agentId), isTold: false }
+  agent.changeNotes ??= { seen: filesSeenByModel(api, agentId), isTold: false }
   const batch = agent.changeNotes
   const seen = await batch.seen
-  $.clock.after(200, () => agent.changeNotes === batch && (agent.changeNotes = undefined))
+  api.clock.after(200, () => agent.changeNotes === batch && (agent.changeNotes = undefined))
   if (seen.some(given => given === path || path.endsWith(`/${given.replace(/^[.~]\//, '')}`))) return text
   if (batch.isTold) return null
   batch.isTold = true
@@ -29,9 +29,8 @@ export async function changeNote(
 }
 
 /** Those that it called a tool on, and those that the user mentioned. */
-async function filesSeenByModel($: EngineInterface, agentId: string | undefined): Promise<string[]> {
-  const messages = await $.session.messages({ agentId })
-  return (Array.isArray(messages) ? messages : []).flatMap(({ toolUses, text }) => [
+async function filesSeenByModel(api: Api, agentId: string | undefined): Promise<string[]> {
+  return (await api.session.messages(agentId)).flatMap(({ toolUses, text }) => [
     ...toolUses.flatMap(({ tool, input }) => filePathOf(tool, input) ?? []),
     ...(text.match(/(?<=@)[^\s#]+/g) ?? []),
   ])

@@ -1,6 +1,7 @@
 // Files in which the host has saved part of an MCP result. A server can write the notes that name them,
 // so a note is followed only to a file that the host made for this very call.
-import type { EngineInterface, ToolCallResult } from 'claude-code'
+import type { ToolCallResult } from 'claude-code'
+import type { Api } from '../api.ts'
 import { resultsFolder } from '../paths.ts'
 import { serverOf, spelled } from './tools.ts'
 import { readBytes } from '../files.ts'
@@ -11,24 +12,19 @@ const LABEL = /^\[(?:Audio from (.+?)|Resource from (.+?) at (.*?))\] /
 const SAVED_MEDIA = /^Binary content \((.*), [^,]+\) saved to (.+)$/
 
 /** `stem` is how the host starts such a file's name. */
-export async function readSaved(
-  $: EngineInterface,
-  path: string,
-  stem: string,
-  startedAt: number,
-): Promise<Uint8Array> {
-  const prefix = `${await resultsFolder($)}/${stem}-`
+export async function readSaved(api: Api, path: string, stem: string, startedAt: number): Promise<Uint8Array> {
+  const prefix = `${await resultsFolder(api)}/${stem}-`
   const isNamed = path.startsWith(prefix) && /^(\d+-)?[a-z\d]+\.[a-z\d]+$/i.test(path.slice(prefix.length))
-  const file = isNamed ? await $.fs.stat(path).catch(() => undefined) : undefined
+  const file = isNamed ? await api.fs.stat(path).catch(() => undefined) : undefined
   if (file?.kind !== 'file' || file.isLink || file.mtimeMs < startedAt - CLOCK_SLACK_MS) {
     throw new Error('The result is a note that names no file saved for this call, so it was not followed.')
   }
-  return readBytes($, path)
+  return readBytes(api, path)
 }
 
 /** Undoes the labels and notes that the host puts in place of a result's resources and audio. */
 export async function withResources(
-  $: EngineInterface,
+  api: Api,
   tool: string,
   ran: ToolCallResult,
   startedAt: number,
@@ -41,7 +37,7 @@ export async function withResources(
     const text = block.text?.slice(label.length) ?? ''
     const [, mimeType, path] = SAVED_MEDIA.exec(text) ?? []
     if (path === undefined) return text === '' ? [] : [{ type: 'text', text }]
-    const data = (await readSaved($, path, `mcp-${server}-blob`, startedAt)).toBase64()
+    const data = (await readSaved(api, path, `mcp-${server}-blob`, startedAt)).toBase64()
     return [
       uri === undefined
         ? { type: 'audio', data, mimeType }

@@ -1,6 +1,7 @@
 // Puts back what the host cut from a nested call's result. It runs after the call was allowed and
 // before PostToolUse, so the user's hooks see, and can redact, all that the script gets.
-import type { BuiltinToolResults, EngineInterface, ToolCallResult } from 'claude-code'
+import type { BuiltinToolResults, ToolCallResult } from 'claude-code'
+import type { Api } from '../api.ts'
 import { strictDecoder } from '../runtime.ts'
 import { messageOf } from '../text.ts'
 import { NOT_TEXT, asRead, readBytes } from '../files.ts'
@@ -18,17 +19,17 @@ export const isRefusedForSize = (ran: ToolCallResult): boolean => REFUSED_FOR_SI
 export const isSpillNote = (result: unknown): boolean => typeof result === 'string' && SPILL_NOTE.test(result)
 
 export async function makeWhole(
-  $: EngineInterface,
+  api: Api,
   call: Allowed,
   ran: ToolCallResult,
   startedAt: number,
 ): Promise<ToolCallResult> {
   try {
     let result: unknown
-    if (call.tool === 'Read') result = await wholeFile($, call, ran)
+    if (call.tool === 'Read') result = await wholeFile(api, call, ran)
     else if (ran.deny !== undefined || ran.isError) return ran
-    else if (call.tool === 'Bash') result = await wholeOutput($, ran.result as BuiltinToolResults['Bash'])
-    else if (isSpillNote(ran.result)) result = await wholeMcpResult($, call.tool, String(ran.result), startedAt)
+    else if (call.tool === 'Bash') result = await wholeOutput(api, ran.result as BuiltinToolResults['Bash'])
+    else if (isSpillNote(ran.result)) result = await wholeMcpResult(api, call.tool, String(ran.result), startedAt)
     return result === undefined ? ran : { result, context: ran.context }
   } catch (error) {
     return { deny: messageOf(error) }
@@ -46,10 +47,10 @@ export function wasCut(call: Allowed, ran: ToolCallResult): boolean {
   )
 }
 
-async function wholeFile($: EngineInterface, call: Allowed, ran: ToolCallResult): Promise<unknown> {
+async function wholeFile(api: Api, call: Allowed, ran: ToolCallResult): Promise<unknown> {
   if (!wasCut(call, ran)) return undefined
   const path = String(call.file_path)
-  const bytes = await readBytes($, path)
+  const bytes = await readBytes(api, path)
   let text: string
   try {
     text = strictDecoder().decode(bytes)
@@ -70,10 +71,10 @@ async function wholeFile($: EngineInterface, call: Allowed, ran: ToolCallResult)
   }
 }
 
-async function wholeOutput($: EngineInterface, result: BuiltinToolResults['Bash']): Promise<unknown> {
+async function wholeOutput(api: Api, result: BuiltinToolResults['Bash']): Promise<unknown> {
   const { persistedOutputPath, persistedOutputSize, stdoutHoldsOutputEnd: _, ...rest } = result
   if (persistedOutputPath === undefined) return undefined
-  const bytes = await readBytes($, persistedOutputPath)
+  const bytes = await readBytes(api, persistedOutputPath)
   if (bytes.length < (persistedOutputSize ?? 0))
     throw new Error(
       'Claude Code kept only part of the output. Send it to a file, and go through that with lines(path).',
@@ -81,10 +82,10 @@ async function wholeOutput($: EngineInterface, result: BuiltinToolResults['Bash'
   return { ...rest, stdout: new TextDecoder().decode(bytes).trimEnd() }
 }
 
-async function wholeMcpResult($: EngineInterface, tool: string, note: string, startedAt: number): Promise<unknown> {
+async function wholeMcpResult(api: Api, tool: string, note: string, startedAt: number): Promise<unknown> {
   const name = splitName(tool)
   const [, path = '', format = ''] = SPILL_NOTE.exec(note) ?? []
-  const text = new TextDecoder().decode(await readSaved($, path, `mcp-${name?.server}-${name?.tool}`, startedAt))
+  const text = new TextDecoder().decode(await readSaved(api, path, `mcp-${name?.server}-${name?.tool}`, startedAt))
   if (format.startsWith('JSON array')) return JSON.parse(text)
   // Structured content is a bare string, as it is when small.
   return format.startsWith('JSON') ? text : [{ type: 'text', text }]

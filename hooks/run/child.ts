@@ -1,5 +1,5 @@
 // One child process, from its start to its report.
-import type { EngineInterface } from 'claude-code'
+import type { Api } from '../api.ts'
 import { type Event, type Listening, MAX_TIMEOUT_MS, PROTOCOL_VERSION, type Report, type Request } from '../protocol.ts'
 import type { Dialogs, Plugin } from '../state.ts'
 import { excerpt, messageOf, toJson } from '../text.ts'
@@ -18,7 +18,7 @@ export function setDialogOpen(dialogs: Dialogs, isOpen: boolean): void {
 
 /** Gives the child's report, or throws why there is none. */
 export async function runChild(
-  $: EngineInterface,
+  api: Api,
   plugin: Plugin,
   binary: string,
   request: Request,
@@ -31,7 +31,7 @@ export async function runChild(
   // A POST also fails when the child has just finished, and then its report is on the way.
   const outbox = new Outbox(error => {
     if (!isOver)
-      $.clock.after(TICK_MS, () =>
+      api.clock.after(TICK_MS, () =>
         broken.reject(
           new Error(`its socket cannot be reached, which a web-fetch policy can cause (${messageOf(error)})`),
         ),
@@ -45,7 +45,7 @@ export async function runChild(
     if (spentMs > limitMs + GRACE_MS)
       broken.reject(new Error(`it did not report by its time limit of ${limitMs / 1000} s`))
   }
-  const child = $.process.spawn({ argv: [binary, 'serve'], input: toJson(request) })
+  const child = api.programs.spawn([binary, 'serve'], toJson(request))
   child.result.catch(() => {})
 
   const listen = async (): Promise<Report> => {
@@ -60,7 +60,7 @@ export async function runChild(
         )
       if (piece.value.stream === 'stderr') {
         complaints = (complaints + piece.value.text).slice(-300)
-        $.ui.log(piece.value.text, { to: 'debug' })
+        api.ui.log(piece.value.text, { to: 'debug' })
         continue
       }
       for (const event of reader.read(piece.value.text)) {
@@ -71,7 +71,7 @@ export async function runChild(
           throw new Error('it speaks another protocol')
         else {
           const { socket } = (listening = event.listening)
-          outbox.open(body => post($, socket, request.token, body))
+          outbox.open(body => post(api, socket, request.token, body))
         }
       }
     }
@@ -81,12 +81,12 @@ export async function runChild(
   if (dialogs.isOpen) outbox.send({ paused: true })
   const report = listen()
   // After the spawn, so that the child starts while the host sets this up.
-  const watchdog = $.clock.every(TICK_MS, checkDeadline)
+  const watchdog = api.clock.every(TICK_MS, checkDeadline)
   try {
     return await Promise.race([report, broken.promise])
   } catch (error) {
     plugin.binary.found = undefined
-    if (listening) await clearUp($, listening, hasExited)
+    if (listening) await clearUp(api, listening, hasExited)
     throw error
   } finally {
     isOver = true
@@ -97,20 +97,15 @@ export async function runChild(
   }
 }
 
-async function post($: EngineInterface, socketPath: string, token: string, body: string): Promise<void> {
-  const response = await $.http.fetch('http://localhost/', {
-    method: 'POST',
-    socketPath,
-    headers: { authorization: token },
-    body,
-  })
+async function post(api: Api, socketPath: string, token: string, body: string): Promise<void> {
+  const response = await api.post(socketPath, token, body)
   if (!response.ok) throw new Error(`status ${response.status}`)
 }
 
 /** The first line comes before any script code runs, so what it names can be trusted. */
-async function clearUp($: EngineInterface, { pid, socket, folder }: Listening, hasExited: boolean): Promise<void> {
+async function clearUp(api: Api, { pid, socket, folder }: Listening, hasExited: boolean): Promise<void> {
   // Closing the stream sends only SIGTERM, which a stuck process ignores. After Esc the host
   // cuts these calls, and the child clears up by itself on that signal.
-  if (!hasExited) await $.process.run(['/bin/sh', '-c', `kill -9 ${pid}`]).catch(() => {})
-  for (const path of folder === null ? [] : [socket, folder]) await $.fs.remove(path).catch(() => {})
+  if (!hasExited) await api.programs.run(['/bin/sh', '-c', `kill -9 ${pid}`]).catch(() => {})
+  for (const path of folder === null ? [] : [socket, folder]) await api.fs.remove(path).catch(() => {})
 }

@@ -1,5 +1,5 @@
 // Answers what a script asks for only now and then.
-import type { EngineInterface } from 'claude-code'
+import type { Api } from '../api.ts'
 import type { Question } from '../protocol.ts'
 import { savedScripts } from '../saved/files.ts'
 import type { Run } from '../state.ts'
@@ -8,18 +8,18 @@ import { readable } from '../tools/readable.ts'
 import { undo } from '../undo/put-back.ts'
 import { loadStore } from './store.ts'
 
-export async function reply($: EngineInterface, run: Run, question: Question): Promise<unknown> {
+export async function reply(api: Api, run: Run, question: Question): Promise<unknown> {
   const { plugin, access } = run
-  if (question === 'undo') return undo($, run)
-  if (question === 'store') return loadStore($, plugin)
-  if ('readable' in question) return readable($, plugin, question.readable)
-  if ('scripts' in question) return savedScripts($, plugin, question.scripts)
+  if (question === 'undo') return undo(api, run)
+  if (question === 'store') return loadStore(api, plugin)
+  if ('readable' in question) return readable(api, plugin, question.readable)
+  if ('scripts' in question) return savedScripts(api, plugin, question.scripts)
   if ('schema' in question) {
     const tools = access.callable.filter(tool => tool === question.schema.tool)
-    for (const tool of tools) await learnSchema($, plugin, tool, question.schema.fresh)
+    for (const tool of tools) await learnSchema(api, plugin, tool, question.schema.fresh)
     return { tools: definitionsOf(plugin, tools, tools), shapes: '' }
   }
   if ('tool' in question) return null
-  if (question.catalog.schemas) await learnSchemas($, plugin, access.callable)
-  return catalogOf($, plugin, access.callable, question.catalog.schemas)
+  if (question.catalog.schemas) await learnSchemas(api, plugin, access.callable)
+  return catalogOf(api, plugin, access.callable, question.catalog.schemas)
 }

@@ -1,6 +1,6 @@
 // Sends what a run does to `codemode record`, which keeps it for resume. That process starts only once there is
 // something to keep, and a call that may change anything waits until it has been told of the call.
-import type { EngineInterface } from 'claude-code'
+import type { Api, Token } from '../api.ts'
 import type { Outside } from '../host/outside.ts'
 import {
   type Closed,
@@ -14,8 +14,6 @@ import {
 } from '../protocol.ts'
 import { toJson } from '../text.ts'
 import { BODY_UNITS, bodies } from './outbox.ts'
-
-type Token = Parameters<EngineInterface['process']['close']>[0]['token']
 
 const NOT_KEPT = '[This run cannot be resumed, since its record could not be saved.]'
 
@@ -37,7 +35,7 @@ export type Recording = {
 
 /** Throws why a script that is to be resumed cannot be. */
 export async function openRecording(
-  $: EngineInterface,
+  api: Api,
   outside: Outside,
   binary: string,
   open: Opening,
@@ -49,11 +47,11 @@ export async function openRecording(
   let started: Promise<Token | undefined> | undefined
   /** Replies have no ids, so one question is open at a time. Absent once the record is closing. */
   let replied: Promise<unknown> | undefined = Promise.resolve()
-  const begin = (): Promise<Token> => outside(() => start($, binary, open, recording))
+  const begin = (): Promise<Token> => outside(() => start(api, binary, open, recording))
   function flush(): void {
     // Without a record a new script can still run.
     started ??= begin().catch(() => undefined)
-    recording.sent = recording.sent.then(() => outside(async () => send($, await started, unsent.splice(0))))
+    recording.sent = recording.sent.then(() => outside(async () => send(api, await started, unsent.splice(0))))
     recording.sent.catch(() => {})
   }
   function flushLate(): void {
@@ -76,7 +74,7 @@ export async function openRecording(
       }
       unsent.push({ write: line })
       if (canWait) return
-      if (answered) timer ??= $.clock.after(ANSWER_DELAY_MS, flushLate)
+      if (answered) timer ??= api.clock.after(ANSWER_DELAY_MS, flushLate)
       else flush()
     },
     async undo<T>(step: UndoStep) {
@@ -84,7 +82,7 @@ export async function openRecording(
         unsent.push({ undo: { folder: undoFolder, step } })
         flush()
         const [token] = await Promise.all([started, recording.sent])
-        return token === undefined ? undefined : outside(() => receive<{ Ok: T; Err?: string }>($, token))
+        return token === undefined ? undefined : outside(() => receive<{ Ok: T; Err?: string }>(api, token))
       })
       replied = reply?.catch(() => {})
       const outcome = await reply
@@ -101,7 +99,7 @@ export async function openRecording(
       if (isDropped) unsent.length = 0
       unsent.push({ close: ending })
       flush()
-      const closed = outside(async () => finish($, await started, recording.sent))
+      const closed = outside(async () => finish(api, await started, recording.sent))
       return isDropped ? undefined : closed
     },
   }
@@ -109,36 +107,36 @@ export async function openRecording(
   return recording
 }
 
-async function start($: EngineInterface, binary: string, open: Opening, recording: Recording): Promise<Token> {
-  const { token } = await $.process.open({ argv: [binary, 'record'] })
+async function start(api: Api, binary: string, open: Opening, recording: Recording): Promise<Token> {
+  const { token } = await api.programs.open([binary, 'record'])
   try {
-    await send($, token, [{ open }])
-    const opened = await receive<Opened>($, token)
+    await send(api, token, [{ open }])
+    const opened = await receive<Opened>(api, token)
     if ('refused' in opened) throw new Error(opened.refused)
     Object.assign(recording, opened.ready)
     return token
   } catch (error) {
-    await $.process.close({ token }).catch(() => {})
+    await api.programs.close(token).catch(() => {})
     throw error
   }
 }
 
-async function finish($: EngineInterface, token: Token | undefined, sent: Promise<void>): Promise<Closed | undefined> {
+async function finish(api: Api, token: Token | undefined, sent: Promise<void>): Promise<Closed | undefined> {
   if (token === undefined) return { report: null, warning: NOT_KEPT }
-  const closed = await sent.then(() => receive<Closed>($, token)).catch(() => undefined)
-  await $.process.close({ token }).catch(() => {})
+  const closed = await sent.then(() => receive<Closed>(api, token)).catch(() => undefined)
+  await api.programs.close(token).catch(() => {})
   return closed
 }
 
-async function send($: EngineInterface, token: Token | undefined, steps: Step[]): Promise<void> {
+async function send(api: Api, token: Token | undefined, steps: Step[]): Promise<void> {
   if (token === undefined) return
   const stream = steps.map(step => `${toJson(step)}\n`).join('')
-  for (const text of bodies(stream, BODY_UNITS)) await $.process.send({ token, text })
+  for (const text of bodies(stream, BODY_UNITS)) await api.programs.send(token, text)
 }
 
-async function receive<T>($: EngineInterface, token: Token): Promise<T> {
+async function receive<T>(api: Api, token: Token): Promise<T> {
   for (let line = ''; ;) {
-    const piece = await $.process.read({ token })
+    const piece = await api.programs.read(token)
     if (!('text' in piece) || piece.stream !== 'stdout') break
     line += piece.text
     if (piece.text.endsWith('\n')) return JSON.parse(line)

@@ -1,5 +1,6 @@
 // The body of the codemode tool: one script, from its request to the result that the model reads.
-import type { EngineInterface, ToolCallResult } from 'claude-code'
+import type { ToolCallResult } from 'claude-code'
+import type { Api } from '../api.ts'
 import { findBinary, helper } from '../binary.ts'
 import { askModel } from '../calls/ask.ts'
 import { checkedCall } from '../calls/checked.ts'
@@ -23,7 +24,7 @@ export type ScriptCall = { code?: unknown; resume?: unknown; redo?: unknown; don
 
 /** Throws, with nothing run, if the script cannot be started. */
 export async function runScript(
-  $: EngineInterface,
+  api: Api,
   plugin: Plugin,
   { code, resume, redo, done, agentId }: ScriptCall,
   signal: AbortSignal,
@@ -33,19 +34,19 @@ export async function runScript(
 ): Promise<ToolCallResult> {
   if (typeof code !== 'string') throw new Error('Send the script as a string in "code".')
   const [binary, plan, folder, data, session, cwd, hostVersion] = await Promise.all([
-    findBinary($, plugin.binary),
-    retriedExposure($, plugin),
-    resultsFolder($),
+    findBinary(api, plugin.binary),
+    retriedExposure(api, plugin),
+    resultsFolder(api),
     // Without one, a script runs but leaves no record.
-    dataFolder($).catch(() => '/dev/null'),
-    $.session.id(),
-    $.session.cwd(),
+    dataFolder(api).catch(() => '/dev/null'),
+    api.session.id(),
+    api.session.cwd(),
     plugin.hostVersion ??
-      $.session.version().then(
+      api.session.version().then(
         host => host.version,
         () => undefined,
       ),
-    readDenyRules($, plugin),
+    readDenyRules(api, plugin),
   ])
   const problem = tooOld((plugin.hostVersion = hostVersion)) ?? binary.problem
   if (problem !== undefined || binary.path === undefined) throw new Error(problem)
@@ -59,7 +60,7 @@ export async function runScript(
   const agent = agentOf(plugin, agentId)
   const id = `r${crypto.randomUUID().slice(0, 8)}`
   const recording = await openRecording(
-    $,
+    api,
     plugin.outside,
     binary.path,
     {
@@ -93,6 +94,7 @@ export async function runScript(
     queued: new Map(),
     grant: { kinds: new Set(), commands: new Map(), pending: new Set(), turn: Promise.resolve() },
     restores: [],
+    lastUndoId: 2 ** 30,
     undoing,
     feedback: new Set(),
     output: '',
@@ -113,8 +115,8 @@ export async function runScript(
   }
 
   signal.addEventListener('abort', () => run.cancel.abort())
-  const ended = await runChild($, plugin, binary.path, request, (event, outbox) =>
-    onEvent($, run, event, outbox),
+  const ended = await runChild(api, plugin, binary.path, request, (event, outbox) =>
+    onEvent(api, run, event, outbox),
   ).catch(messageOf)
   abandonCalls(run)
   await Promise.allSettled(run.restores)
@@ -125,21 +127,21 @@ export async function runScript(
   const report = typeof ended === 'string' ? closed?.report : ended
   if (!report) throw new Error(`${cause} It had made ${counted(run.calls.size, 'call')}, which may have taken effect.`)
   watcher.onShown(report.shownChars)
-  const notes = await keep($, run, report, succeeded, request.spillPath)
+  const notes = await keep(api, run, report, succeeded, request.spillPath)
   const text = [report.text, closed?.warning ?? [], notes].flat().join('\n').toWellFormed()
   return result(run, report, succeeded && report.ok, text)
 }
 
-function onEvent($: EngineInterface, run: Run, event: Event, outbox: Outbox): void {
+function onEvent(api: Api, run: Run, event: Event, outbox: Outbox): void {
   if ('call' in event)
-    relayCall(run, event.call, outbox, call => (call.tool === 'ask' ? askModel($, call) : checkedCall($, call)))
+    relayCall(run, event.call, outbox, call => (call.tool === 'ask' ? askModel(api, call) : checkedCall(api, call)))
   else if ('queued' in event) for (const call of event.queued) run.queued.set(call.id, call)
   else if ('output' in event) {
     run.output = (run.output + event.output).slice(0, run.plugin.settings.limits.maxOutputChars)
     run.watcher.onOutput(event.output)
   } else if ('note' in event) run.recording.add({ note: event.note })
   else if ('ask' in event) {
-    reply($, run, event.ask).then(
+    reply(api, run, event.ask).then(
       value => (run.halt ? stopIfIdle(run, outbox) : outbox.send({ reply: toJson(value) })),
       error => (run.halt ? stopIfIdle(run, outbox) : outbox.send({ noReply: messageOf(error) })),
     )
@@ -147,29 +149,23 @@ function onEvent($: EngineInterface, run: Run, event: Event, outbox: Outbox): vo
 }
 
 /** Makes the writes that outlast the run, and gives a note for each that failed. */
-async function keep(
-  $: EngineInterface,
-  run: Run,
-  report: Report,
-  succeeded: boolean,
-  spillPath: string,
-): Promise<string[]> {
+async function keep(api: Api, run: Run, report: Report, succeeded: boolean, spillPath: string): Promise<string[]> {
   const { plugin } = run
   const { spill, stored, shapes } = report
   const notes: string[] = []
   if (spill !== null) {
-    await helper($, plugin.binary, ['keep', spillPath], spill.slice(0, 2 * OUTPUT_BYTES)).catch(error =>
+    await helper(api, plugin.binary, ['keep', spillPath], spill.slice(0, 2 * OUTPUT_BYTES)).catch(error =>
       notes.push(`[That file could not be saved: ${messageOf(error)}]`),
     )
   }
   if (succeeded && Object.keys(stored.values).length > 0) {
-    await changeStore($, plugin, stored).catch(error => {
+    await changeStore(api, plugin, stored).catch(error => {
       report.ok = false
       notes.push(`\n${NOT_STORED} ${messageOf(error)}`)
     })
   }
   // It is only a cache, so a failure costs the run nothing.
-  await noteUsed($, run, shapes).catch(() => {})
+  await noteUsed(api, run, shapes).catch(() => {})
   return notes
 }
 

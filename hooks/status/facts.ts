@@ -1,5 +1,5 @@
 // Gathers what /codemode reports, and has the binary put it into words. A check that fails is a finding.
-import type { EngineInterface } from 'claude-code'
+import type { Api } from '../api.ts'
 import { findBinary, helper } from '../binary.ts'
 import { serverOf, toolPrefix } from '../host/tools.ts'
 import { tooOld, untested } from '../host/version.ts'
@@ -24,19 +24,19 @@ export const broken = (faults: string[]): Status => ({
   isBroken: true,
 })
 
-export async function statusOf($: EngineInterface, plugin: Plugin, showsAll: boolean): Promise<Status> {
+export async function statusOf(api: Api, plugin: Plugin, showsAll: boolean): Promise<Status> {
   const { pool, settings } = plugin
   // The binary may have been built, replaced or removed since it was last looked for.
   plugin.binary.found = undefined
   // Claude Code lists its tools only when they are needed, so this brings the pool up to date.
-  await $.tool.list()
+  await api.tool.list()
   const [binary, { version }, { value: servers = [] }] = await Promise.all([
-    findBinary($, plugin.binary),
-    $.session.version(),
-    $.state.get({ plugin: 'engine', key: 'servers' }),
+    findBinary(api, plugin.binary),
+    api.session.version(),
+    api.state.servers(),
   ])
-  const plan = await retriedExposure($, plugin)
-  const { errors, warnings } = await settingsProblems($, plugin)
+  const plan = await retriedExposure(api, plugin)
+  const { errors, warnings } = await settingsProblems(api, plugin)
   const isMissing = !pool.isConnected(TOOL)
   const missing = `The model does not have ${TOOL}. Look for a deny rule, --disallowedTools or a plugin that removes it.`
   const faults = [...new Set([tooOld(version) ?? [], binary.problem ?? [], isMissing ? missing : [], errors].flat())]
@@ -45,11 +45,11 @@ export async function statusOf($: EngineInterface, plugin: Plugin, showsAll: boo
   const fault = (what: string) => (error: unknown) => void faults.push(`${what} failed: ${messageOf(error)}`)
   const startedAt = Date.now()
   const facts: Facts = {
-    testScript: await runTestScript($, plugin, binary.path).then(
+    testScript: await runTestScript(api, plugin, binary.path).then(
       () => duration(Date.now() - startedAt),
       fault('A test script'),
     ),
-    probe: await probeConfinement($, plugin).catch(fault('The confinement probe')),
+    probe: await probeConfinement(api, plugin).catch(fault('The confinement probe')),
     showsAll,
     faults,
     warnings: [warnings, untested(version) ?? []].flat(),
@@ -65,26 +65,26 @@ export async function statusOf($: EngineInterface, plugin: Plugin, showsAll: boo
     servers: servers
       .filter(({ name }) => name !== serverOf(TOOL))
       .map(({ name, state }) => ({ name, state, prefix: toolPrefix(name) })),
-    tools: await definitions($, plugin, plan),
+    tools: await definitions(api, plugin, plan),
     hasToolSearch: pool.isConnected('ToolSearch'),
-    history: await readHistory($),
+    history: await readHistory(api),
     // Built afresh, because asking for the prompt's own section would fix it before the first request.
     promptChars: [
       JSON.stringify({ name: TOOL, description: DESCRIPTION, input_schema: INPUT_SCHEMA }),
       GUIDELINE,
       settings.roster === 'only' ? ROSTER_NOTE : BASH_NOTE,
-      await allSignatures($, plugin),
+      await allSignatures(api, plugin),
     ].join('').length,
   }
-  return { text: await helper($, plugin.binary, ['status'], toJson(facts)), isBroken: faults.length > 0 }
+  return { text: await helper(api, plugin.binary, ['status'], toJson(facts)), isBroken: faults.length > 0 }
 }
 
-async function definitions($: EngineInterface, plugin: Plugin, plan: Plan): Promise<Definition[]> {
+async function definitions(api: Api, plugin: Plugin, plan: Plan): Promise<Definition[]> {
   const { pool, schemas, deferredByHost, conversation } = plugin
   const names = pool.names().filter(name => name !== TOOL && pool.isConnected(name))
   const direct = names.filter(name => plan.placements[name]?.mode === 'direct')
-  await prepareSchemas($, plugin)
-  await learnSchemas($, plugin, direct)
+  await prepareSchemas(api, plugin)
+  await learnSchemas(api, plugin, direct)
   const all: Definition[] = []
   for (const name of names) {
     // Without a learned schema, as for a hidden tool, this is only the name and the start of the description.
@@ -92,7 +92,7 @@ async function definitions($: EngineInterface, plugin: Plugin, plan: Plan): Prom
     all.push({
       name,
       chars: JSON.stringify({ name, description, input_schema: input }).length,
-      isWithheld: await isForScriptsAlone($, plugin, name, conversation.main),
+      isWithheld: await isForScriptsAlone(api, plugin, name, conversation.main),
       isDeferredByHost: deferredByHost.get(name) ?? serverOf(name) !== undefined,
     })
   }

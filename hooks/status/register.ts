@@ -1,5 +1,6 @@
 // Serves /codemode, the status and doctor.
 import type { EngineInterface, On } from 'claude-code'
+import { apiOf } from '../api.ts'
 import type { Plugin } from '../state.ts'
 import { messageOf } from '../text.ts'
 import { printable } from '../view/printable.ts'
@@ -23,7 +24,7 @@ export function serveStatus(on: On, plugin: Plugin): void {
         isTextDisplayOnly: true,
         exitCode: 2,
       }
-    const { text, isBroken } = await statusOf($, plugin, argument === 'all').catch(error =>
+    const { text, isBroken } = await statusOf(apiOf($), plugin, argument === 'all').catch(error =>
       broken([`The status could not be read: ${messageOf(error)}`]),
     )
     // It names hidden tools, so the model must not read it.

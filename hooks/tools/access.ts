@@ -1,5 +1,5 @@
 // Decides which of a script's calls may go on to Claude Code's own checks.
-import type { EngineInterface } from 'claude-code'
+import type { Api } from '../api.ts'
 import { CONVERSATION_TOOLS, USUAL_TOOLS, privateArgument, splitName } from '../host/tools.ts'
 import type { Plan } from '../protocol.ts'
 import type { Access, Agent, Plugin } from '../state.ts'
@@ -7,8 +7,8 @@ import type { Access, Agent, Plugin } from '../state.ts'
 const NOT_OFFERED = "This agent does not have that tool, or the user's rules deny it."
 
 /** The denied names only choose the wording of a refusal: Claude Code has already removed the tools. */
-export async function readDenyRules($: EngineInterface, plugin: Plugin): Promise<void> {
-  const { deny, ask } = Object(await $.settings.read({ key: 'permissions' }))
+export async function readDenyRules(api: Api, plugin: Plugin): Promise<void> {
+  const { deny, ask } = Object(await api.setting('permissions'))
   if (`${deny}${ask}`.includes('run_in_background')) plugin.canRunApart = false
   plugin.deniedByName = [deny].flat().filter(rule => /^[\w-]+$/.test(splitName(String(rule))?.tool ?? ''))
 }

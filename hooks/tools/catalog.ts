@@ -1,5 +1,5 @@
 // What is known of each tool: its description, its input schema and the shape of its results.
-import type { EngineInterface } from 'claude-code'
+import type { Api } from '../api.ts'
 import { definitionsIn, instructionsIn } from '../host/tools.ts'
 import { shapesFile } from '../paths.ts'
 import { scriptNote } from '../prompt.ts'
@@ -22,11 +22,11 @@ export function readCountRequest({ schemas, pool }: Plugin, body: unknown): void
 }
 
 /** Has Claude Code count tokens, which shows the schemas. There is one count at a time. */
-function count($: EngineInterface, { schemas, settings }: Plugin, tools: string[]): Schemas['counting'] {
+function count(api: Api, { schemas, settings }: Plugin, tools: string[]): Schemas['counting'] {
   const fresh = tools.filter(tool => !schemas.asked.has(tool))
   if (schemas.counting !== undefined || fresh.length === 0 || !settings.learnSchemas) return schemas.counting
   const impatience = new AbortController()
-  const counted = $.session
+  const counted = api.session
     .usage({ breakdown: 'full' })
     .then(() => fresh.forEach(tool => schemas.asked.add(tool)))
     .finally(() => {
@@ -35,20 +35,20 @@ function count($: EngineInterface, { schemas, settings }: Plugin, tools: string[
     })
   // One wait however many ask, so a slow provider holds a prompt only once.
   const within = (ms: number): Promise<unknown> =>
-    Promise.race([counted, $.clock.sleep(ms, { signal: impatience.signal })]).catch(() => {})
+    Promise.race([counted, api.clock.sleep(ms, { signal: impatience.signal })]).catch(() => {})
   return (schemas.counting = { briefly: within(PATIENCE_MS), patiently: within(CALL_PATIENCE_MS) })
 }
 
 /** Resolves to whether anything was learned. */
-export async function learnSchemas($: EngineInterface, plugin: Plugin, tools: string[]): Promise<boolean> {
+export async function learnSchemas(api: Api, plugin: Plugin, tools: string[]): Promise<boolean> {
   const { learned } = plugin.schemas
   const [missing, before] = [tools.filter(tool => !learned.has(tool)), learned.size]
-  if (missing.length > 0) await count($, plugin, missing)?.briefly
+  if (missing.length > 0) await count(api, plugin, missing)?.briefly
   return learned.size > before
 }
 
 /** For a call. The schema is in a request, so the count's answer is not waited for. */
-export async function learnSchema($: EngineInterface, plugin: Plugin, tool: string, anew = false): Promise<void> {
+export async function learnSchema(api: Api, plugin: Plugin, tool: string, anew = false): Promise<void> {
   const { learned, asked, waiting } = plugin.schemas
   const known = learned.get(tool)
   if (known && !anew) return
@@ -56,7 +56,7 @@ export async function learnSchema($: EngineInterface, plugin: Plugin, tool: stri
   const { promise: arrived, resolve } = Promise.withResolvers<void>()
   const wake = (): void => (learned.get(tool) === known ? undefined : resolve())
   waiting.add(wake)
-  await Promise.race([arrived, count($, plugin, [tool])?.patiently])
+  await Promise.race([arrived, count(api, plugin, [tool])?.patiently])
   waiting.delete(wake)
 }
 
@@ -70,20 +70,15 @@ export function definitionsOf({ pool, schemas }: Plugin, names: string[], typed:
   }))
 }
 
-export async function savedShapes($: EngineInterface): Promise<string> {
-  return shapesFile($)
-    .then(path => $.fs.read(path))
+export async function savedShapes(api: Api): Promise<string> {
+  return shapesFile(api)
+    .then(path => api.fs.readText(path))
     .catch(() => '')
 }
 
-export async function catalogOf(
-  $: EngineInterface,
-  plugin: Plugin,
-  names: string[],
-  withTypes: boolean,
-): Promise<Catalog> {
+export async function catalogOf(api: Api, plugin: Plugin, names: string[], withTypes: boolean): Promise<Catalog> {
   const tools = definitionsOf(plugin, names, withTypes ? names : [])
   return withTypes
-    ? { tools, shapes: await savedShapes($), instructions: plugin.schemas.instructions }
+    ? { tools, shapes: await savedShapes(api), instructions: plugin.schemas.instructions }
     : { tools, shapes: '' }
 }

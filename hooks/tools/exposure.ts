@@ -1,5 +1,5 @@
 // Asks the binary where each tool goes, and fails closed while it cannot say.
-import type { EngineInterface } from 'claude-code'
+import type { Api } from '../api.ts'
 import { helper } from '../binary.ts'
 import { serverOf } from '../host/tools.ts'
 import { TOOL } from '../prompt.ts'
@@ -17,10 +17,10 @@ export const NO_RULES: Plan = {
   listing: '',
 }
 
-export function exposure($: EngineInterface, plugin: Plugin): Promise<Plan> {
+export function exposure(api: Api, plugin: Plugin): Promise<Plan> {
   const { revision } = plugin.pool
   if (plugin.exposure?.revision !== revision) {
-    const plan = planFor($, plugin, namesOnly(plugin), [], () => (latest.hasFailed = true))
+    const plan = planFor(api, plugin, namesOnly(plugin), [], () => (latest.hasFailed = true))
     const latest = { revision, plan, hasFailed: false }
     plugin.exposure = latest
   }
@@ -28,20 +28,20 @@ export function exposure($: EngineInterface, plugin: Plugin): Promise<Plan> {
 }
 
 /** For each prompt and script. If the binary could not be asked before, it is asked again and the tools are placed anew. */
-export async function retriedExposure($: EngineInterface, plugin: Plugin): Promise<Plan> {
-  if (!plugin.exposure?.hasFailed) return exposure($, plugin)
+export async function retriedExposure(api: Api, plugin: Plugin): Promise<Plan> {
+  if (!plugin.exposure?.hasFailed) return exposure(api, plugin)
   plugin.exposure.revision = -1
-  const plan = await exposure($, plugin)
+  const plan = await exposure(api, plugin)
   if (plugin.exposure.hasFailed) return plan
-  $.ui.invalidate('tool.list')
-  $.ui.invalidate('tool.offer')
-  $.ui.invalidate('tool.describe')
+  api.ui.invalidate('tool.list')
+  api.ui.invalidate('tool.offer')
+  api.ui.invalidate('tool.describe')
   return plan
 }
 
 /** Those of the servers, as Claude Code spells them, that are wholly hidden. */
-export async function hiddenAmong($: EngineInterface, plugin: Plugin, servers: string[]): Promise<Set<string>> {
-  return new Set((await planFor($, plugin, namesOnly(plugin), servers)).hiddenServers)
+export async function hiddenAmong(api: Api, plugin: Plugin, servers: string[]): Promise<Set<string>> {
+  return new Set((await planFor(api, plugin, namesOnly(plugin), servers)).hiddenServers)
 }
 
 const namesOnly = ({ pool }: Plugin): Catalog => ({
@@ -50,7 +50,7 @@ const namesOnly = ({ pool }: Plugin): Catalog => ({
 })
 
 export async function planFor(
-  $: EngineInterface,
+  api: Api,
   plugin: Plugin,
   catalog: Catalog,
   servers: string[],
@@ -59,7 +59,7 @@ export async function planFor(
   const { lists, inlineBudget } = plugin.settings
   if (!Object.values(lists).some(hasEntries)) return NO_RULES
   const request: PlanRequest = { lists, catalog, servers, inlineBudget }
-  const plan = await helper($, plugin.binary, ['plan'], toJson(request))
+  const plan = await helper(api, plugin.binary, ['plan'], toJson(request))
     .then(printed => JSON.parse(printed) as Plan)
     .catch(error => {
       onFailure?.()

@@ -1,5 +1,6 @@
 // What the model is shown of each tool.
-import type { EngineInterface, ToolDescribeResult } from 'claude-code'
+import type { ToolDescribeResult } from 'claude-code'
+import type { Api } from '../api.ts'
 import { findBinary } from '../binary.ts'
 import { CONVERSATION_TOOLS, LOADED_FIRST } from '../host/tools.ts'
 import { ROSTER_NOTE, TOOL, GUIDELINE, listing, scriptNote } from '../prompt.ts'
@@ -18,12 +19,12 @@ const inCodemode = (plan: Plan): string[] =>
   Object.keys(plan.placements).filter(tool => plan.placements[tool]?.mode === 'codemode')
 
 export async function describe(
-  $: EngineInterface,
+  api: Api,
   plugin: Plugin,
   tool: string,
   described: ToolDescribeResult,
 ): Promise<ToolDescribeResult> {
-  const plan = await exposure($, plugin)
+  const plan = await exposure(api, plugin)
   const mode = plan.placements[tool]?.mode
   if (mode === undefined) return described
   const isForScripts = mode === 'codemode' && !plan.scriptDenied.includes(tool)
@@ -35,13 +36,8 @@ export async function describe(
 }
 
 /** Whether the model should reach this tool only from scripts. */
-export async function isForScriptsAlone(
-  $: EngineInterface,
-  plugin: Plugin,
-  tool: string,
-  agent: Agent,
-): Promise<boolean> {
-  const plan = await exposure($, plugin)
+export async function isForScriptsAlone(api: Api, plugin: Plugin, tool: string, agent: Agent): Promise<boolean> {
+  const plan = await exposure(api, plugin)
   const mode = plan.placements[tool]?.mode
   // With tool search on, deferring keeps the schema out, and a direct call still runs.
   const isWanted =
@@ -55,58 +51,54 @@ export async function isForScriptsAlone(
     !(plugin.schemas.learned.has(tool) || DESCRIBED.has(tool))
   )
     return false
-  const canRunScripts = plan.errors.length === 0 && (await findBinary($, plugin.binary)).path !== undefined
+  const canRunScripts = plan.errors.length === 0 && (await findBinary(api, plugin.binary)).path !== undefined
   return canRunScripts && (agent.id === undefined ? plugin.pool.isConnected(TOOL) : agent.offers?.get(TOOL) === true)
 }
 
 /** Learns the schemas that placing tools needs, and has the host ask again about what may now be withheld. */
-export async function prepareSchemas($: EngineInterface, plugin: Plugin): Promise<void> {
-  const plan = await exposure($, plugin)
+export async function prepareSchemas(api: Api, plugin: Plugin): Promise<void> {
+  const plan = await exposure(api, plugin)
   const needed =
     plugin.settings.roster === 'only'
       ? plugin.pool.names().filter(tool => plan.placements[tool]?.mode !== 'hidden')
       : inCodemode(plan)
-  if (await learnSchemas($, plugin, needed)) $.ui.invalidate('tool.offer')
+  if (await learnSchemas(api, plugin, needed)) api.ui.invalidate('tool.offer')
 }
 
 /** `used` holds lines that come first, and take their part of the budget. */
-export async function signatures(
-  $: EngineInterface,
-  plugin: Plugin,
-  tools: string[],
-  used = '',
-): Promise<string | undefined> {
+export async function signatures(api: Api, plugin: Plugin, tools: string[], used = ''): Promise<string | undefined> {
   const inlineBudget = Math.max(plugin.settings.inlineBudget - Math.ceil(used.length / CHARS_PER_TOKEN), 0)
   const within = { ...plugin, settings: { ...plugin.settings, inlineBudget } }
-  const rest = tools.length > 0 ? (await planFor($, within, await catalogOf($, plugin, tools, true), [])).listing : ''
+  const rest =
+    tools.length > 0 ? (await planFor(api, within, await catalogOf(api, plugin, tools, true), [])).listing : ''
   return used + rest === '' ? undefined : listing(used + rest)
 }
 
 /** The signatures of the tools in codemode mode that the main conversation has not been told of. */
 async function announce(
-  $: EngineInterface,
+  api: Api,
   plugin: Plugin,
   among: (plan: Plan) => string[],
   used?: string,
 ): Promise<string | undefined> {
-  const plan = await exposure($, plugin)
+  const plan = await exposure(api, plugin)
   const tools = among(plan).filter(
     tool => plan.placements[tool]?.mode === 'codemode' && !plugin.conversation.announced.has(tool),
   )
   for (const tool of tools) plugin.conversation.announced.add(tool)
-  return signatures($, plugin, tools, used)
+  return signatures(api, plugin, tools, used)
 }
 
-export async function promptSection($: EngineInterface, plugin: Plugin): Promise<string> {
+export async function promptSection(api: Api, plugin: Plugin): Promise<string> {
   const { conversation } = plugin
-  await prepareSchemas($, plugin)
+  await prepareSchemas(api, plugin)
   if (conversation.section === undefined) {
-    const saved = savedListing($, plugin)
-    const { callable } = accessOf(plugin, conversation.main, await exposure($, plugin))
+    const saved = savedListing(api, plugin)
+    const { callable } = accessOf(plugin, conversation.main, await exposure(api, plugin))
     // It is only a cache, so a damaged one counts as empty.
-    const used = await usedSignatures($, plugin, callable).catch(() => new Map<string, string>())
+    const used = await usedSignatures(api, plugin, callable).catch(() => new Map<string, string>())
     for (const tool of used.keys()) conversation.announced.add(tool)
-    const listed = await announce($, plugin, () => callable, [...used.values()].join(''))
+    const listed = await announce(api, plugin, () => callable, [...used.values()].join(''))
     conversation.section ??= [GUIDELINE, plugin.settings.roster === 'only' && ROSTER_NOTE, listed, await saved]
       .filter(Boolean)
       .join('\n')
@@ -114,11 +106,11 @@ export async function promptSection($: EngineInterface, plugin: Plugin): Promise
   return conversation.section
 }
 
-export async function allSignatures($: EngineInterface, plugin: Plugin): Promise<string | undefined> {
-  return signatures($, plugin, inCodemode(await exposure($, plugin)))
+export async function allSignatures(api: Api, plugin: Plugin): Promise<string | undefined> {
+  return signatures(api, plugin, inCodemode(await exposure(api, plugin)))
 }
 
 /** For servers that joined after the section was fixed. */
-export async function lateSignatures($: EngineInterface, plugin: Plugin): Promise<string | undefined> {
-  return plugin.conversation.section === undefined ? undefined : announce($, plugin, inCodemode)
+export async function lateSignatures(api: Api, plugin: Plugin): Promise<string | undefined> {
+  return plugin.conversation.section === undefined ? undefined : announce(api, plugin, inCodemode)
 }

@@ -1,5 +1,6 @@
 // Places each tool where the user's settings want it, and notes which tools each agent has.
 import type { On } from 'claude-code'
+import { apiOf } from '../api.ts'
 import { withoutHiddenInstructions, withoutHiddenResources } from '../host/hidden-servers.ts'
 import { BASH_NOTE, TOOL } from '../prompt.ts'
 import { hasEntries } from '../settings.ts'
@@ -17,13 +18,14 @@ import {
 
 export function placeTools(on: On, plugin: Plugin): void {
   const { lists, roster, learnSchemas } = plugin.settings
+  const hasLists = Object.values(lists).some(hasEntries)
 
   on('tool.list', async ($, e, next) => {
     const listed = await next(e)
     if (listed.deny !== undefined) return listed
     // A plugin that asks is given the list without the hidden tools.
     if (next.origin.plugin === 'engine') plugin.pool.set(listed.value)
-    const { placements } = await exposure($, plugin)
+    const { placements } = await exposure(apiOf($), plugin)
     return { value: listed.value.filter(({ name }) => placements[name]?.mode !== 'hidden') }
   })
 
@@ -40,8 +42,10 @@ export function placeTools(on: On, plugin: Plugin): void {
       )
     plugin.pool.add(e.tool)
     if (e.for === 'list') note(offer.isOffered, false)
-    const isHidden = (await exposure($, plugin)).placements[e.tool]?.mode === 'hidden'
-    if (!isHidden && !(offer.isOffered && e.for === 'list' && (await isForScriptsAlone($, plugin, e.tool, agent))))
+    if (!hasLists && roster === 'all') return offer
+    const api = apiOf($)
+    const isHidden = (await exposure(api, plugin)).placements[e.tool]?.mode === 'hidden'
+    if (!isHidden && !(offer.isOffered && e.for === 'list' && (await isForScriptsAlone(api, plugin, e.tool, agent))))
       return offer
     note(!isHidden, true)
     return { isOffered: false }
@@ -52,15 +56,15 @@ export function placeTools(on: On, plugin: Plugin): void {
     return { ...described, description: `${BASH_NOTE}\n\n${described.description}` }
   })
 
-  if (Object.values(lists).some(hasEntries))
-    on('tool.describe', { tool: /^mcp__/ }, async ($, e, next) => describe($, plugin, e.tool, await next(e)))
+  if (hasLists)
+    on('tool.describe', { tool: /^mcp__/ }, async ($, e, next) => describe(apiOf($), plugin, e.tool, await next(e)))
 
   on('prompt.compose', async ($, e, next) => {
     // A token count composes the prompt too, as an analysis.
     if (e.traits.includes('analysis') || e.traits.includes('teammate')) return next(e)
     plugin.offers.noteRequest(e.tools)
     if (!e.tools.includes(TOOL)) return next(e)
-    const [text, { sections }] = await Promise.all([promptSection($, plugin), next(e)])
+    const [text, { sections }] = await Promise.all([promptSection(apiOf($), plugin), next(e)])
     return { sections: [...sections, { id: 'codemode:guideline', text, scope: 'session' }] }
   })
 
@@ -78,15 +82,16 @@ export function placeTools(on: On, plugin: Plugin): void {
 
 /** The system prompt lists only what the main conversation had at its start. */
 function announceSignatures(on: On, plugin: Plugin): void {
-  on('classic.SubagentStart', async ($, e, next) => withContext(await next(e), await allSignatures($, plugin)))
+  on('classic.SubagentStart', async ($, e, next) => withContext(await next(e), await allSignatures(apiOf($), plugin)))
 
   // The last moment before the next request, and so before a tool that has just joined is offered.
   on('classic.PostToolBatch', async ($, e, next) => {
     const result = await next(e)
     if (e.agent_id !== undefined) return result
-    await $.tool.list()
-    await prepareSchemas($, plugin)
-    return withContext(result, await lateSignatures($, plugin))
+    const api = apiOf($)
+    await api.tool.list()
+    await prepareSchemas(api, plugin)
+    return withContext(result, await lateSignatures(api, plugin))
   })
 }
 
@@ -95,11 +100,11 @@ const withContext = <T extends { additionalContext?: string[] }>(result: T, text
 
 function hideServers(on: On, plugin: Plugin): void {
   on('tool.run', { tool: /^(List|Read)McpResource/ }, ($, e, next) =>
-    withoutHiddenResources($, plugin, 'server' in e ? e.server : undefined, () => next(e)),
+    withoutHiddenResources(apiOf($), plugin, 'server' in e ? e.server : undefined, () => next(e)),
   ).catch(() => ({ deny: 'codemode could not tell whether this server is hidden.' }))
 
   on('prompt.attachment', { type: 'mcp_instructions_delta' }, async ($, e, next) => {
     const { text } = await next(e)
-    return { text: text && (await withoutHiddenInstructions($, plugin, text)) }
+    return { text: text && (await withoutHiddenInstructions(apiOf($), plugin, text)) }
   })
 }

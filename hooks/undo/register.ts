@@ -1,5 +1,6 @@
 // Serves /codemode undo, as a script whose undo() is of the last one that changed files.
 import type { On } from 'claude-code'
+import { apiOf } from '../api.ts'
 import { runScript } from '../run/script.ts'
 import type { Plugin, Run } from '../state.ts'
 import { messageOf } from '../text.ts'
@@ -10,7 +11,7 @@ export function serveUndo(on: On, plugin: Plugin): void {
   on('command.run', { command: 'codemode', args: /^\s*undo\s*$/ }, async ($, _, next) => {
     const undoing: Run['undoing'] = {}
     const unwatched = { onCall() {}, onCallEnd() {}, onOutput() {}, onShown() {} }
-    const said = await runScript($, plugin, { code: CODE }, next.signal, unwatched, true, undoing).then(
+    const said = await runScript(apiOf($), plugin, { code: CODE }, next.signal, unwatched, true, undoing).then(
       ran => ran.deny ?? String(ran.result),
       messageOf,
     )

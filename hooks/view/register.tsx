@@ -1,5 +1,6 @@
 // Draws scripts in the transcript. If a hook here throws, the host draws its own row.
 import type { On } from 'claude-code'
+import { apiOf } from '../api.ts'
 import type { Plugin } from '../state.ts'
 import { drawScript } from './draw.tsx'
 import { readRun } from './kept.ts'
@@ -8,7 +9,7 @@ export function drawScripts(on: On, { dialogs }: Plugin): void {
   on('ui.render', { component: 'ToolUse', props: { tool: 'mcp__codemode__codemode' } }, async ($, e) => {
     dialogs.rows = e.viewport?.rows
     const [run, folder] = await Promise.all([
-      readRun($, e.props.tool_use_id, e.props.output === undefined),
+      readRun(apiOf($), e.props.tool_use_id, e.props.output === undefined),
       $.session.root(),
     ])
     return drawScript({ elements: $.ui.resolve(e), props: e.props, run, folder })

@@ -1,0 +1,157 @@
+// All that the plugin asks of Claude Code beyond a hook's own body. At every start, Claude Code reads each function that
+// is handed its `$` a second time, to list the calls made on it. So hooks pass on `apiOf($)`, and never `$` itself.
+import type {
+  EngineInterface,
+  EngineState,
+  FsBytes,
+  HttpResponse,
+  SessionMessage,
+  StateRead,
+  StateSetResult,
+  StoreSetResult,
+} from 'claude-code'
+import type { CodemodeHistory, CodemodeRun, CodemodeStoreRef } from './transcript.d.ts'
+
+/** Calls that are passed on as they are. Claude Code's declarations describe them. */
+type Passed<Noun extends keyof EngineInterface, Names extends keyof EngineInterface[Noun]> = Pick<
+  EngineInterface[Noun],
+  Names
+>
+
+type Completion = {
+  model: string
+  prompt: string
+  system?: string
+  schema?: Record<string, unknown>
+  maxTokens: number
+}
+
+/** Stands for a process that `open` has started. */
+export type Token = Parameters<EngineInterface['process']['close']>[0]['token']
+
+export type Api = {
+  pluginRoot(): string
+  agent: Passed<'agent', 'call'>
+  clock: Passed<'clock', 'after' | 'every' | 'sleep'>
+  /** Claude Code wants the name of each variable, and of each value in `state`, spelled out at its call. */
+  env: Record<'binary' | 'home' | 'smallModel', () => Promise<string | undefined>>
+  fs: Passed<'fs', 'exists' | 'stat'> & {
+    readText(path: string): Promise<string>
+    readRange(path: string, offset: number, length: number): Promise<FsBytes>
+    remove(path: string): Promise<void>
+    write(path: string, text: string, ifVersion: number): Promise<StoreSetResult>
+  }
+  complete(request: Completion, signal: AbortSignal): ReturnType<EngineInterface['model']['complete']>
+  post(socketPath: string, token: string, body: string): Promise<HttpResponse>
+  /** Not named `process`, since Claude Code would take these calls for its own, with options that it cannot read. */
+  programs: Passed<'process', 'hookEnv'> & {
+    close(token: Token): Promise<unknown>
+    read(token: Token): ReturnType<EngineInterface['process']['read']>
+    send(token: Token, text: string): Promise<unknown>
+    open(argv: string[]): ReturnType<EngineInterface['process']['open']>
+    run(argv: string[], timeoutMs?: number): ReturnType<EngineInterface['process']['run']>
+    spawn(argv: string[], input?: string): ReturnType<EngineInterface['process']['spawn']>
+  }
+  session: Passed<'session', 'cwd' | 'id' | 'info' | 'root' | 'usage' | 'version' | 'waitUntil'> & {
+    /** None for an agent whose conversation cannot be read. */
+    messages(agentId?: string): Promise<SessionMessage[]>
+  }
+  setting(key: string): Promise<unknown>
+  state: { [Key in 'plugins' | 'rules' | 'servers']: () => Promise<StateRead<EngineState[Key]>> } & {
+    history(): Promise<StateRead<CodemodeHistory>>
+    progress(id: string): Promise<StateRead<CodemodeRun>>
+    run(id: string): Promise<StateRead<CodemodeRun>>
+    store(): Promise<StateRead<CodemodeStoreRef>>
+    setHistory(history: CodemodeHistory, ifVersion: number): Promise<StateSetResult>
+    setProgress(id: string, run: CodemodeRun): Promise<StateSetResult>
+    setStore(ref: CodemodeStoreRef, ifVersion: number): Promise<StateSetResult>
+    keepRun(id: string, run: CodemodeRun): Promise<StateSetResult>
+    /** There is no delete. This write takes the run out of the transcript, and leaves `rest` until the process ends. */
+    dropRun(id: string, rest: CodemodeRun): Promise<StateSetResult>
+  }
+  tool: Passed<'tool', 'check' | 'list'> & {
+    /** It skips the user's rules, so it is only for a task that this plugin started. */
+    stopTask(id: string): Promise<unknown>
+  }
+  ui: Passed<'ui', 'ask' | 'invalidate' | 'log' | 'status'>
+}
+
+const HISTORY = { plugin: 'codemode', key: 'history' } as const
+const PROGRESS = { plugin: 'codemode', key: 'progress' } as const
+const RUN = { plugin: 'codemode', key: 'run' } as const
+const STORE = { plugin: 'codemode', key: 'store' } as const
+
+/** Options are spelled out where Claude Code would otherwise report that the plugin may use them all. */
+export function apiOf($: EngineInterface): Api {
+  return {
+    pluginRoot: () => $.plugin.root,
+    agent: { call: (call, options) => $.agent.call(call, options) },
+    clock: {
+      after: (ms, then) => $.clock.after(ms, then),
+      every: (ms, then) => $.clock.every(ms, then),
+      sleep: (ms, options) => $.clock.sleep(ms, options),
+    },
+    env: {
+      binary: () => $.env.get('CODEMODE_BIN'),
+      home: () => $.env.get('HOME'),
+      smallModel: () => $.env.get('ANTHROPIC_SMALL_FAST_MODEL'),
+    },
+    fs: {
+      exists: path => $.fs.exists(path),
+      readText: path => $.fs.read(path),
+      readRange: (path, offset, length) => $.fs.read(path, { as: 'bytes', offset, length }),
+      remove: path => $.fs.remove(path),
+      stat: path => $.fs.stat(path),
+      write: (path, text, ifVersion) => $.fs.write(path, text, { ifVersion }),
+    },
+    complete: ({ model, prompt, system, schema, maxTokens }, signal) =>
+      $.model.complete({ model, prompt, system, schema, maxTokens }, { signal }),
+    post: (socketPath, authorization, body) =>
+      $.http.fetch('http://localhost/', { method: 'POST', socketPath, headers: { authorization }, body }),
+    programs: {
+      close: token => $.process.close({ token }),
+      hookEnv: () => $.process.hookEnv(),
+      open: argv => $.process.open({ argv }),
+      read: token => $.process.read({ token }),
+      run: (argv, timeoutMs) => $.process.run(argv, { timeoutMs }),
+      send: (token, text) => $.process.send({ token, text }),
+      spawn: (argv, input) => $.process.spawn({ argv, input }),
+    },
+    session: {
+      cwd: () => $.session.cwd(),
+      id: () => $.session.id(),
+      info: () => $.session.info(),
+      messages: agentId => $.session.messages({ agentId }).then(found => (Array.isArray(found) ? found : [])),
+      root: () => $.session.root(),
+      usage: options => $.session.usage(options),
+      version: () => $.session.version(),
+      waitUntil: work => $.session.waitUntil(work),
+    },
+    setting: key => $.settings.read({ key }),
+    state: {
+      plugins: () => $.state.get({ plugin: 'engine', key: 'plugins' }),
+      rules: () => $.state.get({ plugin: 'engine', key: 'rules' }),
+      servers: () => $.state.get({ plugin: 'engine', key: 'servers' }),
+      history: () => $.state.get(HISTORY),
+      progress: id => $.state.get({ ...PROGRESS, id }),
+      run: id => $.state.get({ ...RUN, id }),
+      store: () => $.state.get(STORE),
+      setHistory: (history, ifVersion) => $.state.set(HISTORY, history, { ifVersion, lasts: 'transcript' }),
+      setProgress: (id, run) => $.state.set({ ...PROGRESS, id }, run),
+      setStore: (ref, ifVersion) => $.state.set(STORE, ref, { ifVersion, lasts: 'transcript' }),
+      keepRun: (id, run) => $.state.set({ ...RUN, id }, run, { lasts: 'transcript' }),
+      dropRun: (id, rest) => $.state.set({ ...RUN, id }, rest),
+    },
+    tool: {
+      check: call => $.tool.check(call),
+      list: () => $.tool.list(),
+      stopTask: id => $.tool.call({ tool: 'TaskStop', task_id: id }),
+    },
+    ui: {
+      ask: (question, options) => $.ui.ask(question, options),
+      invalidate: (event, options) => $.ui.invalidate(event, options),
+      log: (text, options) => $.ui.log(text, options),
+      status: text => $.ui.status(text),
+    },
+  }
+}
