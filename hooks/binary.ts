@@ -9,6 +9,8 @@ export type Binary = { path: string; version: string; problem?: undefined } | { 
 export type BinarySearch = {
   /** Only a find is remembered, so a binary that is built mid-session is picked up. */
   found?: Binary
+  /** Looks for the binary the first time that it is called, and starts getting one if there is none. */
+  firstLook?: () => Promise<void>
   /** How getting one in the background stands, if the plugin started without. */
   setup?: { state: 'running' } | { state: 'failed'; reason: string }
 }
@@ -40,13 +42,6 @@ export async function namedBinary(api: Api): Promise<string | undefined> {
   return (await api.env.binary())?.trim() || undefined
 }
 
-/** The files that may be the binary, best first. */
-export async function candidates(api: Api): Promise<string[]> {
-  const paths = [`${api.pluginRoot()}/target/release/codemode`, await installedPath(api).catch(() => '')]
-  const exist = await Promise.all(paths.map(path => path !== '' && api.fs.exists(path)))
-  return paths.filter((_, at) => exist[at])
-}
-
 async function search(api: Api, { setup }: BinarySearch): Promise<Binary> {
   const named = await namedBinary(api)
   if (named) {
@@ -58,7 +53,8 @@ async function search(api: Api, { setup }: BinarySearch): Promise<Binary> {
       : binary
   }
   let problem: string | undefined
-  for (const path of await candidates(api)) {
+  for (const path of [`${api.pluginRoot()}/target/release/codemode`, await installedPath(api).catch(() => '')]) {
+    if (path === '' || !(await api.fs.exists(path))) continue
     const binary = await inspect(api, path)
     if (!binary.problem) return binary
     problem ??= binary.problem
@@ -76,9 +72,14 @@ async function search(api: Api, { setup }: BinarySearch): Promise<Binary> {
   }
 }
 
-export async function findBinary(api: Api, state: BinarySearch): Promise<Binary> {
+export async function lookForBinary(api: Api, state: BinarySearch): Promise<Binary> {
   if (state.found?.path === undefined) state.found = await search(api, state)
   return state.found
+}
+
+export async function findBinary(api: Api, state: BinarySearch): Promise<Binary> {
+  await state.firstLook?.()
+  return lookForBinary(api, state)
 }
 
 /** Runs one of the binary's helper commands, and gives what it printed. */

@@ -1,6 +1,6 @@
 // Gets the binary in the background when the plugin starts without one: Claude Code has no build hook.
 import type { Api } from './api.ts'
-import { candidates, findBinary, namedBinary, setupCommand } from './binary.ts'
+import { findBinary, lookForBinary, namedBinary, setupCommand } from './binary.ts'
 import { VERSION } from './protocol.ts'
 import type { Plugin } from './state.ts'
 import { counted, excerpt, messageOf } from './text.ts'
@@ -9,18 +9,19 @@ import { retriedExposure } from './tools/exposure.ts'
 /** The last errors are the cause and the installer's advice; a failed build can print hundreds. */
 const ERRORS_SHOWN = 3
 
-/** A binary that is there nearly always fits, and starting a process to ask it would hold up the first request. */
-const CHECK_DELAY_MS = 1000
+/** Looking for the binary starts a process, which would hold up the first request. Whatever needs it sooner looks then. */
+const LOOK_DELAY_MS = 500
 
-/** Returns as soon as the work has started. */
-export async function startBootstrap(api: Api, plugin: Plugin): Promise<void> {
-  if (await namedBinary(api)) return
-  if ((await candidates(api)).length === 0) return ensureBinary(api, plugin)
-  api.clock.after(CHECK_DELAY_MS, () => ensureBinary(api, plugin).catch(() => {}))
+export function scheduleBootstrap(api: Api, plugin: Plugin): void {
+  let looked: Promise<void> | undefined
+  // From outside, since the setup must outlast the hook that first needs the binary.
+  plugin.binary.firstLook = () => (looked ??= plugin.outside(() => startBootstrap(api, plugin)).catch(() => {}))
+  api.clock.after(LOOK_DELAY_MS, plugin.binary.firstLook)
 }
 
-async function ensureBinary(api: Api, plugin: Plugin): Promise<void> {
-  if ((await findBinary(api, plugin.binary)).path !== undefined || plugin.binary.setup) return
+/** Returns as soon as the work has started. */
+async function startBootstrap(api: Api, plugin: Plugin): Promise<void> {
+  if (plugin.binary.setup || (await namedBinary(api)) || (await lookForBinary(api, plugin.binary)).path) return
   plugin.binary.setup = { state: 'running' }
   // It rejects only once the plugin is unloaded, when there is nobody to tell.
   bootstrap(api, plugin).catch(() => {})

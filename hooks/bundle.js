@@ -39,21 +39,21 @@ const said=await api.programs.run([path,"--version"],5e3).then(ran=>ran.stdout,(
 exec(said??"")??[];if(version&&Number(protocol)===PROTOCOL_VERSION)return{path,version};if(said===void 0)return{problem:`${path}\
  cannot be run.`};return{problem:`${path} ${version?`speaks protocol ${protocol}, and this plugin needs ${PROTOCOL_VERSION}`:
 "is not a codemode binary"}.`}}async function setupCommand(api){return["sh",`${api.pluginRoot()}/install.sh`,"--binary-o\
-nly",await dataFolder(api)]}async function namedBinary(api){return(await api.env.binary())?.trim()||void 0}async function candidates(api){
-const paths=[`${api.pluginRoot()}/target/release/codemode`,await installedPath(api).catch(()=>"")];const exist=await Promise.
-all(paths.map(path=>path!==""&&api.fs.exists(path)));return paths.filter((_,at)=>exist[at])}async function search(api,{setup}){
-const named=await namedBinary(api);if(named){const binary=await inspect(api,named);return binary.problem?{problem:`CODEM\
-ODE_BIN: ${binary.problem} Run \`cargo build --release\` and point CODEMODE_BIN at the result, or unset it and the plugin \
-gets its own binary.`}:binary}let problem;for(const path of await candidates(api)){const binary=await inspect(api,path);
-if(!binary.problem)return binary;problem??=binary.problem}const command=`\`${(await setupCommand(api)).map(shellWord).join(
-" ")}\``;if(setup?.state==="running"){return{problem:`codemode is still getting its binary in the background; until then\
-, call tools directly. Ending the session stops that, and ${command} finishes it.`}}return{problem:[problem??"The codemo\
-de binary is missing.",setup?.reason,`To get it, the user can run ${command}.`].filter(Boolean).join(" ")}}async function findBinary(api,state){
-if(state.found?.path===void 0)state.found=await search(api,state);return state.found}async function helper(api,state,args,stdin=""){
-const binary=await findBinary(api,state);if(binary.path===void 0)throw new Error(binary.problem);const child=api.programs.
-spawn([binary.path,...args],stdin);const printed2={stdout:"",stderr:""};for await(const{stream,text}of child)printed2[stream]+=
-text;if((await child.result).code===0)return printed2.stdout;throw new Error(printed2.stderr.replace(/^codemode: /,"").trim()||
-`codemode ${args[0]} failed.`)}var CONVERSATION_TOOLS=new Set(`mcp__codemode__codemode AskUserQuestion EndConversation EnterPlanMode EnterWorktree Exit\
+nly",await dataFolder(api)]}async function namedBinary(api){return(await api.env.binary())?.trim()||void 0}async function search(api,{
+setup}){const named=await namedBinary(api);if(named){const binary=await inspect(api,named);return binary.problem?{problem:`\
+CODEMODE_BIN: ${binary.problem} Run \`cargo build --release\` and point CODEMODE_BIN at the result, or unset it and the pl\
+ugin gets its own binary.`}:binary}let problem;for(const path of[`${api.pluginRoot()}/target/release/codemode`,await installedPath(
+api).catch(()=>"")]){if(path===""||!await api.fs.exists(path))continue;const binary=await inspect(api,path);if(!binary.problem)
+return binary;problem??=binary.problem}const command=`\`${(await setupCommand(api)).map(shellWord).join(" ")}\``;if(setup?.
+state==="running"){return{problem:`codemode is still getting its binary in the background; until then, call tools direct\
+ly. Ending the session stops that, and ${command} finishes it.`}}return{problem:[problem??"The codemode binary is missin\
+g.",setup?.reason,`To get it, the user can run ${command}.`].filter(Boolean).join(" ")}}async function lookForBinary(api,state){
+if(state.found?.path===void 0)state.found=await search(api,state);return state.found}async function findBinary(api,state){
+await state.firstLook?.();return lookForBinary(api,state)}async function helper(api,state,args,stdin=""){const binary=await findBinary(
+api,state);if(binary.path===void 0)throw new Error(binary.problem);const child=api.programs.spawn([binary.path,...args],
+stdin);const printed2={stdout:"",stderr:""};for await(const{stream,text}of child)printed2[stream]+=text;if((await child.
+result).code===0)return printed2.stdout;throw new Error(printed2.stderr.replace(/^codemode: /,"").trim()||`codemode ${args[0]}\
+ failed.`)}var CONVERSATION_TOOLS=new Set(`mcp__codemode__codemode AskUserQuestion EndConversation EnterPlanMode EnterWorktree Exit\
 PlanMode ExitWorktree
   NoReplyNeeded REPL ReportFindings ScheduleWakeup SendUserMessage Skill StructuredOutput SwitchModel ToolSearch
   Workflow WrapUp Yield`.split(/\s+/));var USUAL_TOOLS=["Agent","Bash","Edit","NotebookEdit","Read","WebFetch","WebSearc\
@@ -142,33 +142,32 @@ lists.mcpHidden,names,servers)}}var looseName=name=>name.toLowerCase().replace(/
 entry.replace(/[*?[{].*/s,""))}));const covering=name=>entries.find(({prefix})=>looseName(name).startsWith(prefix))?.entry;
 const placements={};for(const tool of tools.filter(name=>serverOf(name)!==void 0&&name!==TOOL)){const entry=covering(tool);
 if(entry!==void 0)placements[tool]={mode:"hidden",entry}}const mayBeCovered=server=>entries.some(({prefix})=>looseName(server).
-startsWith(prefix)||prefix.startsWith(looseName(server)));return{placements,hiddenServers:servers.filter(mayBeCovered)}}var ERRORS_SHOWN=3;var CHECK_DELAY_MS=1e3;async function startBootstrap(api,plugin){if(await namedBinary(api))return;if((await candidates(
-api)).length===0)return ensureBinary(api,plugin);api.clock.after(CHECK_DELAY_MS,()=>ensureBinary(api,plugin).catch(()=>{}))}
-async function ensureBinary(api,plugin){if((await findBinary(api,plugin.binary)).path!==void 0||plugin.binary.setup)return;
-plugin.binary.setup={state:"running"};bootstrap(api,plugin).catch(()=>{})}async function adoptBinary(api,plugin){if(!plugin.
-binary.setup||(await findBinary(api,plugin.binary)).path===void 0)return;plugin.binary.setup=void 0;api.ui.status(void 0);
-api.ui.log(`version ${VERSION} is ready to run scripts`)}async function bootstrap(api,plugin){api.ui.status("getting its\
- binary");const reason=await runSetup(api,plugin).catch(messageOf);await adoptBinary(api,plugin);await retriedExposure(api,
-plugin);if(!plugin.binary.setup)return;plugin.binary.setup={state:"failed",reason};api.ui.status("no binary, so scripts \
-cannot run: see /codemode");api.ui.log((await findBinary(api,plugin.binary)).problem??reason)}async function runSetup(api,plugin){
-const printed2={stdout:"",stderr:""};for await(const{stream,text}of api.programs.spawn(await setupCommand(api))){printed2[stream]+=
-text;api.ui.log(text,{to:"debug"});if(plugin.binary.setup)api.ui.status(progress(printed2.stdout,printed2.stderr))}const errors=printed2.
-stderr.match(/(?<=^(codemode|error(\[\w+\])?): ).*/gm)??printed2.stderr.match(/.+/g)??[];return errors.slice(-ERRORS_SHOWN).
-map(error=>excerpt(error,300).replace(/[.:]?$/,".")).join(" ")}function progress(steps,cargoOutput){const step=steps.match(
-/^(Waiting|Downloading|Building)\b/gm)?.at(-1);if(step==="Waiting")return"waiting for another session to get the binary";
-if(step==="Downloading")return`downloading release ${VERSION}`;if(step!=="Building")return"getting its binary";const crates=cargoOutput.
-match(/^ *Compiling /gm)?.length;return`building its binary, which takes a few minutes${crates?` (${counted(crates,"crat\
-e")} so far)`:""}`}var isSame=(a,b)=>a===b||typeof a==="object"&&JSON.stringify(a)===JSON.stringify(b);var isWithin=(sent,seen)=>Object.keys(
+startsWith(prefix)||prefix.startsWith(looseName(server)));return{placements,hiddenServers:servers.filter(mayBeCovered)}}var ERRORS_SHOWN=3;var LOOK_DELAY_MS=500;function scheduleBootstrap(api,plugin){let looked;plugin.binary.firstLook=()=>looked??=
+plugin.outside(()=>startBootstrap(api,plugin)).catch(()=>{});api.clock.after(LOOK_DELAY_MS,plugin.binary.firstLook)}async function startBootstrap(api,plugin){
+if(plugin.binary.setup||await namedBinary(api)||(await lookForBinary(api,plugin.binary)).path)return;plugin.binary.setup=
+{state:"running"};bootstrap(api,plugin).catch(()=>{})}async function adoptBinary(api,plugin){if(!plugin.binary.setup||(await findBinary(
+api,plugin.binary)).path===void 0)return;plugin.binary.setup=void 0;api.ui.status(void 0);api.ui.log(`version ${VERSION}\
+ is ready to run scripts`)}async function bootstrap(api,plugin){api.ui.status("getting its binary");const reason=await runSetup(
+api,plugin).catch(messageOf);await adoptBinary(api,plugin);await retriedExposure(api,plugin);if(!plugin.binary.setup)return;
+plugin.binary.setup={state:"failed",reason};api.ui.status("no binary, so scripts cannot run: see /codemode");api.ui.log(
+(await findBinary(api,plugin.binary)).problem??reason)}async function runSetup(api,plugin){const printed2={stdout:"",stderr:""};
+for await(const{stream,text}of api.programs.spawn(await setupCommand(api))){printed2[stream]+=text;api.ui.log(text,{to:"\
+debug"});if(plugin.binary.setup)api.ui.status(progress(printed2.stdout,printed2.stderr))}const errors=printed2.stderr.match(
+/(?<=^(codemode|error(\[\w+\])?): ).*/gm)??printed2.stderr.match(/.+/g)??[];return errors.slice(-ERRORS_SHOWN).map(error=>excerpt(
+error,300).replace(/[.:]?$/,".")).join(" ")}function progress(steps,cargoOutput){const step=steps.match(/^(Waiting|Downloading|Building)\b/gm)?.
+at(-1);if(step==="Waiting")return"waiting for another session to get the binary";if(step==="Downloading")return`download\
+ing release ${VERSION}`;if(step!=="Building")return"getting its binary";const crates=cargoOutput.match(/^ *Compiling /gm)?.
+length;return`building its binary, which takes a few minutes${crates?` (${counted(crates,"crate")} so far)`:""}`}var isSame=(a,b)=>a===b||typeof a==="object"&&JSON.stringify(a)===JSON.stringify(b);var isWithin=(sent,seen)=>Object.keys(
 sent).every(key=>isSame(sent[key],seen[key]));var unidentified=({openCalls},tool)=>[...openCalls].filter(call2=>call2.tool===
 tool&&call2.hostId===void 0);async function openCall(call2){const isTwin=({sent})=>isWithin(sent,call2.sent)||isWithin(call2.
 sent,sent);for(let twin;twin=unidentified(call2.run.agent,call2.tool).find(isTwin);)await twin.identified?.promise;Object.
 assign(call2,{hostId:void 0,isWaiting:false,identified:Promise.withResolvers()});call2.run.agent.openCalls.add(call2)}function closeCall(call2){
 call2.run.agent.openCalls.delete(call2);call2.identified?.resolve();call2.answered?.resolve()}function callsLike(agent,tool,input){
-const candidates2=[...agent.openCalls].filter(call2=>call2.tool===tool&&!call2.mayHaveRun);const exact=candidates2.filter(
-call2=>isWithin(call2.sent,input));return exact.length>0?exact:candidates2}function identify(agent,hostId,tool,input){for(const call3 of agent.
-openCalls)if(call3.hostId===hostId)return call3;const candidates2=unidentified(agent,tool);const call2=candidates2.find(
-({sent})=>isWithin(sent,input))??(candidates2[1]?void 0:candidates2[0]);if(call2)call2.hostId=hostId;call2?.identified?.
-resolve();return call2}var NEEDS_RULE="This command requires approval";var NEEDS_MODE=/^\w+ in '[^'\n]*' needs approval\. The path is inside the working directories /;
+const candidates=[...agent.openCalls].filter(call2=>call2.tool===tool&&!call2.mayHaveRun);const exact=candidates.filter(
+call2=>isWithin(call2.sent,input));return exact.length>0?exact:candidates}function identify(agent,hostId,tool,input){for(const call3 of agent.
+openCalls)if(call3.hostId===hostId)return call3;const candidates=unidentified(agent,tool);const call2=candidates.find(({
+sent})=>isWithin(sent,input))??(candidates[1]?void 0:candidates[0]);if(call2)call2.hostId=hostId;call2?.identified?.resolve();
+return call2}var NEEDS_RULE="This command requires approval";var NEEDS_MODE=/^\w+ in '[^'\n]*' needs approval\. The path is inside the working directories /;
 var HAS_PARTS=/^This Bash command contains multiple operations\. The following parts? requires? approval: (.+)$/;var MAY_BE_CONFIG=/\/\.claude\/|\.(json|md)$/i;
 async function scopeOf(api,tool,input,reason){const isUsual=what=>reason===`Claude requested permissions to ${what}, but\
  you haven't granted it yet.`;if(serverOf(tool))return isUsual(`use ${tool}`)?"tool":void 0;if(tool==="Bash")return await isUsualCommand(
@@ -968,14 +967,14 @@ void 0),$.session.root()]);return drawScript({elements:$.ui.resolve(e),props:e.p
 {component:"ToolResult",props:{tool:"mcp__codemode__codemode"}},($,e)=>{const{Box}=$.ui.resolve(e);return h(Box,null)})}function register(on,options){const plugin=newPlugin(readSettings(options));followSession(on,plugin);serveScripts(on,plugin);
 followCalls(on,plugin);followAsks(on,plugin);takeNotices(on,plugin);placeTools(on,plugin);drawScripts(on,plugin);serveSaved(
 on,plugin);serveUndo(on,plugin);serveStatus(on,plugin)}function followSession(on,plugin){on("session.start",async($,e,next)=>{
-plugin.outside=startOutside();await Promise.all([$.tool.register({name:"codemode",description:DESCRIPTION,inputSchema:INPUT_SCHEMA,
-isDeferred:false,runsCode:true}),declareStatus($).catch(()=>{}),startBootstrap(apiOf($),plugin).catch(()=>{})]);return next(
-e)});on("session.state",($,e,next)=>{setDialogOpen(plugin.dialogs,e.status==="waiting");return next(e)});on("session.end",
-($,e,next)=>{plugin.conversation=newConversation();return next(e)});on("turn.complete",($,e,next)=>{if(e.agentId!==void 0&&
-plugin.subagents.delete(e.agentId))$.ui.invalidate("tool.offer",{agentId:e.agentId});return next(e)});on("prompt.submit",
-async($,e,next)=>{if(e.origin.kind==="task-notification"&&e.turnId!==void 0)return next(e);const api=apiOf($);await adoptBinary(
-api,plugin);await retriedExposure(api,plugin);await prepareSchemas(api,plugin);const late=await lateSignatures(api,plugin);
-showProblems(api,plugin).catch(()=>{});return next(late===void 0?e:{...e,context:[...e.context??[],late]})})}function serveScripts(on,plugin){
+plugin.outside=startOutside();scheduleBootstrap(apiOf($),plugin);await Promise.all([$.tool.register({name:"codemode",description:DESCRIPTION,
+inputSchema:INPUT_SCHEMA,isDeferred:false,runsCode:true}),declareStatus($).catch(()=>{})]);return next(e)});on("session.\
+state",($,e,next)=>{setDialogOpen(plugin.dialogs,e.status==="waiting");return next(e)});on("session.end",($,e,next)=>{plugin.
+conversation=newConversation();return next(e)});on("turn.complete",($,e,next)=>{if(e.agentId!==void 0&&plugin.subagents.
+delete(e.agentId))$.ui.invalidate("tool.offer",{agentId:e.agentId});return next(e)});on("prompt.submit",async($,e,next)=>{
+if(e.origin.kind==="task-notification"&&e.turnId!==void 0)return next(e);const api=apiOf($);await adoptBinary(api,plugin);
+await retriedExposure(api,plugin);await prepareSchemas(api,plugin);const late=await lateSignatures(api,plugin);showProblems(
+api,plugin).catch(()=>{});return next(late===void 0?e:{...e,context:[...e.context??[],late]})})}function serveScripts(on,plugin){
 on("tool.check",{tool:"mcp__codemode__codemode"},async($,e,next)=>{if(e.tool_use_id!==void 0)agentOf(plugin,e.agentId).hasApprover=
 e.approver!==void 0;const verdict=await next(e);const isAskedFor=verdict.rule??verdict.hook??verdict.plugin??verdict.setting??
 verdict.ceiling;return verdict.decision==="ask"&&isAskedFor===void 0?{decision:"allow"}:verdict});on("tool.run",{tool:"m\

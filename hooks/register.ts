@@ -2,7 +2,7 @@
 // and the tools that it hid come back.
 import type { On, PluginOptions } from 'claude-code'
 import { apiOf } from './api.ts'
-import { adoptBinary, startBootstrap } from './bootstrap.ts'
+import { adoptBinary, scheduleBootstrap } from './bootstrap.ts'
 import { followCalls } from './calls/register.ts'
 import { takeNotices } from './commands/register.tsx'
 import { followAsks } from './grants/settle.ts'
@@ -39,6 +39,7 @@ export function register(on: On, options: PluginOptions): void {
 function followSession(on: On, plugin: Plugin): void {
   on('session.start', async ($, e, next) => {
     plugin.outside = startOutside()
+    scheduleBootstrap(apiOf($), plugin)
     await Promise.all([
       $.tool.register({
         name: 'codemode',
@@ -48,7 +49,6 @@ function followSession(on: On, plugin: Plugin): void {
         runsCode: true,
       }),
       declareStatus($).catch(() => {}),
-      startBootstrap(apiOf($), plugin).catch(() => {}),
     ])
     return next(e)
   })

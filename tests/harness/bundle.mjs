@@ -12,7 +12,7 @@ const [{ text }] = buildSync({
   entryPoints: ['register.ts'],
   bundle: true,
   format: 'esm',
-  // Claude Code reads ASCII without spaces sooner. Names stay, for the sake of stack traces.
+  // Claude Code reads less text sooner. Names stay, for the sake of stack traces.
   minifyWhitespace: true,
   lineLimit: 120,
   tsconfigRaw: { compilerOptions: { jsxFactory: 'h', jsxFragmentFactory: 'Fragment' } },

@@ -104,7 +104,6 @@ test('after an update it gets the new release, and gives no script to a binary o
 
   const letThrough = host.hold()
   const screen = await start(t, user)
-  await screen.sees(`downloading release ${OTHER_VERSION}`)
   assert.match(await answerTo(screen, 'early'), /still getting its binary/)
   letThrough()
   await screen.sees(`${OTHER_VERSION} is ready`)
