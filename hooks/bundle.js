@@ -125,7 +125,8 @@ standard);const{mcpHidden="",mcpCodemode="",mcpDeferred="",mcpDirect="",scriptDe
 "maxOutputChars",4e4,200,RESULT_CHARS)},lists:{mcpHidden,mcpCodemode,mcpDeferred,mcpDirect,scriptDenied},roster:either("\
 roster","all","only"),inlineBudget:whole("inlineBudget",3e3,0,1e6),maxModelCalls:whole("maxModelCalls",200,0,1e6),learnSchemas:either(
 "learnSchemas","true","false")==="true",approveOnce:either("approveOnce","true","false")==="true",problems}}var hasEntries=list2=>/[^\s,[\]"']/.
-test(String(list2));var NO_RULES={placements:{},scriptDenied:[],hiddenServers:[],errors:[],warnings:[],listing:""};function exposure(api,plugin){
+test(String(list2));var hasLists=({lists})=>Object.values(lists).some(hasEntries);var movesTools=settings=>hasLists(settings)||
+settings.roster==="only";var NO_RULES={placements:{},scriptDenied:[],hiddenServers:[],errors:[],warnings:[],listing:""};function exposure(api,plugin){
 const{revision}=plugin.pool;if(plugin.exposure?.revision!==revision){const plan=planFor(api,plugin,namesOnly(plugin),[],
 ()=>latest.hasFailed=true);const latest={revision,plan,hasFailed:false};plugin.exposure=latest}return plugin.exposure.plan}
 async function retriedExposure(api,plugin){if(!plugin.exposure?.hasFailed)return exposure(api,plugin);plugin.exposure.revision=
@@ -133,7 +134,7 @@ async function retriedExposure(api,plugin){if(!plugin.exposure?.hasFailed)return
 invalidate("tool.offer");api.ui.invalidate("tool.describe");return plan}async function hiddenAmong(api,plugin,servers){return new Set(
 (await planFor(api,plugin,namesOnly(plugin),servers)).hiddenServers)}var namesOnly=({pool})=>({tools:pool.names().map(name=>({
 name,description:""})),shapes:""});async function planFor(api,plugin,catalog,servers,onFailure){const{lists,inlineBudget}=plugin.
-settings;if(!Object.values(lists).some(hasEntries))return NO_RULES;const request={lists,catalog,servers,inlineBudget};const plan=await helper(
+settings;if(!hasLists(plugin.settings))return NO_RULES;const request={lists,catalog,servers,inlineBudget};const plan=await helper(
 api,plugin.binary,["plan"],toJson(request)).then(printed2=>JSON.parse(printed2)).catch(error=>{onFailure?.();return{...NO_RULES,
 errors:[messageOf(error)]}});const names=catalog.tools.map(({name})=>name);return plan.errors.length===0?plan:{...plan,...hiddenByPrefix(
 lists.mcpHidden,names,servers)}}var looseName=name=>name.toLowerCase().replace(/^\W*mcp(__|\.)/,"").replace(/[^a-z\d]/g,
@@ -548,24 +549,25 @@ Denied setting keeps it from scripts. Call it directly.");const callable=offers.
 has(tool)&&!isHidden(tool)&&(agent.id!==void 0||pool.isConnected(tool)));for(const tool of[...USUAL_TOOLS,...deniedByName])
 if(!refused.has(tool)&&!callable.includes(tool))refused.set(tool,NOT_OFFERED);return{callable,refused}}function refusal({
 callable,refused},tool,input){if(!callable.includes(tool))return refused.get(tool)??NOT_OFFERED;const reserved=privateArgument(
-tool,input);return reserved&&`"${reserved}" is reserved for Claude Code.`}var PATIENCE_MS=1900;var CALL_PATIENCE_MS=2e4;function readCountRequest({schemas,pool},body){Object.assign(schemas.instructions,
-instructionsIn(body,()=>pool.names()));for(const{name,description="",input_schema:input}of definitionsIn(body))if(input!==
-void 0)schemas.learned.set(name,{description:description.replace(scriptNote(""),""),input});for(const wake of schemas.waiting)
-wake()}function count(api,{schemas,settings},tools){const fresh=tools.filter(tool=>!schemas.asked.has(tool));if(schemas.
-counting!==void 0||fresh.length===0||!settings.learnSchemas)return schemas.counting;const impatience=new AbortController;
-const counted2=api.session.usage({breakdown:"full"}).then(()=>fresh.forEach(tool=>schemas.asked.add(tool))).finally(()=>{
-schemas.counting=void 0;impatience.abort()});const within=ms=>Promise.race([counted2,api.clock.sleep(ms,{signal:impatience.
-signal})]).catch(()=>{});return schemas.counting={briefly:within(PATIENCE_MS),patiently:within(CALL_PATIENCE_MS)}}async function learnSchemas(api,plugin,tools){
-const{learned}=plugin.schemas;const[missing,before]=[tools.filter(tool=>!learned.has(tool)),learned.size];if(missing.length>
-0)await count(api,plugin,missing)?.briefly;return learned.size>before}async function learnSchema(api,plugin,tool,anew=false){
-const{learned,asked,waiting}=plugin.schemas;const known=learned.get(tool);if(known&&!anew)return;if(anew)asked.delete(tool);
-const{promise:arrived,resolve}=Promise.withResolvers();const wake=()=>learned.get(tool)===known?void 0:resolve();waiting.
-add(wake);await Promise.race([arrived,count(api,plugin,[tool])?.patiently]);waiting.delete(wake)}function definitionsOf({
-pool,schemas},names,typed){const wanted=new Set(typed);return names.map(name=>({name,description:pool.description(name),
-...wanted.has(name)&&schemas.learned.get(name)}))}async function savedShapes(api){return shapesFile(api).then(path=>api.
-fs.readText(path)).catch(()=>"")}async function catalogOf(api,plugin,names,withTypes){const tools=definitionsOf(plugin,names,
-withTypes?names:[]);return withTypes?{tools,shapes:await savedShapes(api),instructions:plugin.schemas.instructions}:{tools,
-shapes:""}}async function noteUsed(api,{plugin,access},shapes){const news=Object.entries(shapes).filter(([tool,shape])=>plugin.savedShapes.
+tool,input);return reserved&&`"${reserved}" is reserved for Claude Code.`}var PATIENCE_MS=1900;var CALL_PATIENCE_MS=2e4;async function refreshPool(api,{pool,settings,outside}){if(movesTools(settings))
+return;pool.set(await outside(api.tool.list).catch(()=>pool.names().map(name=>({name,description:""}))))}function readCountRequest({
+schemas,pool},body){Object.assign(schemas.instructions,instructionsIn(body,()=>pool.names()));for(const{name,description="",
+input_schema:input}of definitionsIn(body))if(input!==void 0)schemas.learned.set(name,{description:description.replace(scriptNote(
+""),""),input});for(const wake of schemas.waiting)wake()}function count(api,{schemas,settings},tools){const fresh=tools.
+filter(tool=>!schemas.asked.has(tool));if(schemas.counting!==void 0||fresh.length===0||!settings.learnSchemas)return schemas.
+counting;const impatience=new AbortController;const counted2=api.session.usage({breakdown:"full"}).then(()=>fresh.forEach(
+tool=>schemas.asked.add(tool))).finally(()=>{schemas.counting=void 0;impatience.abort()});const within=ms=>Promise.race(
+[counted2,api.clock.sleep(ms,{signal:impatience.signal})]).catch(()=>{});return schemas.counting={briefly:within(PATIENCE_MS),
+patiently:within(CALL_PATIENCE_MS)}}async function learnSchemas(api,plugin,tools){const{learned}=plugin.schemas;const[missing,
+before]=[tools.filter(tool=>!learned.has(tool)),learned.size];if(missing.length>0)await count(api,plugin,missing)?.briefly;
+return learned.size>before}async function learnSchema(api,plugin,tool,anew=false){const{learned,asked,waiting}=plugin.schemas;
+const known=learned.get(tool);if(known&&!anew)return;if(anew)asked.delete(tool);const{promise:arrived,resolve}=Promise.withResolvers();
+const wake=()=>learned.get(tool)===known?void 0:resolve();waiting.add(wake);await Promise.race([arrived,count(api,plugin,
+[tool])?.patiently]);waiting.delete(wake)}function definitionsOf({pool,schemas},names,typed){const wanted=new Set(typed);
+return names.map(name=>({name,description:pool.description(name),...wanted.has(name)&&schemas.learned.get(name)}))}async function savedShapes(api){
+return shapesFile(api).then(path=>api.fs.readText(path)).catch(()=>"")}async function catalogOf(api,plugin,names,withTypes){
+const tools=definitionsOf(plugin,names,withTypes?names:[]);return withTypes?{tools,shapes:await savedShapes(api),instructions:plugin.
+schemas.instructions}:{tools,shapes:""}}async function noteUsed(api,{plugin,access},shapes){const news=Object.entries(shapes).filter(([tool,shape])=>plugin.savedShapes.
 get(tool)!==JSON.stringify(shape));if(news.length===0)return;const used=news.map(([tool])=>tool).filter(tool=>access.callable.
 includes(tool));await Promise.all(used.map(tool=>learnSchema(api,plugin,tool)));const catalog={tools:definitionsOf(plugin,
 access.callable,used),shapes:""};await helper(api,plugin.binary,["learn",await shapesFile(api)],toJson({shapes:Object.fromEntries(
@@ -657,10 +659,10 @@ call2,{...unknown("It was cancelled"),readOnly:call2.isReadOnly})}async function
 "string")throw new Error('Send the script as a string in "code".');const[binary,plan,folder,data,session,cwd,hostVersion]=await Promise.
 all([findBinary(api,plugin.binary),retriedExposure(api,plugin),resultsFolder(api),dataFolder(api).catch(()=>"/dev/null"),
 api.session.id(),api.session.cwd(),plugin.hostVersion??api.session.version().then(host=>host.version,()=>void 0),readDenyRules(
-api,plugin)]);const problem=tooOld(plugin.hostVersion=hostVersion)??binary.problem;if(problem!==void 0||binary.path===void 0)
-throw new Error(problem);if(plugin.exposure?.hasFailed)throw new Error(`Nothing ran, since codemode could not apply its \
-settings: ${plan.errors}`);if(plan.errors.length>0)throw new Error(`No script runs until the user corrects codemode's se\
-ttings with /plugin configure codemode.
+api,plugin),refreshPool(api,plugin)]);const problem=tooOld(plugin.hostVersion=hostVersion)??binary.problem;if(problem!==
+void 0||binary.path===void 0)throw new Error(problem);if(plugin.exposure?.hasFailed)throw new Error(`Nothing ran, since \
+codemode could not apply its settings: ${plan.errors}`);if(plan.errors.length>0)throw new Error(`No script runs until th\
+e user corrects codemode's settings with /plugin configure codemode.
 ${plan.errors.join("\n")}`);const agent=agentOf(plugin,agentId);const id=`r${crypto.randomUUID().slice(0,8)}`;const recording=await openRecording(
 api,plugin.outside,binary.path,{records:`${data}/records`,owner:`${session}-${agentId??"main"}`,id,code,folder:agentId===
 void 0?cwd:null,arguments:{resume,redo,done:done2}},`${data}/undo/${session}`);const run2={id,plugin,agent,access:accessOf(
@@ -884,12 +886,13 @@ return used+rest===""?void 0:listing(used+rest)}async function announce(api,plug
 api,plugin);const tools=among(plan).filter(tool=>plan.placements[tool]?.mode==="codemode"&&!plugin.conversation.announced.
 has(tool));for(const tool of tools)plugin.conversation.announced.add(tool);return signatures(api,plugin,tools,used)}async function promptSection(api,plugin){
 const{conversation}=plugin;await prepareSchemas(api,plugin);if(conversation.section===void 0){const saved=savedListing(api,
-plugin);const{callable}=accessOf(plugin,conversation.main,await exposure(api,plugin));const used=await usedSignatures(api,
-plugin,callable).catch(()=>new Map);for(const tool of used.keys())conversation.announced.add(tool);const listed=await announce(
-api,plugin,()=>callable,[...used.values()].join(""));conversation.section??=[GUIDELINE,plugin.settings.roster==="only"&&
-ROSTER_NOTE,listed,await saved].filter(Boolean).join("\n")}return conversation.section}async function allSignatures(api,plugin){
-return signatures(api,plugin,inCodemode(await exposure(api,plugin)))}async function lateSignatures(api,plugin){return plugin.
-conversation.section===void 0?void 0:announce(api,plugin,inCodemode)}var TIMEOUT_SECONDS=10;async function runTestScript(api,plugin,binary){const word=crypto.randomUUID();const request={token:crypto.
+plugin);if(plugin.offers.tools().some(tool=>tool!==TOOL&&serverOf(tool)))await refreshPool(api,plugin);const{callable}=accessOf(
+plugin,conversation.main,await exposure(api,plugin));const used=await usedSignatures(api,plugin,callable).catch(()=>new Map);
+for(const tool of used.keys())conversation.announced.add(tool);const listed=await announce(api,plugin,()=>callable,[...used.
+values()].join(""));conversation.section??=[GUIDELINE,plugin.settings.roster==="only"&&ROSTER_NOTE,listed,await saved].filter(
+Boolean).join("\n")}return conversation.section}async function allSignatures(api,plugin){return signatures(api,plugin,inCodemode(
+await exposure(api,plugin)))}async function lateSignatures(api,plugin){return plugin.conversation.section===void 0?void 0:
+announce(api,plugin,inCodemode)}var TIMEOUT_SECONDS=10;async function runTestScript(api,plugin,binary){const word=crypto.randomUUID();const request={token:crypto.
 randomUUID(),code:"return await tools.Echo({})",limits:{...plugin.settings.limits,timeoutSeconds:TIMEOUT_SECONDS},host:HOST,
 timeoutMs:null,tools:["Echo"],unlisted:[],servers:[],spillPath:"",recordId:"",record:null};const report=await runChild(api,
 plugin,binary,request,(event,outbox)=>{if("call"in event)outbox.send({answer:{id:event.call.id,answer:{state:"done",text:word}}})});
@@ -897,17 +900,17 @@ if(!report.ok||report.text.trim()!==word)throw new Error(report.text.split("\n",
 const bait=`${await dataFolder(api)}/probe-${crypto.randomUUID()}`;try{return JSON.parse(await helper(api,plugin.binary,
 ["probe",bait]))}finally{await api.fs.remove(bait).catch(()=>{})}}var broken=faults=>({text:["not working",...faults.map(fault=>"Broken".padEnd(LABEL_COLUMNS)+fault.replaceAll("\n"," "))].
 join("\n"),isBroken:true});async function statusOf(api,plugin,showsAll){const{pool,settings}=plugin;plugin.binary.found=
-void 0;await api.tool.list();const[binary,{version},{value:servers=[]}]=await Promise.all([findBinary(api,plugin.binary),
-api.session.version(),api.state.servers()]);const plan=await retriedExposure(api,plugin);const{errors,warnings}=await settingsProblems(
-api,plugin);const isMissing=!pool.isConnected(TOOL);const missing=`The model does not have ${TOOL}. Look for a deny rule\
-, --disallowedTools or a plugin that removes it.`;const faults=[...new Set([tooOld(version)??[],binary.problem??[],isMissing?
-missing:[],errors].flat())];if(binary.path===void 0)return broken(faults);const fault=what=>error=>void faults.push(`${what}\
- failed: ${messageOf(error)}`);const startedAt=Date.now();const facts={testScript:await runTestScript(api,plugin,binary.
-path).then(()=>duration(Date.now()-startedAt),fault("A test script")),probe:await probeConfinement(api,plugin).catch(fault(
-"The confinement probe")),showsAll,faults,warnings:[warnings,untested(version)??[]].flat(),pluginVersion:VERSION,hostVersion:version,
-binary:binary.path,limits:settings.limits,settings:Object.entries(settings).flatMap(([name,value])=>typeof value==="obje\
-ct"?[]:[[name,`${value}`]]),plan,servers:servers.filter(({name})=>name!==serverOf(TOOL)).map(({name,state})=>({name,state,
-prefix:toolPrefix(name)})),tools:await definitions(api,plugin,plan),hasToolSearch:pool.isConnected("ToolSearch"),history:await readHistory(
+void 0;await api.tool.list();await refreshPool(api,plugin);const[binary,{version},{value:servers=[]}]=await Promise.all(
+[findBinary(api,plugin.binary),api.session.version(),api.state.servers()]);const plan=await retriedExposure(api,plugin);
+const{errors,warnings}=await settingsProblems(api,plugin);const isMissing=!pool.isConnected(TOOL);const missing=`The mod\
+el does not have ${TOOL}. Look for a deny rule, --disallowedTools or a plugin that removes it.`;const faults=[...new Set(
+[tooOld(version)??[],binary.problem??[],isMissing?missing:[],errors].flat())];if(binary.path===void 0)return broken(faults);
+const fault=what=>error=>void faults.push(`${what} failed: ${messageOf(error)}`);const startedAt=Date.now();const facts={
+testScript:await runTestScript(api,plugin,binary.path).then(()=>duration(Date.now()-startedAt),fault("A test script")),probe:await probeConfinement(
+api,plugin).catch(fault("The confinement probe")),showsAll,faults,warnings:[warnings,untested(version)??[]].flat(),pluginVersion:VERSION,
+hostVersion:version,binary:binary.path,limits:settings.limits,settings:Object.entries(settings).flatMap(([name,value])=>typeof value===
+"object"?[]:[[name,`${value}`]]),plan,servers:servers.filter(({name})=>name!==serverOf(TOOL)).map(({name,state})=>({name,
+state,prefix:toolPrefix(name)})),tools:await definitions(api,plugin,plan),hasToolSearch:pool.isConnected("ToolSearch"),history:await readHistory(
 api),promptChars:[JSON.stringify({name:TOOL,description:DESCRIPTION,input_schema:INPUT_SCHEMA}),GUIDELINE,settings.roster===
 "only"?ROSTER_NOTE:BASH_NOTE,await allSignatures(api,plugin)].join("").length};return{text:await helper(api,plugin.binary,
 ["status"],toJson(facts)),isBroken:faults.length>0}}async function definitions(api,plugin,plan){const{pool,schemas,deferredByHost,
@@ -933,31 +936,32 @@ const[opening="",...sections]=text.split(/^(?=## )/m);const titleOf=section=>sec
 "";const hidden=await hiddenAmong(api,plugin,sections.map(titleOf));if(hidden.size===0)return text;const servers=new Set(
 plugin.pool.names().map(tool=>looseName(serverOf(tool)??"")));let isHiding=false;const kept=sections.filter(section=>{const title=titleOf(
 section);if(hidden.has(title)||servers.has(looseName(title)))isHiding=hidden.has(title);return!isHiding});return kept.length===
-0?null:opening+kept.join("")}function placeTools(on,plugin){const{lists,roster,learnSchemas:learnSchemas2}=plugin.settings;const hasLists=Object.values(
-lists).some(hasEntries);on("tool.list",async($,e,next)=>{const listed=await next(e);if(listed.deny!==void 0)return listed;
-if(next.origin.plugin==="engine")plugin.pool.set(listed.value);const{placements}=await exposure(apiOf($),plugin);return{
-value:listed.value.filter(({name})=>placements[name]?.mode!=="hidden")}});on("tool.offer",{for:hasEntries(lists.mcpHidden)?
-["list","call"]:"list"},async($,e,next)=>{const offer=await next(e);const agent=agentOf(plugin,e.agentId);const note=(isOffered,isWithheldHere)=>plugin.
-offers.note(e.tool,isOffered,isWithheldHere,agent.id===void 0?void 0:agent.offers??=new Map);plugin.pool.add(e.tool);if(e.
-for==="list")note(offer.isOffered,false);if(!hasLists&&roster==="all")return offer;const api=apiOf($);const isHidden=(await exposure(
-api,plugin)).placements[e.tool]?.mode==="hidden";if(!isHidden&&!(offer.isOffered&&e.for==="list"&&await isForScriptsAlone(
-api,plugin,e.tool,agent)))return offer;note(!isHidden,true);return{isOffered:false}});on("tool.describe",{tool:"Bash"},async($,e,next)=>{
-const described=await next(e);return{...described,description:`${BASH_NOTE}
+0?null:opening+kept.join("")}function placeTools(on,plugin){const{lists,roster,learnSchemas:learnSchemas2}=plugin.settings;const mayMove=movesTools(plugin.
+settings);if(mayMove)followList(on,plugin);on("tool.offer",{for:hasEntries(lists.mcpHidden)?["list","call"]:"list"},async($,e,next)=>{
+const offer=await next(e);const agent=agentOf(plugin,e.agentId);const note=(isOffered,isWithheldHere)=>plugin.offers.note(
+e.tool,isOffered,isWithheldHere,agent.id===void 0?void 0:agent.offers??=new Map);plugin.pool.add(e.tool);if(e.for==="lis\
+t")note(offer.isOffered,false);if(!mayMove)return offer;const api=apiOf($);const isHidden=(await exposure(api,plugin)).placements[e.
+tool]?.mode==="hidden";if(!isHidden&&!(offer.isOffered&&e.for==="list"&&await isForScriptsAlone(api,plugin,e.tool,agent)))
+return offer;note(!isHidden,true);return{isOffered:false}});on("tool.describe",{tool:"Bash"},async($,e,next)=>{const described=await next(
+e);return{...described,description:`${BASH_NOTE}
 
-${described.description}`}});if(hasLists)on("tool.describe",{tool:/^mcp__/},async($,e,next)=>describe(apiOf($),plugin,e.
-tool,await next(e)));on("prompt.compose",async($,e,next)=>{if(e.traits.includes("analysis")||e.traits.includes("teammate"))
-return next(e);plugin.offers.noteRequest(e.tools);if(!e.tools.includes(TOOL))return next(e);const[text,{sections}]=await Promise.
+${described.description}`}});if(hasLists(plugin.settings))on("tool.describe",{tool:/^mcp__/},async($,e,next)=>describe(apiOf(
+$),plugin,e.tool,await next(e)));on("prompt.compose",async($,e,next)=>{if(e.traits.includes("analysis")||e.traits.includes(
+"teammate"))return next(e);plugin.offers.noteRequest(e.tools);if(!e.tools.includes(TOOL))return next(e);const[text,{sections}]=await Promise.
 all([promptSection(apiOf($),plugin),next(e)]);return{sections:[...sections,{id:"codemode:guideline",text,scope:"session"}]}});
 if(learnSchemas2){on("http.fetch",{url:/count_tokens/,init:{headers:{accept:"application/json"}}},($,e,next)=>{readCountRequest(
 plugin,e.init?.body);return next(e)})}if(hasEntries(lists.mcpHidden))hideServers(on,plugin);if(hasEntries(lists.mcpCodemode)||
-roster==="only")announceSignatures(on,plugin)}function announceSignatures(on,plugin){on("classic.SubagentStart",async($,e,next)=>withContext(
-await next(e),await allSignatures(apiOf($),plugin)));on("classic.PostToolBatch",async($,e,next)=>{const result2=await next(
-e);if(e.agent_id!==void 0)return result2;const api=apiOf($);await api.tool.list();await prepareSchemas(api,plugin);return withContext(
-result2,await lateSignatures(api,plugin))})}var withContext=(result2,text)=>text===void 0?result2:{...result2,additionalContext:[
-...result2.additionalContext??[],text]};function hideServers(on,plugin){on("tool.run",{tool:/^(List|Read)McpResource/},($,e,next)=>withoutHiddenResources(
-apiOf($),plugin,"server"in e?e.server:void 0,()=>next(e))).catch(()=>({deny:"codemode could not tell whether this server\
- is hidden."}));on("prompt.attachment",{type:"mcp_instructions_delta"},async($,e,next)=>{const{text}=await next(e);return{
-text:text&&await withoutHiddenInstructions(apiOf($),plugin,text)}})}var CODE='// @options: {"timeout_ms": 1800000}\nawait undo().catch(error => text(error.message))';function serveUndo(on,plugin){
+roster==="only")announceSignatures(on,plugin)}function followList(on,plugin){on("tool.list",async($,e,next)=>{const listed=await next(
+e);if(listed.deny!==void 0)return listed;if(next.origin.plugin==="engine")plugin.pool.set(listed.value);const{placements}=await exposure(
+apiOf($),plugin);return{value:listed.value.filter(({name})=>placements[name]?.mode!=="hidden")}})}function announceSignatures(on,plugin){
+on("classic.SubagentStart",async($,e,next)=>withContext(await next(e),await allSignatures(apiOf($),plugin)));on("classic\
+.PostToolBatch",async($,e,next)=>{const result2=await next(e);if(e.agent_id!==void 0)return result2;const api=apiOf($);await api.
+tool.list();await prepareSchemas(api,plugin);return withContext(result2,await lateSignatures(api,plugin))})}var withContext=(result2,text)=>text===
+void 0?result2:{...result2,additionalContext:[...result2.additionalContext??[],text]};function hideServers(on,plugin){on(
+"tool.run",{tool:/^(List|Read)McpResource/},($,e,next)=>withoutHiddenResources(apiOf($),plugin,"server"in e?e.server:void 0,
+()=>next(e))).catch(()=>({deny:"codemode could not tell whether this server is hidden."}));on("prompt.attachment",{type:"\
+mcp_instructions_delta"},async($,e,next)=>{const{text}=await next(e);return{text:text&&await withoutHiddenInstructions(apiOf(
+$),plugin,text)}})}var CODE='// @options: {"timeout_ms": 1800000}\nawait undo().catch(error => text(error.message))';function serveUndo(on,plugin){
 on("command.run",{command:"codemode",args:/^\s*undo\s*$/},async($,_,next)=>{const undoing={};const unwatched={onCall(){},
 onCallEnd(){},onOutput(){},onShown(){}};const said=await runScript(apiOf($),plugin,{code:CODE},next.signal,unwatched,true,
 undoing).then(ran=>ran.deny??String(ran.result),messageOf);const{undone}=undoing;return{text:undone?.text??said,exitCode:Number(

@@ -53,3 +53,8 @@ export function readSettings(options: PluginOptions): Settings {
 }
 
 export const hasEntries = (list: unknown): boolean => /[^\s,[\]"']/.test(String(list))
+
+export const hasLists = ({ lists }: Settings): boolean => Object.values(lists).some(hasEntries)
+
+/** Whether the settings may change how the model is shown any tool. */
+export const movesTools = (settings: Settings): boolean => hasLists(settings) || settings.roster === 'only'

@@ -11,6 +11,7 @@ import { type Event, NOT_STORED, OUTPUT_BYTES, type Report, type Request } from 
 import { type Plugin, type Run, type Watcher, agentOf } from '../state.ts'
 import { counted, messageOf, toJson } from '../text.ts'
 import { accessOf, readDenyRules } from '../tools/access.ts'
+import { refreshPool } from '../tools/catalog.ts'
 import { retriedExposure } from '../tools/exposure.ts'
 import { noteUsed } from '../tools/used.ts'
 import { runChild } from './child.ts'
@@ -47,6 +48,7 @@ export async function runScript(
         () => undefined,
       ),
     readDenyRules(api, plugin),
+    refreshPool(api, plugin),
   ])
   const problem = tooOld((plugin.hostVersion = hostVersion)) ?? binary.problem
   if (problem !== undefined || binary.path === undefined) throw new Error(problem)

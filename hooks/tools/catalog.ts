@@ -4,12 +4,20 @@ import { definitionsIn, instructionsIn } from '../host/tools.ts'
 import { shapesFile } from '../paths.ts'
 import { scriptNote } from '../prompt.ts'
 import type { Catalog, Tool } from '../protocol.ts'
+import { movesTools } from '../settings.ts'
 import type { Plugin, Schemas } from '../state.ts'
 
 /** The longest that a prompt or a search waits for schemas. */
 const PATIENCE_MS = 1900
 /** A call that goes without its schema goes unchecked, so it waits longer. */
 const CALL_PATIENCE_MS = 20_000
+
+/** A hook on Claude Code's list would slow every start, so unless the settings need one, the list is asked for. */
+export async function refreshPool(api: Api, { pool, settings, outside }: Plugin): Promise<void> {
+  if (movesTools(settings)) return
+  // If another plugin refuses the list, the tools that were offered stand in for it.
+  pool.set(await outside(api.tool.list).catch(() => pool.names().map(name => ({ name, description: '' }))))
+}
 
 export function readCountRequest({ schemas, pool }: Plugin, body: unknown): void {
   Object.assign(

@@ -4,7 +4,7 @@ import { helper } from '../binary.ts'
 import { serverOf } from '../host/tools.ts'
 import { TOOL } from '../prompt.ts'
 import type { Catalog, Plan, PlanRequest } from '../protocol.ts'
-import { hasEntries } from '../settings.ts'
+import { hasEntries, hasLists } from '../settings.ts'
 import type { Plugin } from '../state.ts'
 import { messageOf, toJson } from '../text.ts'
 
@@ -57,7 +57,7 @@ export async function planFor(
   onFailure?: () => void,
 ): Promise<Plan> {
   const { lists, inlineBudget } = plugin.settings
-  if (!Object.values(lists).some(hasEntries)) return NO_RULES
+  if (!hasLists(plugin.settings)) return NO_RULES
   const request: PlanRequest = { lists, catalog, servers, inlineBudget }
   const plan = await helper(api, plugin.binary, ['plan'], toJson(request))
     .then(printed => JSON.parse(printed) as Plan)

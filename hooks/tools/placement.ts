@@ -2,13 +2,13 @@
 import type { ToolDescribeResult } from 'claude-code'
 import type { Api } from '../api.ts'
 import { findBinary } from '../binary.ts'
-import { CONVERSATION_TOOLS, LOADED_FIRST } from '../host/tools.ts'
+import { CONVERSATION_TOOLS, LOADED_FIRST, serverOf } from '../host/tools.ts'
 import { ROSTER_NOTE, TOOL, GUIDELINE, listing, scriptNote } from '../prompt.ts'
 import { CHARS_PER_TOKEN, type Plan } from '../protocol.ts'
 import { savedListing } from '../saved/files.ts'
 import type { Agent, Plugin } from '../state.ts'
 import { accessOf } from './access.ts'
-import { catalogOf, learnSchemas } from './catalog.ts'
+import { catalogOf, learnSchemas, refreshPool } from './catalog.ts'
 import { exposure, planFor } from './exposure.ts'
 import { usedSignatures } from './used.ts'
 
@@ -94,6 +94,8 @@ export async function promptSection(api: Api, plugin: Plugin): Promise<string> {
   await prepareSchemas(api, plugin)
   if (conversation.section === undefined) {
     const saved = savedListing(api, plugin)
+    // Only MCP tools have signatures to list.
+    if (plugin.offers.tools().some(tool => tool !== TOOL && serverOf(tool))) await refreshPool(api, plugin)
     const { callable } = accessOf(plugin, conversation.main, await exposure(api, plugin))
     // It is only a cache, so a damaged one counts as empty.
     const used = await usedSignatures(api, plugin, callable).catch(() => new Map<string, string>())

@@ -3,7 +3,7 @@ import type { On } from 'claude-code'
 import { apiOf } from '../api.ts'
 import { withoutHiddenInstructions, withoutHiddenResources } from '../host/hidden-servers.ts'
 import { BASH_NOTE, TOOL } from '../prompt.ts'
-import { hasEntries } from '../settings.ts'
+import { hasEntries, hasLists, movesTools } from '../settings.ts'
 import { type Plugin, agentOf } from '../state.ts'
 import { readCountRequest } from './catalog.ts'
 import { exposure } from './exposure.ts'
@@ -18,16 +18,8 @@ import {
 
 export function placeTools(on: On, plugin: Plugin): void {
   const { lists, roster, learnSchemas } = plugin.settings
-  const hasLists = Object.values(lists).some(hasEntries)
-
-  on('tool.list', async ($, e, next) => {
-    const listed = await next(e)
-    if (listed.deny !== undefined) return listed
-    // A plugin that asks is given the list without the hidden tools.
-    if (next.origin.plugin === 'engine') plugin.pool.set(listed.value)
-    const { placements } = await exposure(apiOf($), plugin)
-    return { value: listed.value.filter(({ name }) => placements[name]?.mode !== 'hidden') }
-  })
+  const mayMove = movesTools(plugin.settings)
+  if (mayMove) followList(on, plugin)
 
   // Being asked at every call costs each direct call a little, and only hiding needs it.
   on('tool.offer', { for: hasEntries(lists.mcpHidden) ? ['list', 'call'] : 'list' }, async ($, e, next) => {
@@ -42,7 +34,7 @@ export function placeTools(on: On, plugin: Plugin): void {
       )
     plugin.pool.add(e.tool)
     if (e.for === 'list') note(offer.isOffered, false)
-    if (!hasLists && roster === 'all') return offer
+    if (!mayMove) return offer
     const api = apiOf($)
     const isHidden = (await exposure(api, plugin)).placements[e.tool]?.mode === 'hidden'
     if (!isHidden && !(offer.isOffered && e.for === 'list' && (await isForScriptsAlone(api, plugin, e.tool, agent))))
@@ -56,7 +48,7 @@ export function placeTools(on: On, plugin: Plugin): void {
     return { ...described, description: `${BASH_NOTE}\n\n${described.description}` }
   })
 
-  if (hasLists)
+  if (hasLists(plugin.settings))
     on('tool.describe', { tool: /^mcp__/ }, async ($, e, next) => describe(apiOf($), plugin, e.tool, await next(e)))
 
   on('prompt.compose', async ($, e, next) => {
@@ -78,6 +70,18 @@ export function placeTools(on: On, plugin: Plugin): void {
 
   if (hasEntries(lists.mcpHidden)) hideServers(on, plugin)
   if (hasEntries(lists.mcpCodemode) || roster === 'only') announceSignatures(on, plugin)
+}
+
+/** Tools can be placed only once all their names are known. Where none is to be moved, `refreshPool` does this job. */
+function followList(on: On, plugin: Plugin): void {
+  on('tool.list', async ($, e, next) => {
+    const listed = await next(e)
+    if (listed.deny !== undefined) return listed
+    // A plugin that asks is given the list without the hidden tools.
+    if (next.origin.plugin === 'engine') plugin.pool.set(listed.value)
+    const { placements } = await exposure(apiOf($), plugin)
+    return { value: listed.value.filter(({ name }) => placements[name]?.mode !== 'hidden') }
+  })
 }
 
 /** The system prompt lists only what the main conversation had at its start. */

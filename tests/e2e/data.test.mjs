@@ -162,6 +162,8 @@ conversation('MCP', { settings: everything, servers: ['lab', 'everything'] }, [
   ],
   ['a server adds a tool', 'text(await mcp.lab.grow()); await new Promise(wake => setTimeout(wake, 1500))', 'grew'],
   ['and the next script has it', 'await mcp.lab.grown()', 'here'],
+  ['it drops the tool', 'text(await mcp.lab.shrink()); await new Promise(wake => setTimeout(wake, 1500))', 'shrank'],
+  ['and the next script lacks it', 'Object.keys(mcp.lab).filter(name => name.startsWith("grow")).join()', 'grow'],
   ['a server that dies mid-call', 'await mcp.lab.die()', fails('— unknown')],
 ])
 

@@ -209,3 +209,11 @@ test('a subagent that is woken after its end has the tools that it had', async (
     Array(2).fill('["ToolError",true]'),
   )
 })
+
+test('scripts keep their tools where another plugin refuses plugins the list of them', async () => {
+  const space = workspace({ a: 'text' })
+  const source = `export function register(on) { on('tool.list', ($, e, next) => next.origin.plugin === 'engine' ? next(e) : { deny: 'no' }) }`
+  const steps = [script('await tools.Read({ file_path: "a" })')]
+  const run = await session({ space, plugins: [ROOT, plugin(space, 'keeper', source)], steps })
+  check(run.results[0], 'text')
+})

@@ -95,6 +95,11 @@ tool(
 )
 tool('grow', 'Adds a tool to this server.', {}, async () => {
   tool('grown', 'Came late.', {}, () => said('here'), true)
+  tool('shrink', 'Takes the late tool away again.', {}, async () => {
+    tools.delete('grown')
+    await server.sendToolListChanged()
+    return said('shrank')
+  })
   await server.sendToolListChanged()
   return said('grew')
 })
