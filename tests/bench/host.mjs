@@ -198,7 +198,8 @@ export async function idle() {
       return requests[0].at - startedAt
     }
   }
-  const up = await interleaved(101, {
+  // A start varies by a tenth or more, so with 101 rounds the ratio still moves by 0.04 between runs.
+  const up = await interleaved(401, {
     none: toFirstRequest(() => []),
     nothing: toFirstRequest(space => [nothing(space)]),
     tool: toFirstRequest(space => [floor(space)]),
