@@ -1,5 +1,5 @@
 // All that the plugin asks of Claude Code beyond a hook's own body. At every start, Claude Code reads each function that
-// is handed its `$` a second time, to list the calls made on it. So hooks pass on `apiOf($)`, and never `$` itself.
+// is handed its `$` a second time, to list the calls made on it. So hooks pass on `apiOf($)` in its place.
 import type {
   EngineInterface,
   EngineState,
@@ -35,7 +35,8 @@ export type Api = {
   clock: Passed<'clock', 'after' | 'every' | 'sleep'>
   /** Claude Code wants the name of each variable, and of each value in `state`, spelled out at its call. */
   env: Record<'binary' | 'home' | 'smallModel', () => Promise<string | undefined>>
-  fs: Passed<'fs', 'exists' | 'stat'> & {
+  fs: Passed<'fs', 'exists'> & {
+    stat(path: string): ReturnType<EngineInterface['fs']['stat']>
     readText(path: string): Promise<string>
     readRange(path: string, offset: number, length: number): Promise<FsBytes>
     remove(path: string): Promise<void>
@@ -52,7 +53,8 @@ export type Api = {
     run(argv: string[], timeoutMs?: number): ReturnType<EngineInterface['process']['run']>
     spawn(argv: string[], input?: string): ReturnType<EngineInterface['process']['spawn']>
   }
-  session: Passed<'session', 'cwd' | 'id' | 'info' | 'root' | 'usage' | 'version' | 'waitUntil'> & {
+  session: Passed<'session', 'cwd' | 'id' | 'info' | 'root' | 'usage' | 'version'> & {
+    waitUntil(work: Promise<unknown>): void
     /** None for an agent whose conversation cannot be read. */
     messages(agentId?: string): Promise<SessionMessage[]>
   }

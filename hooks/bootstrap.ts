@@ -2,6 +2,7 @@
 import type { Api } from './api.ts'
 import { findBinary, lookForBinary, namedBinary, setupCommand } from './binary.ts'
 import { VERSION } from './protocol.ts'
+import { movesTools } from './settings.ts'
 import type { Plugin } from './state.ts'
 import { counted, excerpt, messageOf } from './text.ts'
 import { retriedExposure } from './tools/exposure.ts'
@@ -12,11 +13,13 @@ const ERRORS_SHOWN = 3
 /** Looking for the binary starts a process, which would hold up the first request. Whatever needs it sooner looks then. */
 const LOOK_DELAY_MS = 500
 
-export function scheduleBootstrap(api: Api, plugin: Plugin): void {
+export async function scheduleBootstrap(api: Api, plugin: Plugin): Promise<void> {
   let looked: Promise<void> | undefined
   // From outside, since the setup must outlast the hook that first needs the binary.
   plugin.binary.firstLook = () => (looked ??= plugin.outside(() => startBootstrap(api, plugin)).catch(() => {}))
-  api.clock.after(LOOK_DELAY_MS, plugin.binary.firstLook)
+  // Placing tools needs the binary, and a request waits only so long for that.
+  if (movesTools(plugin.settings)) await plugin.binary.firstLook()
+  else api.clock.after(LOOK_DELAY_MS, plugin.binary.firstLook)
 }
 
 /** Returns as soon as the work has started. */

@@ -53,7 +53,25 @@ await state.firstLook?.();return lookForBinary(api,state)}async function helper(
 api,state);if(binary.path===void 0)throw new Error(binary.problem);const child=api.programs.spawn([binary.path,...args],
 stdin);const printed2={stdout:"",stderr:""};for await(const{stream,text}of child)printed2[stream]+=text;if((await child.
 result).code===0)return printed2.stdout;throw new Error(printed2.stderr.replace(/^codemode: /,"").trim()||`codemode ${args[0]}\
- failed.`)}var CONVERSATION_TOOLS=new Set(`mcp__codemode__codemode AskUserQuestion EndConversation EnterPlanMode EnterWorktree Exit\
+ failed.`)}var RESULT_CHARS=49e3;var HOST={limitNames:{timeoutSeconds:"the timeoutSeconds setting",heapMib:"the heapMib setting",maxCalls:"\
+the maxCalls setting"},resultChars:RESULT_CHARS,shown:[{prefix:"Read",wholeChars:1e5,instead:[[0,85e3],[262144,350]],ranges:[
+"offset","limit"],numbersLines:true},{prefix:"ask",wholeChars:0,instead:[],numbersLines:false},{prefix:"Bash",wholeChars:3e4,
+instead:[[0,2e3]],numbersLines:false},{prefix:"mcp__",wholeChars:5e4,instead:[[0,2e3],[1e5,1200]],numbersLines:false},{prefix:"",
+wholeChars:5e4,instead:[[0,2e3]],numbersLines:false}],tools:{Read:{effect:"reads",file:"file_path"},Write:{effect:"overw\
+rites",file:"file_path"},Edit:{file:"file_path"},NotebookEdit:{file:"notebook_path"},Bash:{command:"command",ignored:["t\
+imeout","description"]},Agent:{ignored:["description"]},WebFetch:{effect:"reads"},WebSearch:{effect:"reads"},ask:{effect:"\
+computes"}}};function readSettings(options){const problems=[];const typed=name=>String(options[name]??"").trim().toLowerCase();const refuse=(name,wanted,standard)=>{
+if(typed(name)!=="")problems.push(`${name} is ${JSON.stringify(options[name])}, but must be ${wanted}. Using ${standard}\
+.`);return standard};const whole=(name,standard,least,most)=>{const value=typed(name)===""?Number.NaN:Number(typed(name));
+return Number.isInteger(value)&&value>=least&&value<=most?value:refuse(name,`a whole number from ${least} to ${most}`,standard)};
+const either=(name,standard,other)=>[standard,other].find(choice=>choice===typed(name))??refuse(name,`${standard} or ${other}`,
+standard);const{mcpHidden="",mcpCodemode="",mcpDeferred="",mcpDirect="",scriptDenied=""}=options;return{limits:{timeoutSeconds:whole(
+"timeoutSeconds",120,1,MAX_TIMEOUT_MS/1e3),heapMib:whole("heapMib",256,8,16384),maxCalls:whole("maxCalls",1e4,1,1e6),maxOutputChars:whole(
+"maxOutputChars",4e4,200,RESULT_CHARS)},lists:{mcpHidden,mcpCodemode,mcpDeferred,mcpDirect,scriptDenied},roster:either("\
+roster","all","only"),inlineBudget:whole("inlineBudget",3e3,0,1e6),maxModelCalls:whole("maxModelCalls",200,0,1e6),learnSchemas:either(
+"learnSchemas","true","false")==="true",approveOnce:either("approveOnce","true","false")==="true",problems}}var hasEntries=list2=>/[^\s,[\]"']/.
+test(String(list2));var hasLists=({lists})=>Object.values(lists).some(hasEntries);var movesTools=settings=>hasLists(settings)||
+settings.roster==="only";var CONVERSATION_TOOLS=new Set(`mcp__codemode__codemode AskUserQuestion EndConversation EnterPlanMode EnterWorktree Exit\
 PlanMode ExitWorktree
   NoReplyNeeded REPL ReportFindings ScheduleWakeup SendUserMessage Skill StructuredOutput SwitchModel ToolSearch
   Workflow WrapUp Yield`.split(/\s+/));var USUAL_TOOLS=["Agent","Bash","Edit","NotebookEdit","Read","WebFetch","WebSearc\
@@ -64,10 +82,10 @@ void 0?void 0:{server,tool}}var serverOf=name=>splitName(name)?.server;var spell
 var toolPrefix=server=>`mcp__${spelled(server)}__`;var privateArgument=(tool,input)=>serverOf(tool)===void 0?Object.keys(
 input).find(key=>key.startsWith("_")):void 0;var readPatternOf=rule=>/^(Read(\(|$)|(?!mcp__)\w*\*)/.test(rule.trim())?[/^Read\((.*)\)$/s.
 exec(rule)?.[1]??""]:[];var definitionsIn=body=>typeof body==="string"&&body.includes('"input_schema":')?JSON.parse(body).
-tools??[]:[];function instructionsIn(body,tools){if(typeof body!=="string"||!body.includes("## codemode\\nTools registere\
-d"))return{};const servers=new Set(tools().map(serverOf));const found={};let server="";for(const line of String(JSON.parse(
-body).messages[0].content).split("\n")){if(line.startsWith("## ")&&servers.has(spelled(line.slice(3))))server=spelled(line.
-slice(3));else found[server]=`${found[server]??""}${line}
+tools??[]:[];var hasInstructions=body=>typeof body==="string"&&body.includes("## codemode\\nTools registered");function instructionsIn(body,tools){
+const servers=new Set(tools.map(serverOf));const found={};let server="";for(const line of String(JSON.parse(body).messages[0].
+content).split("\n")){if(line.startsWith("## ")&&servers.has(spelled(line.slice(3))))server=spelled(line.slice(3));else found[server]=
+`${found[server]??""}${line}
 `}return found}var TOOL="mcp__codemode__codemode";var DESCRIPTION=`Run JavaScript that calls your tools. Only what it prints or returns\
  enters your context. Each call meets the usual permission rules.
 
@@ -108,25 +126,7 @@ e next step, call the tool directly.`;var BASH_NOTE=`Use Bash when one command o
 y calls, or of inline Python or Node, use ${TOOL}.`;var ROSTER_NOTE="Most tools, Read, Edit and Bash included, can only \
 be called from a script here, even for a single call.";var listing=signatures2=>`Call these MCP tools from ${TOOL} scrip\
 ts:
-${signatures2.trimEnd()}`;var scriptNote=description=>`Call this from a ${TOOL} script. ${description}`;var RESULT_CHARS=49e3;var HOST={limitNames:{timeoutSeconds:"the timeoutSeconds setting",heapMib:"the heapMib setting",maxCalls:"\
-the maxCalls setting"},resultChars:RESULT_CHARS,shown:[{prefix:"Read",wholeChars:1e5,instead:[[0,85e3],[262144,350]],ranges:[
-"offset","limit"],numbersLines:true},{prefix:"ask",wholeChars:0,instead:[],numbersLines:false},{prefix:"Bash",wholeChars:3e4,
-instead:[[0,2e3]],numbersLines:false},{prefix:"mcp__",wholeChars:5e4,instead:[[0,2e3],[1e5,1200]],numbersLines:false},{prefix:"",
-wholeChars:5e4,instead:[[0,2e3]],numbersLines:false}],tools:{Read:{effect:"reads",file:"file_path"},Write:{effect:"overw\
-rites",file:"file_path"},Edit:{file:"file_path"},NotebookEdit:{file:"notebook_path"},Bash:{command:"command",ignored:["t\
-imeout","description"]},Agent:{ignored:["description"]},WebFetch:{effect:"reads"},WebSearch:{effect:"reads"},ask:{effect:"\
-computes"}}};function readSettings(options){const problems=[];const typed=name=>String(options[name]??"").trim().toLowerCase();const refuse=(name,wanted,standard)=>{
-if(typed(name)!=="")problems.push(`${name} is ${JSON.stringify(options[name])}, but must be ${wanted}. Using ${standard}\
-.`);return standard};const whole=(name,standard,least,most)=>{const value=typed(name)===""?Number.NaN:Number(typed(name));
-return Number.isInteger(value)&&value>=least&&value<=most?value:refuse(name,`a whole number from ${least} to ${most}`,standard)};
-const either=(name,standard,other)=>[standard,other].find(choice=>choice===typed(name))??refuse(name,`${standard} or ${other}`,
-standard);const{mcpHidden="",mcpCodemode="",mcpDeferred="",mcpDirect="",scriptDenied=""}=options;return{limits:{timeoutSeconds:whole(
-"timeoutSeconds",120,1,MAX_TIMEOUT_MS/1e3),heapMib:whole("heapMib",256,8,16384),maxCalls:whole("maxCalls",1e4,1,1e6),maxOutputChars:whole(
-"maxOutputChars",4e4,200,RESULT_CHARS)},lists:{mcpHidden,mcpCodemode,mcpDeferred,mcpDirect,scriptDenied},roster:either("\
-roster","all","only"),inlineBudget:whole("inlineBudget",3e3,0,1e6),maxModelCalls:whole("maxModelCalls",200,0,1e6),learnSchemas:either(
-"learnSchemas","true","false")==="true",approveOnce:either("approveOnce","true","false")==="true",problems}}var hasEntries=list2=>/[^\s,[\]"']/.
-test(String(list2));var hasLists=({lists})=>Object.values(lists).some(hasEntries);var movesTools=settings=>hasLists(settings)||
-settings.roster==="only";var NO_RULES={placements:{},scriptDenied:[],hiddenServers:[],errors:[],warnings:[],listing:""};function exposure(api,plugin){
+${signatures2.trimEnd()}`;var scriptNote=description=>`Call this from a ${TOOL} script. ${description}`;var NO_RULES={placements:{},scriptDenied:[],hiddenServers:[],errors:[],warnings:[],listing:""};function exposure(api,plugin){
 const{revision}=plugin.pool;if(plugin.exposure?.revision!==revision){const plan=planFor(api,plugin,namesOnly(plugin),[],
 ()=>latest.hasFailed=true);const latest={revision,plan,hasFailed:false};plugin.exposure=latest}return plugin.exposure.plan}
 async function retriedExposure(api,plugin){if(!plugin.exposure?.hasFailed)return exposure(api,plugin);plugin.exposure.revision=
@@ -143,10 +143,11 @@ lists.mcpHidden,names,servers)}}var looseName=name=>name.toLowerCase().replace(/
 entry.replace(/[*?[{].*/s,""))}));const covering=name=>entries.find(({prefix})=>looseName(name).startsWith(prefix))?.entry;
 const placements={};for(const tool of tools.filter(name=>serverOf(name)!==void 0&&name!==TOOL)){const entry=covering(tool);
 if(entry!==void 0)placements[tool]={mode:"hidden",entry}}const mayBeCovered=server=>entries.some(({prefix})=>looseName(server).
-startsWith(prefix)||prefix.startsWith(looseName(server)));return{placements,hiddenServers:servers.filter(mayBeCovered)}}var ERRORS_SHOWN=3;var LOOK_DELAY_MS=500;function scheduleBootstrap(api,plugin){let looked;plugin.binary.firstLook=()=>looked??=
-plugin.outside(()=>startBootstrap(api,plugin)).catch(()=>{});api.clock.after(LOOK_DELAY_MS,plugin.binary.firstLook)}async function startBootstrap(api,plugin){
-if(plugin.binary.setup||await namedBinary(api)||(await lookForBinary(api,plugin.binary)).path)return;plugin.binary.setup=
-{state:"running"};bootstrap(api,plugin).catch(()=>{})}async function adoptBinary(api,plugin){if(!plugin.binary.setup||(await findBinary(
+startsWith(prefix)||prefix.startsWith(looseName(server)));return{placements,hiddenServers:servers.filter(mayBeCovered)}}var ERRORS_SHOWN=3;var LOOK_DELAY_MS=500;async function scheduleBootstrap(api,plugin){let looked;plugin.binary.firstLook=
+()=>looked??=plugin.outside(()=>startBootstrap(api,plugin)).catch(()=>{});if(movesTools(plugin.settings))await plugin.binary.
+firstLook();else api.clock.after(LOOK_DELAY_MS,plugin.binary.firstLook)}async function startBootstrap(api,plugin){if(plugin.
+binary.setup||await namedBinary(api)||(await lookForBinary(api,plugin.binary)).path)return;plugin.binary.setup={state:"r\
+unning"};bootstrap(api,plugin).catch(()=>{})}async function adoptBinary(api,plugin){if(!plugin.binary.setup||(await findBinary(
 api,plugin.binary)).path===void 0)return;plugin.binary.setup=void 0;api.ui.status(void 0);api.ui.log(`version ${VERSION}\
  is ready to run scripts`)}async function bootstrap(api,plugin){api.ui.status("getting its binary");const reason=await runSetup(
 api,plugin).catch(messageOf);await adoptBinary(api,plugin);await retriedExposure(api,plugin);if(!plugin.binary.setup)return;
@@ -549,25 +550,27 @@ Denied setting keeps it from scripts. Call it directly.");const callable=offers.
 has(tool)&&!isHidden(tool)&&(agent.id!==void 0||pool.isConnected(tool)));for(const tool of[...USUAL_TOOLS,...deniedByName])
 if(!refused.has(tool)&&!callable.includes(tool))refused.set(tool,NOT_OFFERED);return{callable,refused}}function refusal({
 callable,refused},tool,input){if(!callable.includes(tool))return refused.get(tool)??NOT_OFFERED;const reserved=privateArgument(
-tool,input);return reserved&&`"${reserved}" is reserved for Claude Code.`}var PATIENCE_MS=1900;var CALL_PATIENCE_MS=2e4;async function refreshPool(api,{pool,settings,outside}){if(movesTools(settings))
-return;pool.set(await outside(api.tool.list).catch(()=>pool.names().map(name=>({name,description:""}))))}function readCountRequest({
-schemas,pool},body){Object.assign(schemas.instructions,instructionsIn(body,()=>pool.names()));for(const{name,description="",
-input_schema:input}of definitionsIn(body))if(input!==void 0)schemas.learned.set(name,{description:description.replace(scriptNote(
-""),""),input});for(const wake of schemas.waiting)wake()}function count(api,{schemas,settings},tools){const fresh=tools.
-filter(tool=>!schemas.asked.has(tool));if(schemas.counting!==void 0||fresh.length===0||!settings.learnSchemas)return schemas.
-counting;const impatience=new AbortController;const counted2=api.session.usage({breakdown:"full"}).then(()=>fresh.forEach(
-tool=>schemas.asked.add(tool))).finally(()=>{schemas.counting=void 0;impatience.abort()});const within=ms=>Promise.race(
-[counted2,api.clock.sleep(ms,{signal:impatience.signal})]).catch(()=>{});return schemas.counting={briefly:within(PATIENCE_MS),
-patiently:within(CALL_PATIENCE_MS)}}async function learnSchemas(api,plugin,tools){const{learned}=plugin.schemas;const[missing,
-before]=[tools.filter(tool=>!learned.has(tool)),learned.size];if(missing.length>0)await count(api,plugin,missing)?.briefly;
-return learned.size>before}async function learnSchema(api,plugin,tool,anew=false){const{learned,asked,waiting}=plugin.schemas;
-const known=learned.get(tool);if(known&&!anew)return;if(anew)asked.delete(tool);const{promise:arrived,resolve}=Promise.withResolvers();
-const wake=()=>learned.get(tool)===known?void 0:resolve();waiting.add(wake);await Promise.race([arrived,count(api,plugin,
-[tool])?.patiently]);waiting.delete(wake)}function definitionsOf({pool,schemas},names,typed){const wanted=new Set(typed);
-return names.map(name=>({name,description:pool.description(name),...wanted.has(name)&&schemas.learned.get(name)}))}async function savedShapes(api){
-return shapesFile(api).then(path=>api.fs.readText(path)).catch(()=>"")}async function catalogOf(api,plugin,names,withTypes){
-const tools=definitionsOf(plugin,names,withTypes?names:[]);return withTypes?{tools,shapes:await savedShapes(api),instructions:plugin.
-schemas.instructions}:{tools,shapes:""}}async function noteUsed(api,{plugin,access},shapes){const news=Object.entries(shapes).filter(([tool,shape])=>plugin.savedShapes.
+tool,input);return reserved&&`"${reserved}" is reserved for Claude Code.`}var PATIENCE_MS=1900;var CALL_PATIENCE_MS=2e4;async function refreshPool(api,{pool,settings}){if(movesTools(settings))return;
+const seen=()=>pool.names().map(name=>({name,description:pool.description(name)}));pool.set(await api.tool.list().catch(
+seen))}async function listTools(api,plugin){return movesTools(plugin.settings)?api.tool.list():refreshPool(api,plugin)}async function readCountRequest(api,plugin,body){
+const{schemas,pool}=plugin;if(hasInstructions(body)){await refreshPool(api,plugin);Object.assign(schemas.instructions,instructionsIn(
+body,pool.names()))}for(const{name,description="",input_schema:input}of definitionsIn(body))if(input!==void 0)schemas.learned.
+set(name,{description:description.replace(scriptNote(""),""),input});for(const wake of schemas.waiting)wake()}function count(api,{
+schemas,settings},tools){const fresh=tools.filter(tool=>!schemas.asked.has(tool));if(schemas.counting!==void 0||fresh.length===
+0||!settings.learnSchemas)return schemas.counting;const impatience=new AbortController;const counted2=api.session.usage(
+{breakdown:"full"}).then(()=>fresh.forEach(tool=>schemas.asked.add(tool))).finally(()=>{schemas.counting=void 0;impatience.
+abort()});const within=ms=>Promise.race([counted2,api.clock.sleep(ms,{signal:impatience.signal})]).catch(()=>{});return schemas.
+counting={briefly:within(PATIENCE_MS),patiently:within(CALL_PATIENCE_MS)}}async function learnSchemas(api,plugin,tools){
+const{learned}=plugin.schemas;const[missing,before]=[tools.filter(tool=>!learned.has(tool)),learned.size];if(missing.length>
+0)await count(api,plugin,missing)?.briefly;return learned.size>before}async function learnSchema(api,plugin,tool,anew=false){
+const{learned,asked,waiting}=plugin.schemas;const known=learned.get(tool);if(known&&!anew)return;if(anew)asked.delete(tool);
+const{promise:arrived,resolve}=Promise.withResolvers();const wake=()=>learned.get(tool)===known?void 0:resolve();waiting.
+add(wake);await Promise.race([arrived,count(api,plugin,[tool])?.patiently]);waiting.delete(wake)}function definitionsOf({
+pool,schemas},names,typed){const wanted=new Set(typed);return names.map(name=>({name,description:pool.description(name),
+...wanted.has(name)&&schemas.learned.get(name)}))}async function savedShapes(api){return shapesFile(api).then(path=>api.
+fs.readText(path)).catch(()=>"")}async function catalogOf(api,plugin,names,withTypes){const tools=definitionsOf(plugin,names,
+withTypes?names:[]);return withTypes?{tools,shapes:await savedShapes(api),instructions:plugin.schemas.instructions}:{tools,
+shapes:""}}async function noteUsed(api,{plugin,access},shapes){const news=Object.entries(shapes).filter(([tool,shape])=>plugin.savedShapes.
 get(tool)!==JSON.stringify(shape));if(news.length===0)return;const used=news.map(([tool])=>tool).filter(tool=>access.callable.
 includes(tool));await Promise.all(used.map(tool=>learnSchema(api,plugin,tool)));const catalog={tools:definitionsOf(plugin,
 access.callable,used),shapes:""};await helper(api,plugin.binary,["learn",await shapesFile(api)],toJson({shapes:Object.fromEntries(
@@ -842,7 +845,7 @@ const[isErrored,isInterrupted]=[run2.state==="failed",run2.state==="interrupted"
 isErrored,isInterrupted};return drawScript({elements,props,run:run2,folder:await api.session.root(),isCommand:true})}async function run(api,plugin,line,signal){
 const code=JSON.parse(await helper(api,plugin.binary,["caller",...await savedFolders(api)],line));for(let waits=0;waits<
 SERVER_WAITS&&!signal.aborted;waits++){const{value:servers}=await api.state.servers();if(!servers?.some(({state})=>state===
-"pending"))break;await api.programs.run(["sleep","0.1"])}await api.tool.list();const command=plugin.command={tool_use_id:crypto.
+"pending"))break;await api.programs.run(["sleep","0.1"])}await listTools(api,plugin);const command=plugin.command={tool_use_id:crypto.
 randomUUID(),code};api.ui.invalidate("ui.render");const row=Promise.withResolvers();const keptAs=()=>Promise.race([row.promise,
 api.clock.sleep(ROW_MS).then(()=>command.tool_use_id)]);const ended=await watched(api,plugin,{...command,keptAs},signal,
 watcher=>runScript(api,plugin,{code},signal,watcher,true));plugin.onCommandRow=row.resolve;plugin.command=void 0;api.ui.
@@ -900,17 +903,17 @@ if(!report.ok||report.text.trim()!==word)throw new Error(report.text.split("\n",
 const bait=`${await dataFolder(api)}/probe-${crypto.randomUUID()}`;try{return JSON.parse(await helper(api,plugin.binary,
 ["probe",bait]))}finally{await api.fs.remove(bait).catch(()=>{})}}var broken=faults=>({text:["not working",...faults.map(fault=>"Broken".padEnd(LABEL_COLUMNS)+fault.replaceAll("\n"," "))].
 join("\n"),isBroken:true});async function statusOf(api,plugin,showsAll){const{pool,settings}=plugin;plugin.binary.found=
-void 0;await api.tool.list();await refreshPool(api,plugin);const[binary,{version},{value:servers=[]}]=await Promise.all(
-[findBinary(api,plugin.binary),api.session.version(),api.state.servers()]);const plan=await retriedExposure(api,plugin);
-const{errors,warnings}=await settingsProblems(api,plugin);const isMissing=!pool.isConnected(TOOL);const missing=`The mod\
-el does not have ${TOOL}. Look for a deny rule, --disallowedTools or a plugin that removes it.`;const faults=[...new Set(
-[tooOld(version)??[],binary.problem??[],isMissing?missing:[],errors].flat())];if(binary.path===void 0)return broken(faults);
-const fault=what=>error=>void faults.push(`${what} failed: ${messageOf(error)}`);const startedAt=Date.now();const facts={
-testScript:await runTestScript(api,plugin,binary.path).then(()=>duration(Date.now()-startedAt),fault("A test script")),probe:await probeConfinement(
-api,plugin).catch(fault("The confinement probe")),showsAll,faults,warnings:[warnings,untested(version)??[]].flat(),pluginVersion:VERSION,
-hostVersion:version,binary:binary.path,limits:settings.limits,settings:Object.entries(settings).flatMap(([name,value])=>typeof value===
-"object"?[]:[[name,`${value}`]]),plan,servers:servers.filter(({name})=>name!==serverOf(TOOL)).map(({name,state})=>({name,
-state,prefix:toolPrefix(name)})),tools:await definitions(api,plugin,plan),hasToolSearch:pool.isConnected("ToolSearch"),history:await readHistory(
+void 0;await listTools(api,plugin);const[binary,{version},{value:servers=[]}]=await Promise.all([findBinary(api,plugin.binary),
+api.session.version(),api.state.servers()]);const plan=await retriedExposure(api,plugin);const{errors,warnings}=await settingsProblems(
+api,plugin);const isMissing=!pool.isConnected(TOOL);const missing=`The model does not have ${TOOL}. Look for a deny rule\
+, --disallowedTools or a plugin that removes it.`;const faults=[...new Set([tooOld(version)??[],binary.problem??[],isMissing?
+missing:[],errors].flat())];if(binary.path===void 0)return broken(faults);const fault=what=>error=>void faults.push(`${what}\
+ failed: ${messageOf(error)}`);const startedAt=Date.now();const facts={testScript:await runTestScript(api,plugin,binary.
+path).then(()=>duration(Date.now()-startedAt),fault("A test script")),probe:await probeConfinement(api,plugin).catch(fault(
+"The confinement probe")),showsAll,faults,warnings:[warnings,untested(version)??[]].flat(),pluginVersion:VERSION,hostVersion:version,
+binary:binary.path,limits:settings.limits,settings:Object.entries(settings).flatMap(([name,value])=>typeof value==="obje\
+ct"?[]:[[name,`${value}`]]),plan,servers:servers.filter(({name})=>name!==serverOf(TOOL)).map(({name,state})=>({name,state,
+prefix:toolPrefix(name)})),tools:await definitions(api,plugin,plan),hasToolSearch:pool.isConnected("ToolSearch"),history:await readHistory(
 api),promptChars:[JSON.stringify({name:TOOL,description:DESCRIPTION,input_schema:INPUT_SCHEMA}),GUIDELINE,settings.roster===
 "only"?ROSTER_NOTE:BASH_NOTE,await allSignatures(api,plugin)].join("").length};return{text:await helper(api,plugin.binary,
 ["status"],toJson(facts)),isBroken:faults.length>0}}async function definitions(api,plugin,plan){const{pool,schemas,deferredByHost,
@@ -949,19 +952,19 @@ ${described.description}`}});if(hasLists(plugin.settings))on("tool.describe",{to
 $),plugin,e.tool,await next(e)));on("prompt.compose",async($,e,next)=>{if(e.traits.includes("analysis")||e.traits.includes(
 "teammate"))return next(e);plugin.offers.noteRequest(e.tools);if(!e.tools.includes(TOOL))return next(e);const[text,{sections}]=await Promise.
 all([promptSection(apiOf($),plugin),next(e)]);return{sections:[...sections,{id:"codemode:guideline",text,scope:"session"}]}});
-if(learnSchemas2){on("http.fetch",{url:/count_tokens/,init:{headers:{accept:"application/json"}}},($,e,next)=>{readCountRequest(
-plugin,e.init?.body);return next(e)})}if(hasEntries(lists.mcpHidden))hideServers(on,plugin);if(hasEntries(lists.mcpCodemode)||
-roster==="only")announceSignatures(on,plugin)}function followList(on,plugin){on("tool.list",async($,e,next)=>{const listed=await next(
-e);if(listed.deny!==void 0)return listed;if(next.origin.plugin==="engine")plugin.pool.set(listed.value);const{placements}=await exposure(
-apiOf($),plugin);return{value:listed.value.filter(({name})=>placements[name]?.mode!=="hidden")}})}function announceSignatures(on,plugin){
-on("classic.SubagentStart",async($,e,next)=>withContext(await next(e),await allSignatures(apiOf($),plugin)));on("classic\
-.PostToolBatch",async($,e,next)=>{const result2=await next(e);if(e.agent_id!==void 0)return result2;const api=apiOf($);await api.
-tool.list();await prepareSchemas(api,plugin);return withContext(result2,await lateSignatures(api,plugin))})}var withContext=(result2,text)=>text===
-void 0?result2:{...result2,additionalContext:[...result2.additionalContext??[],text]};function hideServers(on,plugin){on(
-"tool.run",{tool:/^(List|Read)McpResource/},($,e,next)=>withoutHiddenResources(apiOf($),plugin,"server"in e?e.server:void 0,
-()=>next(e))).catch(()=>({deny:"codemode could not tell whether this server is hidden."}));on("prompt.attachment",{type:"\
-mcp_instructions_delta"},async($,e,next)=>{const{text}=await next(e);return{text:text&&await withoutHiddenInstructions(apiOf(
-$),plugin,text)}})}var CODE='// @options: {"timeout_ms": 1800000}\nawait undo().catch(error => text(error.message))';function serveUndo(on,plugin){
+if(learnSchemas2){on("http.fetch",{url:/count_tokens/,init:{headers:{accept:"application/json"}}},async($,e,next)=>{await readCountRequest(
+apiOf($),plugin,e.init?.body);return next(e)})}if(hasEntries(lists.mcpHidden))hideServers(on,plugin);if(hasEntries(lists.
+mcpCodemode)||roster==="only")announceSignatures(on,plugin)}function followList(on,plugin){on("tool.list",async($,e,next)=>{
+const listed=await next(e);if(listed.deny!==void 0)return listed;if(next.origin.plugin==="engine")plugin.pool.set(listed.
+value);const{placements}=await exposure(apiOf($),plugin);return{value:listed.value.filter(({name})=>placements[name]?.mode!==
+"hidden")}})}function announceSignatures(on,plugin){on("classic.SubagentStart",async($,e,next)=>withContext(await next(e),
+await allSignatures(apiOf($),plugin)));on("classic.PostToolBatch",async($,e,next)=>{const result2=await next(e);if(e.agent_id!==
+void 0)return result2;const api=apiOf($);await api.tool.list();await prepareSchemas(api,plugin);return withContext(result2,
+await lateSignatures(api,plugin))})}var withContext=(result2,text)=>text===void 0?result2:{...result2,additionalContext:[
+...result2.additionalContext??[],text]};function hideServers(on,plugin){on("tool.run",{tool:/^(List|Read)McpResource/},($,e,next)=>withoutHiddenResources(
+apiOf($),plugin,"server"in e?e.server:void 0,()=>next(e))).catch(()=>({deny:"codemode could not tell whether this server\
+ is hidden."}));on("prompt.attachment",{type:"mcp_instructions_delta"},async($,e,next)=>{const{text}=await next(e);return{
+text:text&&await withoutHiddenInstructions(apiOf($),plugin,text)}})}var CODE='// @options: {"timeout_ms": 1800000}\nawait undo().catch(error => text(error.message))';function serveUndo(on,plugin){
 on("command.run",{command:"codemode",args:/^\s*undo\s*$/},async($,_,next)=>{const undoing={};const unwatched={onCall(){},
 onCallEnd(){},onOutput(){},onShown(){}};const said=await runScript(apiOf($),plugin,{code:CODE},next.signal,unwatched,true,
 undoing).then(ran=>ran.deny??String(ran.result),messageOf);const{undone}=undoing;return{text:undone?.text??said,exitCode:Number(
@@ -971,15 +974,16 @@ void 0),$.session.root()]);return drawScript({elements:$.ui.resolve(e),props:e.p
 {component:"ToolResult",props:{tool:"mcp__codemode__codemode"}},($,e)=>{const{Box}=$.ui.resolve(e);return h(Box,null)})}function register(on,options){const plugin=newPlugin(readSettings(options));followSession(on,plugin);serveScripts(on,plugin);
 followCalls(on,plugin);followAsks(on,plugin);takeNotices(on,plugin);placeTools(on,plugin);drawScripts(on,plugin);serveSaved(
 on,plugin);serveUndo(on,plugin);serveStatus(on,plugin)}function followSession(on,plugin){on("session.start",async($,e,next)=>{
-plugin.outside=startOutside();scheduleBootstrap(apiOf($),plugin);await Promise.all([$.tool.register({name:"codemode",description:DESCRIPTION,
-inputSchema:INPUT_SCHEMA,isDeferred:false,runsCode:true}),declareStatus($).catch(()=>{})]);return next(e)});on("session.\
-state",($,e,next)=>{setDialogOpen(plugin.dialogs,e.status==="waiting");return next(e)});on("session.end",($,e,next)=>{plugin.
-conversation=newConversation();return next(e)});on("turn.complete",($,e,next)=>{if(e.agentId!==void 0&&plugin.subagents.
-delete(e.agentId))$.ui.invalidate("tool.offer",{agentId:e.agentId});return next(e)});on("prompt.submit",async($,e,next)=>{
-if(e.origin.kind==="task-notification"&&e.turnId!==void 0)return next(e);const api=apiOf($);await adoptBinary(api,plugin);
-await retriedExposure(api,plugin);await prepareSchemas(api,plugin);const late=await lateSignatures(api,plugin);showProblems(
-api,plugin).catch(()=>{});return next(late===void 0?e:{...e,context:[...e.context??[],late]})})}function serveScripts(on,plugin){
-on("tool.check",{tool:"mcp__codemode__codemode"},async($,e,next)=>{if(e.tool_use_id!==void 0)agentOf(plugin,e.agentId).hasApprover=
+plugin.outside=startOutside();await Promise.all([$.tool.register({name:"codemode",description:DESCRIPTION,inputSchema:INPUT_SCHEMA,
+isDeferred:false,runsCode:true}),declareStatus($).catch(()=>{}),scheduleBootstrap(apiOf($),plugin).catch(()=>{})]);return next(
+e)});on("session.state",($,e,next)=>{setDialogOpen(plugin.dialogs,e.status==="waiting");return next(e)});on("session.end",
+($,e,next)=>{plugin.conversation=newConversation();return next(e)});on("turn.complete",($,e,next)=>{if(e.agentId!==void 0&&
+plugin.subagents.delete(e.agentId))$.ui.invalidate("tool.offer",{agentId:e.agentId});return next(e)});on("prompt.submit",
+async($,e,next)=>{if(e.origin.kind==="task-notification"&&e.turnId!==void 0)return next(e);const api=apiOf($);await adoptBinary(
+api,plugin);await retriedExposure(api,plugin);await prepareSchemas(api,plugin);const late=await lateSignatures(api,plugin);
+const[submitted]=await Promise.all([next(late===void 0?e:{...e,context:[...e.context??[],late]}),showProblems(api,plugin).
+catch(error=>api.ui.log(messageOf(error),{to:"debug"}))]);return submitted})}function serveScripts(on,plugin){on("tool.c\
+heck",{tool:"mcp__codemode__codemode"},async($,e,next)=>{if(e.tool_use_id!==void 0)agentOf(plugin,e.agentId).hasApprover=
 e.approver!==void 0;const verdict=await next(e);const isAskedFor=verdict.rule??verdict.hook??verdict.plugin??verdict.setting??
 verdict.ceiling;return verdict.decision==="ask"&&isAskedFor===void 0?{decision:"allow"}:verdict});on("tool.run",{tool:"m\
 cp__codemode__codemode"},($,e,next)=>{const api=apiOf($);return watched(api,plugin,e,next.signal,watcher=>runScript(api,

@@ -15,6 +15,7 @@ import { serveSaved } from './saved/register.ts'
 import { readSettings } from './settings.ts'
 import { type Plugin, agentOf, newConversation, newPlugin } from './state.ts'
 import { declareStatus, serveStatus } from './status/register.ts'
+import { messageOf } from './text.ts'
 import { retriedExposure } from './tools/exposure.ts'
 import { lateSignatures, prepareSchemas } from './tools/placement.ts'
 import { placeTools } from './tools/register.ts'
@@ -39,7 +40,6 @@ export function register(on: On, options: PluginOptions): void {
 function followSession(on: On, plugin: Plugin): void {
   on('session.start', async ($, e, next) => {
     plugin.outside = startOutside()
-    scheduleBootstrap(apiOf($), plugin)
     await Promise.all([
       $.tool.register({
         name: 'codemode',
@@ -49,6 +49,7 @@ function followSession(on: On, plugin: Plugin): void {
         runsCode: true,
       }),
       declareStatus($).catch(() => {}),
+      scheduleBootstrap(apiOf($), plugin).catch(() => {}),
     ])
     return next(e)
   })
@@ -78,8 +79,11 @@ function followSession(on: On, plugin: Plugin): void {
     await prepareSchemas(api, plugin)
     const late = await lateSignatures(api, plugin)
     // The prompt need not wait for what only the person is shown.
-    showProblems(api, plugin).catch(() => {})
-    return next(late === undefined ? e : { ...e, context: [...(e.context ?? []), late] })
+    const [submitted] = await Promise.all([
+      next(late === undefined ? e : { ...e, context: [...(e.context ?? []), late] }),
+      showProblems(api, plugin).catch(error => api.ui.log(messageOf(error), { to: 'debug' })),
+    ])
+    return submitted
   })
 }
 

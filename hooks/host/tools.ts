@@ -49,9 +49,11 @@ export const definitionsIn = (body: unknown): Definition[] =>
   typeof body === 'string' && body.includes('"input_schema":') ? (JSON.parse(body).tools ?? []) : []
 
 /** One such request has each server's instructions under `## name`, this plugin's among them. They may hold headings too. */
-export function instructionsIn(body: unknown, tools: () => string[]): Record<string, string> {
-  if (typeof body !== 'string' || !body.includes('## codemode\\nTools registered')) return {}
-  const servers = new Set(tools().map(serverOf))
+export const hasInstructions = (body: unknown): body is string =>
+  typeof body === 'string' && body.includes('## codemode\\nTools registered')
+
+export function instructionsIn(body: string, tools: string[]): Record<string, string> {
+  const servers = new Set(tools.map(serverOf))
   const found: Record<string, string> = {}
   let server = ''
   for (const line of String(JSON.parse(body).messages[0].content).split('\n')) {

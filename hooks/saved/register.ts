@@ -7,6 +7,7 @@ import { TOOL } from '../prompt.ts'
 import { runScript } from '../run/script.ts'
 import type { Plugin } from '../state.ts'
 import { messageOf } from '../text.ts'
+import { listTools } from '../tools/catalog.ts'
 import type { CodemodeRun } from '../transcript.d.ts'
 import { type Scene, drawScript } from '../view/draw.tsx'
 import { readRun } from '../view/kept.ts'
@@ -66,7 +67,7 @@ async function run(api: Api, plugin: Plugin, line: string, signal: AbortSignal):
     if (!servers?.some(({ state }) => state === 'pending')) break
     await api.programs.run(['sleep', '0.1'])
   }
-  await api.tool.list()
+  await listTools(api, plugin)
   const command = (plugin.command = { tool_use_id: crypto.randomUUID(), code })
   api.ui.invalidate('ui.render')
   const row = Promise.withResolvers<string>()

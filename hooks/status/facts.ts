@@ -8,7 +8,7 @@ import { BASH_NOTE, DESCRIPTION, GUIDELINE, INPUT_SCHEMA, ROSTER_NOTE, TOOL } fr
 import { type Definition, type Facts, LABEL_COLUMNS, type Plan, VERSION } from '../protocol.ts'
 import type { Plugin } from '../state.ts'
 import { messageOf, toJson } from '../text.ts'
-import { learnSchemas, refreshPool } from '../tools/catalog.ts'
+import { learnSchemas, listTools } from '../tools/catalog.ts'
 import { retriedExposure } from '../tools/exposure.ts'
 import { allSignatures, isForScriptsAlone, prepareSchemas } from '../tools/placement.ts'
 import { readHistory } from '../view/kept.ts'
@@ -28,9 +28,7 @@ export async function statusOf(api: Api, plugin: Plugin, showsAll: boolean): Pro
   const { pool, settings } = plugin
   // The binary may have been built, replaced or removed since it was last looked for.
   plugin.binary.found = undefined
-  // Claude Code lists its tools only when they are needed, so these bring the pool up to date.
-  await api.tool.list()
-  await refreshPool(api, plugin)
+  await listTools(api, plugin)
   const [binary, { version }, { value: servers = [] }] = await Promise.all([
     findBinary(api, plugin.binary),
     api.session.version(),

@@ -1,11 +1,12 @@
 // What is known of each tool: its description, its input schema and the shape of its results.
 import type { Api } from '../api.ts'
-import { definitionsIn, instructionsIn } from '../host/tools.ts'
+import { definitionsIn, hasInstructions, instructionsIn } from '../host/tools.ts'
 import { shapesFile } from '../paths.ts'
 import { scriptNote } from '../prompt.ts'
 import type { Catalog, Tool } from '../protocol.ts'
 import { movesTools } from '../settings.ts'
 import type { Plugin, Schemas } from '../state.ts'
+import type { Listed } from './pool.ts'
 
 /** The longest that a prompt or a search waits for schemas. */
 const PATIENCE_MS = 1900
@@ -13,17 +14,25 @@ const PATIENCE_MS = 1900
 const CALL_PATIENCE_MS = 20_000
 
 /** A hook on Claude Code's list would slow every start, so unless the settings need one, the list is asked for. */
-export async function refreshPool(api: Api, { pool, settings, outside }: Plugin): Promise<void> {
+export async function refreshPool(api: Api, { pool, settings }: Plugin): Promise<void> {
   if (movesTools(settings)) return
-  // If another plugin refuses the list, the tools that were offered stand in for it.
-  pool.set(await outside(api.tool.list).catch(() => pool.names().map(name => ({ name, description: '' }))))
+  // Another plugin may refuse the list. Then every tool seen so far counts, and Claude Code refuses any that has gone.
+  const seen = (): Listed[] => pool.names().map(name => ({ name, description: pool.description(name) }))
+  pool.set(await api.tool.list().catch(seen))
 }
 
-export function readCountRequest({ schemas, pool }: Plugin, body: unknown): void {
-  Object.assign(
-    schemas.instructions,
-    instructionsIn(body, () => pool.names()),
-  )
+/** Outside a turn. Claude Code lists its tools only when they are needed, so a hook on that list has to be prompted. */
+export async function listTools(api: Api, plugin: Plugin): Promise<unknown> {
+  return movesTools(plugin.settings) ? api.tool.list() : refreshPool(api, plugin)
+}
+
+export async function readCountRequest(api: Api, plugin: Plugin, body: unknown): Promise<void> {
+  const { schemas, pool } = plugin
+  if (hasInstructions(body)) {
+    // /context can count before anything has needed the list.
+    await refreshPool(api, plugin)
+    Object.assign(schemas.instructions, instructionsIn(body, pool.names()))
+  }
   for (const { name, description = '', input_schema: input } of definitionsIn(body))
     if (input !== undefined) schemas.learned.set(name, { description: description.replace(scriptNote(''), ''), input })
   for (const wake of schemas.waiting) wake()

@@ -1,13 +1,15 @@
 // The session's tools as Claude Code last listed them, hidden ones included.
 
+export type Listed = { name: string; description: string }
+
 export class Pool {
   /** Changes whenever the names do. */
   revision = 0
   #listed = new Map<string, string>()
-  /** Tools that only a subagent has, which the list leaves out. */
+  /** Tools that were offered while the list lacked them, such as those that only a subagent has. */
   readonly #others = new Set<string>()
 
-  set(tools: readonly { name: string; description: string }[]): void {
+  set(tools: readonly Listed[]): void {
     if (tools.length !== this.#listed.size || tools.some(({ name }) => !this.#listed.has(name))) this.revision += 1
     this.#listed = new Map(tools.map(({ name, description }) => [name, description]))
   }

@@ -62,8 +62,8 @@ export function placeTools(on: On, plugin: Plugin): void {
 
   if (learnSchemas) {
     // Claude Code settles only literal matchers by itself, so the header keeps the child's POSTs from coming here.
-    on('http.fetch', { url: /count_tokens/, init: { headers: { accept: 'application/json' } } }, ($, e, next) => {
-      readCountRequest(plugin, e.init?.body)
+    on('http.fetch', { url: /count_tokens/, init: { headers: { accept: 'application/json' } } }, async ($, e, next) => {
+      await readCountRequest(apiOf($), plugin, e.init?.body)
       return next(e)
     })
   }

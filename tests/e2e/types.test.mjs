@@ -6,7 +6,8 @@ import { test } from 'node:test'
 import { runChild } from '../harness/child.mjs'
 import { allow, execute, script, session } from '../harness/session.mjs'
 import { check, conversation, fails, has, lacks } from '../harness/table.mjs'
-import { ROOT, workspace } from '../harness/workspace.mjs'
+import { terminal } from '../harness/terminal.mjs'
+import { ROOT, until, workspace } from '../harness/workspace.mjs'
 
 const REFERENCE = ['everything', 'filesystem', 'memory']
 
@@ -122,4 +123,20 @@ test('the listing stays the same in a resumed thread, though shapes were learned
   check(second.results.at(-1), '1')
   const listing = run => /# Code mode[^]*/.exec(run.requests[0].body.system.map(block => block.text).join('\n'))[0]
   assert.equal(listing(second), listing(first))
+})
+
+test("a server's instructions are searched after a /context that came before the first prompt", async t => {
+  const term = await terminal(t, {
+    servers: ['desk'],
+    turns: { look: [script('searchTools("complaints").length'), 'it was seen'] },
+  })
+  await term.say('/mcp')
+  await term.sees(/desk.*8 tools/)
+  term.press('Escape')
+  await until(() => !term.screen().includes('8 tools'))
+  await term.say('/context')
+  await term.sees('Free space')
+  await term.say('look')
+  await term.sees('it was seen')
+  check(term.resultsFor('look')[0], '8')
 })
