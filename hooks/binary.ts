@@ -72,6 +72,7 @@ async function search(api: Api, { setup }: BinarySearch): Promise<Binary> {
   }
 }
 
+/** For `firstLook` itself. All else calls `findBinary`, so that a missing binary is being fetched before it is reported. */
 export async function lookForBinary(api: Api, state: BinarySearch): Promise<Binary> {
   if (state.found?.path === undefined) state.found = await search(api, state)
   return state.found

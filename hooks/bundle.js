@@ -550,27 +550,29 @@ Denied setting keeps it from scripts. Call it directly.");const callable=offers.
 has(tool)&&!isHidden(tool)&&(agent.id!==void 0||pool.isConnected(tool)));for(const tool of[...USUAL_TOOLS,...deniedByName])
 if(!refused.has(tool)&&!callable.includes(tool))refused.set(tool,NOT_OFFERED);return{callable,refused}}function refusal({
 callable,refused},tool,input){if(!callable.includes(tool))return refused.get(tool)??NOT_OFFERED;const reserved=privateArgument(
-tool,input);return reserved&&`"${reserved}" is reserved for Claude Code.`}var PATIENCE_MS=1900;var CALL_PATIENCE_MS=2e4;async function refreshPool(api,{pool,settings}){if(movesTools(settings))return;
-const seen=()=>pool.names().map(name=>({name,description:pool.description(name)}));pool.set(await api.tool.list().catch(
-seen))}async function listTools(api,plugin){return movesTools(plugin.settings)?api.tool.list():refreshPool(api,plugin)}async function readCountRequest(api,plugin,body){
-const{schemas,pool}=plugin;if(hasInstructions(body)){await refreshPool(api,plugin);Object.assign(schemas.instructions,instructionsIn(
-body,pool.names()))}for(const{name,description="",input_schema:input}of definitionsIn(body))if(input!==void 0)schemas.learned.
-set(name,{description:description.replace(scriptNote(""),""),input});for(const wake of schemas.waiting)wake()}function count(api,{
-schemas,settings},tools){const fresh=tools.filter(tool=>!schemas.asked.has(tool));if(schemas.counting!==void 0||fresh.length===
-0||!settings.learnSchemas)return schemas.counting;const impatience=new AbortController;const counted2=api.session.usage(
-{breakdown:"full"}).then(()=>fresh.forEach(tool=>schemas.asked.add(tool))).finally(()=>{schemas.counting=void 0;impatience.
-abort()});const within=ms=>Promise.race([counted2,api.clock.sleep(ms,{signal:impatience.signal})]).catch(()=>{});return schemas.
-counting={briefly:within(PATIENCE_MS),patiently:within(CALL_PATIENCE_MS)}}async function learnSchemas(api,plugin,tools){
-const{learned}=plugin.schemas;const[missing,before]=[tools.filter(tool=>!learned.has(tool)),learned.size];if(missing.length>
-0)await count(api,plugin,missing)?.briefly;return learned.size>before}async function learnSchema(api,plugin,tool,anew=false){
-const{learned,asked,waiting}=plugin.schemas;const known=learned.get(tool);if(known&&!anew)return;if(anew)asked.delete(tool);
-const{promise:arrived,resolve}=Promise.withResolvers();const wake=()=>learned.get(tool)===known?void 0:resolve();waiting.
-add(wake);await Promise.race([arrived,count(api,plugin,[tool])?.patiently]);waiting.delete(wake)}function definitionsOf({
-pool,schemas},names,typed){const wanted=new Set(typed);return names.map(name=>({name,description:pool.description(name),
-...wanted.has(name)&&schemas.learned.get(name)}))}async function savedShapes(api){return shapesFile(api).then(path=>api.
-fs.readText(path)).catch(()=>"")}async function catalogOf(api,plugin,names,withTypes){const tools=definitionsOf(plugin,names,
-withTypes?names:[]);return withTypes?{tools,shapes:await savedShapes(api),instructions:plugin.schemas.instructions}:{tools,
-shapes:""}}async function noteUsed(api,{plugin,access},shapes){const news=Object.entries(shapes).filter(([tool,shape])=>plugin.savedShapes.
+tool,input);return reserved&&`"${reserved}" is reserved for Claude Code.`}function followList(on,plugin){on("tool.list",async($,e,next)=>{const listed=await next(e);if(listed.deny!==void 0)return listed;
+if(next.origin.plugin==="engine")plugin.pool.set(listed.value);const{placements}=await exposure(apiOf($),plugin);return{
+value:listed.value.filter(({name})=>placements[name]?.mode!=="hidden")}})}async function listTools(api,{pool,settings}){
+if(movesTools(settings))return void await api.tool.list();try{pool.set(await api.tool.list())}catch(error){const seen=pool.
+names();if(seen.length===0)throw error;pool.set(seen.map(name=>({name,description:pool.description(name)})))}}async function refreshPool(api,plugin){
+if(!movesTools(plugin.settings))await listTools(api,plugin).catch(()=>{})}var PATIENCE_MS=1900;var CALL_PATIENCE_MS=2e4;async function readCountRequest(api,plugin,body){const{schemas,pool}=plugin;
+if(hasInstructions(body)){await refreshPool(api,plugin);Object.assign(schemas.instructions,instructionsIn(body,pool.names()))}
+for(const{name,description="",input_schema:input}of definitionsIn(body))if(input!==void 0)schemas.learned.set(name,{description:description.
+replace(scriptNote(""),""),input});for(const wake of schemas.waiting)wake()}function count(api,{schemas,settings},tools){
+const fresh=tools.filter(tool=>!schemas.asked.has(tool));if(schemas.counting!==void 0||fresh.length===0||!settings.learnSchemas)
+return schemas.counting;const impatience=new AbortController;const counted2=api.session.usage({breakdown:"full"}).then(()=>fresh.
+forEach(tool=>schemas.asked.add(tool))).finally(()=>{schemas.counting=void 0;impatience.abort()});const within=ms=>Promise.
+race([counted2,api.clock.sleep(ms,{signal:impatience.signal})]).catch(()=>{});return schemas.counting={briefly:within(PATIENCE_MS),
+patiently:within(CALL_PATIENCE_MS)}}async function learnSchemas(api,plugin,tools){const{learned}=plugin.schemas;const[missing,
+before]=[tools.filter(tool=>!learned.has(tool)),learned.size];if(missing.length>0)await count(api,plugin,missing)?.briefly;
+return learned.size>before}async function learnSchema(api,plugin,tool,anew=false){const{learned,asked,waiting}=plugin.schemas;
+const known=learned.get(tool);if(known&&!anew)return;if(anew)asked.delete(tool);const{promise:arrived,resolve}=Promise.withResolvers();
+const wake=()=>learned.get(tool)===known?void 0:resolve();waiting.add(wake);await Promise.race([arrived,count(api,plugin,
+[tool])?.patiently]);waiting.delete(wake)}function definitionsOf({pool,schemas},names,typed){const wanted=new Set(typed);
+return names.map(name=>({name,description:pool.description(name),...wanted.has(name)&&schemas.learned.get(name)}))}async function savedShapes(api){
+return shapesFile(api).then(path=>api.fs.readText(path)).catch(()=>"")}async function catalogOf(api,plugin,names,withTypes){
+const tools=definitionsOf(plugin,names,withTypes?names:[]);return withTypes?{tools,shapes:await savedShapes(api),instructions:plugin.
+schemas.instructions}:{tools,shapes:""}}async function noteUsed(api,{plugin,access},shapes){const news=Object.entries(shapes).filter(([tool,shape])=>plugin.savedShapes.
 get(tool)!==JSON.stringify(shape));if(news.length===0)return;const used=news.map(([tool])=>tool).filter(tool=>access.callable.
 includes(tool));await Promise.all(used.map(tool=>learnSchema(api,plugin,tool)));const catalog={tools:definitionsOf(plugin,
 access.callable,used),shapes:""};await helper(api,plugin.binary,["learn",await shapesFile(api)],toJson({shapes:Object.fromEntries(
@@ -954,17 +956,15 @@ $),plugin,e.tool,await next(e)));on("prompt.compose",async($,e,next)=>{if(e.trai
 all([promptSection(apiOf($),plugin),next(e)]);return{sections:[...sections,{id:"codemode:guideline",text,scope:"session"}]}});
 if(learnSchemas2){on("http.fetch",{url:/count_tokens/,init:{headers:{accept:"application/json"}}},async($,e,next)=>{await readCountRequest(
 apiOf($),plugin,e.init?.body);return next(e)})}if(hasEntries(lists.mcpHidden))hideServers(on,plugin);if(hasEntries(lists.
-mcpCodemode)||roster==="only")announceSignatures(on,plugin)}function followList(on,plugin){on("tool.list",async($,e,next)=>{
-const listed=await next(e);if(listed.deny!==void 0)return listed;if(next.origin.plugin==="engine")plugin.pool.set(listed.
-value);const{placements}=await exposure(apiOf($),plugin);return{value:listed.value.filter(({name})=>placements[name]?.mode!==
-"hidden")}})}function announceSignatures(on,plugin){on("classic.SubagentStart",async($,e,next)=>withContext(await next(e),
-await allSignatures(apiOf($),plugin)));on("classic.PostToolBatch",async($,e,next)=>{const result2=await next(e);if(e.agent_id!==
-void 0)return result2;const api=apiOf($);await api.tool.list();await prepareSchemas(api,plugin);return withContext(result2,
-await lateSignatures(api,plugin))})}var withContext=(result2,text)=>text===void 0?result2:{...result2,additionalContext:[
-...result2.additionalContext??[],text]};function hideServers(on,plugin){on("tool.run",{tool:/^(List|Read)McpResource/},($,e,next)=>withoutHiddenResources(
-apiOf($),plugin,"server"in e?e.server:void 0,()=>next(e))).catch(()=>({deny:"codemode could not tell whether this server\
- is hidden."}));on("prompt.attachment",{type:"mcp_instructions_delta"},async($,e,next)=>{const{text}=await next(e);return{
-text:text&&await withoutHiddenInstructions(apiOf($),plugin,text)}})}var CODE='// @options: {"timeout_ms": 1800000}\nawait undo().catch(error => text(error.message))';function serveUndo(on,plugin){
+mcpCodemode)||roster==="only")announceSignatures(on,plugin)}function announceSignatures(on,plugin){on("classic.SubagentS\
+tart",async($,e,next)=>withContext(await next(e),await allSignatures(apiOf($),plugin)));on("classic.PostToolBatch",async($,e,next)=>{
+const result2=await next(e);if(e.agent_id!==void 0)return result2;const api=apiOf($);await api.tool.list();await prepareSchemas(
+api,plugin);return withContext(result2,await lateSignatures(api,plugin))})}var withContext=(result2,text)=>text===void 0?
+result2:{...result2,additionalContext:[...result2.additionalContext??[],text]};function hideServers(on,plugin){on("tool.\
+run",{tool:/^(List|Read)McpResource/},($,e,next)=>withoutHiddenResources(apiOf($),plugin,"server"in e?e.server:void 0,()=>next(
+e))).catch(()=>({deny:"codemode could not tell whether this server is hidden."}));on("prompt.attachment",{type:"mcp_inst\
+ructions_delta"},async($,e,next)=>{const{text}=await next(e);return{text:text&&await withoutHiddenInstructions(apiOf($),
+plugin,text)}})}var CODE='// @options: {"timeout_ms": 1800000}\nawait undo().catch(error => text(error.message))';function serveUndo(on,plugin){
 on("command.run",{command:"codemode",args:/^\s*undo\s*$/},async($,_,next)=>{const undoing={};const unwatched={onCall(){},
 onCallEnd(){},onOutput(){},onShown(){}};const said=await runScript(apiOf($),plugin,{code:CODE},next.signal,unwatched,true,
 undoing).then(ran=>ran.deny??String(ran.result),messageOf);const{undone}=undoing;return{text:undone?.text??said,exitCode:Number(

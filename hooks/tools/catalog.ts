@@ -4,27 +4,13 @@ import { definitionsIn, hasInstructions, instructionsIn } from '../host/tools.ts
 import { shapesFile } from '../paths.ts'
 import { scriptNote } from '../prompt.ts'
 import type { Catalog, Tool } from '../protocol.ts'
-import { movesTools } from '../settings.ts'
 import type { Plugin, Schemas } from '../state.ts'
-import type { Listed } from './pool.ts'
+import { refreshPool } from './pool-updates.ts'
 
 /** The longest that a prompt or a search waits for schemas. */
 const PATIENCE_MS = 1900
 /** A call that goes without its schema goes unchecked, so it waits longer. */
 const CALL_PATIENCE_MS = 20_000
-
-/** A hook on Claude Code's list would slow every start, so unless the settings need one, the list is asked for. */
-export async function refreshPool(api: Api, { pool, settings }: Plugin): Promise<void> {
-  if (movesTools(settings)) return
-  // Another plugin may refuse the list. Then every tool seen so far counts, and Claude Code refuses any that has gone.
-  const seen = (): Listed[] => pool.names().map(name => ({ name, description: pool.description(name) }))
-  pool.set(await api.tool.list().catch(seen))
-}
-
-/** Outside a turn. Claude Code lists its tools only when they are needed, so a hook on that list has to be prompted. */
-export async function listTools(api: Api, plugin: Plugin): Promise<unknown> {
-  return movesTools(plugin.settings) ? api.tool.list() : refreshPool(api, plugin)
-}
 
 export async function readCountRequest(api: Api, plugin: Plugin, body: unknown): Promise<void> {
   const { schemas, pool } = plugin

@@ -8,8 +8,9 @@ import { CHARS_PER_TOKEN, type Plan } from '../protocol.ts'
 import { savedListing } from '../saved/files.ts'
 import type { Agent, Plugin } from '../state.ts'
 import { accessOf } from './access.ts'
-import { catalogOf, learnSchemas, refreshPool } from './catalog.ts'
+import { catalogOf, learnSchemas } from './catalog.ts'
 import { exposure, planFor } from './exposure.ts'
+import { refreshPool } from './pool-updates.ts'
 import { usedSignatures } from './used.ts'
 
 /** The tool's description gives their arguments. */

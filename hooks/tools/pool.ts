@@ -1,7 +1,5 @@
 // The session's tools as Claude Code last listed them, hidden ones included.
 
-export type Listed = { name: string; description: string }
-
 export class Pool {
   /** Changes whenever the names do. */
   revision = 0
@@ -9,7 +7,7 @@ export class Pool {
   /** Tools that were offered while the list lacked them, such as those that only a subagent has. */
   readonly #others = new Set<string>()
 
-  set(tools: readonly Listed[]): void {
+  set(tools: readonly { name: string; description: string }[]): void {
     if (tools.length !== this.#listed.size || tools.some(({ name }) => !this.#listed.has(name))) this.revision += 1
     this.#listed = new Map(tools.map(({ name, description }) => [name, description]))
   }

@@ -15,6 +15,7 @@ import {
   prepareSchemas,
   promptSection,
 } from './placement.ts'
+import { followList } from './pool-updates.ts'
 
 export function placeTools(on: On, plugin: Plugin): void {
   const { lists, roster, learnSchemas } = plugin.settings
@@ -70,18 +71,6 @@ export function placeTools(on: On, plugin: Plugin): void {
 
   if (hasEntries(lists.mcpHidden)) hideServers(on, plugin)
   if (hasEntries(lists.mcpCodemode) || roster === 'only') announceSignatures(on, plugin)
-}
-
-/** Tools can be placed only once all their names are known. Where none is to be moved, `refreshPool` does this job. */
-function followList(on: On, plugin: Plugin): void {
-  on('tool.list', async ($, e, next) => {
-    const listed = await next(e)
-    if (listed.deny !== undefined) return listed
-    // A plugin that asks is given the list without the hidden tools.
-    if (next.origin.plugin === 'engine') plugin.pool.set(listed.value)
-    const { placements } = await exposure(apiOf($), plugin)
-    return { value: listed.value.filter(({ name }) => placements[name]?.mode !== 'hidden') }
-  })
 }
 
 /** The system prompt lists only what the main conversation had at its start. */

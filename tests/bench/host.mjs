@@ -191,7 +191,7 @@ export async function idle() {
         space,
         debug: false,
         plugins: pluginsOf(space),
-        // As for most users, the plugin has to look for its binary.
+        // Most users do not name a binary.
         env: { CODEMODE_BIN: undefined },
         onStart: () => (startedAt = performance.now()),
       })

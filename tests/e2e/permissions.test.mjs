@@ -4,6 +4,7 @@ import { symlinkSync } from 'node:fs'
 import { describe, test } from 'node:test'
 import { TOOL, allow, call, script, session, subagent } from '../harness/session.mjs'
 import { check, commandHook, fails, has, lacks } from '../harness/table.mjs'
+import { terminal } from '../harness/terminal.mjs'
 import { ROOT, plugin, workspace } from '../harness/workspace.mjs'
 
 // Each action is made once directly and once from a script, on a target of its own.
@@ -210,10 +211,27 @@ test('a subagent that is woken after its end has the tools that it had', async (
   )
 })
 
-test('scripts keep their tools where another plugin refuses plugins the list of them', async () => {
-  const space = workspace({ a: 'text' })
-  const source = `export function register(on) { on('tool.list', ($, e, next) => next.origin.plugin === 'engine' ? next(e) : { deny: 'no' }) }`
-  const steps = [script('await tools.Read({ file_path: "a" })')]
-  const run = await session({ space, plugins: [ROOT, plugin(space, 'keeper', source)], steps })
-  check(run.results[0], 'text')
+describe('where another plugin refuses plugins the list of tools', () => {
+  const source = `export function register(on) { on('tool.list', ($, e, next) => next.origin.plugin === 'engine' ? next(e) : { deny: 'LIST-REFUSED' }) }`
+  const refusing = () => {
+    const space = workspace({ a: 'text', '.codemode/look.js': 'await tools.Read({ file_path: "a" })' })
+    return { space, plugins: [ROOT, plugin(space, 'refuser', source)] }
+  }
+
+  test('scripts keep their tools', async () => {
+    const run = await session({ ...refusing(), steps: [script('await tools.Read({ file_path: "a" })')] })
+    check(run.results[0], 'text')
+  })
+
+  test('a saved script runs under -p, where the tools have been offered by then', async () => {
+    const run = await session({ ...refusing(), prompt: '/codemode run look' })
+    assert.deepEqual([run.exitCode, run.stdout.trim()], [0, 'codemode: text'])
+  })
+
+  for (const command of ['/codemode', '/codemode run look'])
+    test(`before the first prompt, ${command} names the refusal and blames no rule`, async t => {
+      const term = await terminal(t, refusing())
+      await term.say(command)
+      lacks(await term.sees('LIST-REFUSED'), 'deny')
+    })
 })
