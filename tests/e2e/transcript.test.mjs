@@ -23,6 +23,8 @@ const rowsOf = screen => screen.slice(screen.indexOf('● Script'), screen.index
 async function finished(t, how) {
   const screen = await terminal(t, how)
   await screen.say('go')
+  // The model's reply does not wait for the script's summary, and can be drawn first.
+  await screen.sees(/⎿ +(Failed · )?(no|\d+) calls?/)
   return { ...screen, rows: rowsOf(await screen.sees('● Finished.')) }
 }
 
