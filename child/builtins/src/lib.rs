@@ -5,11 +5,14 @@
 
 #![forbid(unsafe_code)]
 
+mod arrays;
 mod collate;
+mod dates;
 pub mod differential;
 mod json;
 mod memory;
 mod numbers;
+mod objects;
 mod regexp;
 mod sort;
 mod strings;
@@ -22,6 +25,7 @@ use std::rc::Rc;
 use codemode_quickjs::{Atom, Caches, Call, Heap, Result, Stop, Value, Vm};
 use rquickjs::Ctx;
 
+use self::arrays::Arrays;
 use self::collate::Collators;
 pub use self::collate::collator;
 use self::regexp::RegExps;
@@ -45,6 +49,8 @@ struct Shared {
     regexps: RegExps,
     json: json::Parser,
     collators: Collators,
+    arrays: Arrays,
+    get_time: Value,
 }
 
 impl Caches for Shared {
@@ -80,7 +86,7 @@ pub fn install(ctx: &Ctx<'_>, heap: Rc<Heap>, options: Options) -> rquickjs::Res
 type Quick = fn(&mut Vm, Call<'_>) -> Result<Value>;
 
 /// Each method's owner, its name, and what serves it.
-const METHODS: [(&str, &CStr, Quick); 18] = [
+const METHODS: [(&str, &CStr, Quick); 27] = [
     ("RegExp.prototype", c"exec", |vm, call| regexp::exec(&shared()?.regexps, vm, call)),
     ("RegExp.prototype", c"test", |vm, call| regexp::test(&shared()?.regexps, vm, call)),
     ("RegExp.prototype", c"[Symbol.match]", |vm, call| regexp::matches(&shared()?.regexps, vm, call)),
@@ -95,6 +101,15 @@ const METHODS: [(&str, &CStr, Quick); 18] = [
     ("String.prototype", c"split", |_, call| strings::split(call)),
     ("Array.prototype", c"sort", sort::sort),
     ("Array.prototype", c"toSorted", sort::to_sorted),
+    ("Array.prototype", c"filter", |vm, call| shared()?.arrays.filter(vm, call)),
+    ("Array.prototype", c"flatMap", |vm, call| shared()?.arrays.flat_map(vm, call)),
+    ("Array.prototype", c"forEach", |vm, call| shared()?.arrays.for_each(vm, call)),
+    ("Array.prototype", c"map", |vm, call| shared()?.arrays.map(vm, call)),
+    ("Array.prototype", c"reduce", |vm, call| shared()?.arrays.reduce(vm, call)),
+    ("Date.prototype", c"toISOString", |vm, call| dates::to_iso_string(vm, call, &shared()?.get_time)),
+    ("Object", c"entries", objects::entries),
+    ("Object", c"keys", objects::keys),
+    ("Object", c"values", objects::values),
     ("JSON", c"parse", |_, call| shared()?.json.parse(call)),
     ("JSON", c"stringify", json::stringify),
     ("globalThis", c"parseFloat", |_, call| numbers::decimal(call)),
@@ -102,14 +117,12 @@ const METHODS: [(&str, &CStr, Quick); 18] = [
 ];
 
 fn replace_all(vm: &mut Vm, global: &Value, options: &Options) -> Result<Shared> {
-    let at =
-        |vm: &mut Vm, path: &str| path.split('.').try_fold(global.clone(), |it, name| it.get(vm, &Atom::named(name)?));
     for (owner, name, quick) in METHODS {
         let key = match name.to_str().unwrap_or_default() {
-            symbol if symbol.starts_with('[') => Atom::of(&at(vm, symbol.trim_matches(['[', ']']))?)?,
+            symbol if symbol.starts_with('[') => Atom::of(&global.at(vm, symbol.trim_matches(['[', ']']))?)?,
             name => Atom::named(name)?,
         };
-        let owner = at(vm, owner)?;
+        let owner = global.at(vm, owner)?;
         let original = owner.get(vm, &key)?;
         let length = original.get(vm, &Atom::named("length")?)?.index_or(0)?;
         let either = move |vm: &mut Vm, call: Call<'_>| match quick(vm, call) {
@@ -118,15 +131,16 @@ fn replace_all(vm: &mut Vm, global: &Value, options: &Options) -> Result<Shared>
         };
         owner.set(vm, &key, codemode_quickjs::function(name, length, either)?)?;
     }
-    let number = at(vm, "Number")?;
+    let number = global.at(vm, "Number")?;
     for name in ["parseFloat", "parseInt"] {
-        let function = at(vm, name)?;
+        let function = global.at(vm, name)?;
         number.set(vm, &Atom::named(name)?, function)?;
     }
     codemode_quickjs::intercept_calls(vm, &number, |_, call| numbers::decimal(call))?;
-    let regexp = at(vm, "RegExp")?;
+    let regexp = global.at(vm, "RegExp")?;
     let regexps = RegExps::new(vm, regexp, options.warm_up)?;
-    Ok(Shared { regexps, json: json::Parser::default(), collators: Collators::default() })
+    let (arrays, get_time) = (Arrays::new(vm, global)?, global.at(vm, "Date.prototype.getTime")?);
+    Ok(Shared { regexps, arrays, get_time, json: json::Parser::default(), collators: Collators::default() })
 }
 
 /// Gives `localeCompare` the function that turns its last two arguments into a `compare` function.

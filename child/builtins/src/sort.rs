@@ -4,11 +4,11 @@
 
 use codemode_quickjs::{Atom, Buffer, Call, Result, Value, Vm, prefetch, require};
 
+use crate::arrays::MIN_PREFETCHED_LEN;
+
 /// A shorter array gains nothing.
 const MIN_LEN: usize = 16;
 const MAX_INSERTION_LEN: usize = 8;
-/// Fewer objects than this stay in the processor's cache.
-const MIN_PREFETCHED_LEN: usize = 256;
 
 /// Serves `toSorted`.
 pub fn to_sorted(vm: &mut Vm, call: Call<'_>) -> Result<Value> {

@@ -8,6 +8,7 @@ const { now } = native
 /** @param {unknown[]} values */
 export function Date(...values) {
   if (new.target === undefined) return String(new NativeDate(now(false)))
+  if (new.target === Date && values.length === 1) return new NativeDate(/** @type {number} */ (values[0]))
   return construct(NativeDate, values.length > 0 ? values : [now(false)], new.target)
 }
 Object.defineProperties(Date, Object.getOwnPropertyDescriptors(NativeDate))

@@ -76,22 +76,36 @@ impl<'a> Object<'a> {
     }
 
     /// How many properties it has or once had, elements aside.
-    pub(crate) fn slot_count(self) -> usize {
+    pub fn slot_count(self) -> usize {
         self.properties().len()
     }
 
-    /// Its own enumerable properties, elements aside, in the order that they were added. A getter's value is declined.
-    pub fn members(self) -> impl Iterator<Item = (&'a Atom, Result<&'a Value>)> + Clone {
+    /// Its own properties that have all of `flags`, elements aside, in the order that they were added.
+    #[inline]
+    fn slots(self, flags: u32) -> impl Iterator<Item = (&'a Atom, Result<&'a Value>)> + Clone {
         let values = self.fields().values.cast::<Value>();
         let listed = self.properties().iter().enumerate();
-        listed.filter(|(_, it)| it.atom != 0 && it.flags() & qjs::JS_PROP_ENUMERABLE != 0).map(move |(index, it)| {
+        listed.filter(move |(_, it)| it.atom != 0 && it.flags() & flags == flags).map(move |(index, it)| {
             let is_data = it.flags() & qjs::JS_PROP_TMASK == 0;
             // SAFETY: an `Atom` is a `JSAtom`, and a data property's slot holds a value.
             unsafe { (&*ptr::from_ref(&it.atom).cast::<Atom>(), require(is_data).map(|()| &*values.add(index))) }
         })
     }
 
+    /// Its own enumerable properties, elements aside, in the order that they were added. A getter's value is declined.
+    #[inline]
+    pub fn members(self) -> impl Iterator<Item = (&'a Atom, Result<&'a Value>)> + Clone {
+        self.slots(qjs::JS_PROP_ENUMERABLE)
+    }
+
+    /// The value of a property of its own. Declines a getter, and one that is missing.
+    #[inline]
+    pub fn own(self, name: &Atom) -> Result<&'a Value> {
+        self.slots(0).find(|(other, _)| *other == name).ok_or(Stop::Declined)?.1
+    }
+
     /// An array's elements. Declines an array with holes, and anything else.
+    #[inline]
     pub fn elements(self) -> Result<&'a [Value]> {
         require(self.class() == Class::Array && self.fields().flags & layout::Object::FAST_ARRAY != 0)?;
         // SAFETY: such an array has `count` elements in a row, and `length` as its first property.

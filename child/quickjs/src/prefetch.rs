@@ -1,15 +1,18 @@
-//! Hints to the processor. Sorting many objects spends most of its time waiting for memory.
+//! Hints to the processor. Going through many objects spends most of its time waiting for memory.
+
+use std::borrow::Borrow;
 
 use crate::{Value, Vm, layout};
 
-/// A sort seldom reads more of an object than this.
+/// A script's function seldom reads more of an object than this.
 const PROPERTIES: usize = 4;
 
 /// Call it after each step through a list of values that a script is about to read. It takes four steps to get from a
 /// list to what an object's property points to, so each call moves four values along by one step.
 #[inline]
-pub fn prefetch(vm: &Vm, upcoming: &[&Value]) {
-    let [_, _, near, _, middle, _, far, _, farthest, ..] = *upcoming else { return };
+pub fn prefetch(vm: &Vm, upcoming: &[impl Borrow<Value>]) {
+    let [_, _, near, _, middle, _, far, _, farthest, ..] = upcoming else { return };
+    let [near, middle, far, farthest] = [near, middle, far, farthest].map(Borrow::<Value>::borrow);
     hint(std::ptr::from_ref(farthest).cast());
     hint(layout::ref_count(far.pointer::<u8>()).cast());
     hint(far.pointer::<u8>().wrapping_add(std::mem::offset_of!(layout::Object, values)));

@@ -181,6 +181,11 @@ impl Value {
         Self::returned(unsafe { qjs::JS_GetProperty(context(), self.0, name.0) })
     }
 
+    /// Reads along a path such as `Array.prototype`.
+    pub fn at(&self, vm: &mut Vm, path: &str) -> Result<Self> {
+        path.split('.').try_fold(self.clone(), |it, name| it.get(vm, &Atom::named(name)?))
+    }
+
     /// Assigns a property, which may run script code.
     pub fn set(&self, _: &mut Vm, name: &Atom, value: Self) -> Result<()> {
         // SAFETY: the value and the atom are live, and the new value's reference goes with it.

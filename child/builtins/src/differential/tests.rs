@@ -74,6 +74,66 @@ fn json() -> impl Strategy<Value = String> {
     })
 }
 
+/// One of each kind that is true or false, or is flattened, in its own way. The first is a hole.
+const ELEMENTS: &[&str] = &[
+    "",
+    "0",
+    "1",
+    "-0",
+    "0.5",
+    "NaN",
+    "''",
+    "'a'",
+    "0n",
+    "1n",
+    "2n ** 70n",
+    "null",
+    "undefined",
+    "true",
+    "false",
+    "Symbol.iterator",
+    "{}",
+    "[]",
+    "[1, [2]]",
+    "[1, , 2]",
+    "new Proxy([1, , 2], {})",
+    "new Uint8Array(1)",
+    "new (class extends Array {})(1, 2)",
+];
+
+/// What a script's function may do to the array that it is called for.
+const CHANGES: &[&str] = &[
+    "",
+    "all.push(7)",
+    "all.pop()",
+    "all.shift()",
+    "all.length = 0",
+    "all.length = 9",
+    "delete all[2]",
+    "all[2] = 7",
+    "throw 'mine'",
+    "Object.freeze(all)",
+    "Object.defineProperty(all, 2, { get: () => seen.length })",
+    "all.length = 1; Object.setPrototypeOf(all, [7, , 9])",
+];
+
+const MEMBERS: &[&str] = &[
+    "a: 1",
+    "b: [2]",
+    "'é中': undefined",
+    "'': 0",
+    "7: 1",
+    "0: 1",
+    "'01': 1",
+    "2147483648: 1",
+    "4294967295: 1",
+    "ten_places: 1",
+    "[Symbol.iterator]: 1",
+    "get c() { delete this.b; return 3 }",
+    "set d(it) {}",
+    "__proto__: { inherited: 1 }",
+];
+
 /// The same cases on every run. `PROPTEST_CASES` asks for another number of them.
 fn cases(usual: u32) -> ProptestConfig {
     let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
@@ -121,6 +181,30 @@ proptest! {
     fn a_number_is_read_the_same(text in "-?[0-9]{0,17}|-?[0-9]{0,9}\\.[0-9]{0,9}|[-+ .019ex_]{0,6}") {
         let uses = "[Number(it), new Number(it), parseFloat(it), ...[undefined, 0, 10, 16].map(base => parseInt(it, base))]";
         assert_same("expression", &[&units(&format!("(it => {uses})('{text}')"))]);
+    }
+
+    #[test]
+    fn each_element_is_visited_the_same(
+        method in select(&["map", "filter", "flatMap", "forEach", "reduce"][..]),
+        elements in prop::collection::vec(select(ELEMENTS), 0..6),
+        change in select(CHANGES),
+        at in 0..4,
+    ) {
+        let visit = format!("function (...given) {{ if (seen.push([this, ...given.slice(0, -1), given.at(-1) === all]) === {at}) {{ {change} }} return given.at(-3) }}");
+        let case = format!("{{ const all = [{}], seen = []; [all.{method}({visit}, 'this'), seen, all] }}", elements.join(","));
+        let seen = assert_same("expression", &[&units(&case)]);
+        prop_assert!(seen.is_some_and(|seen| !seen.contains("SyntaxError") && !seen.contains("ReferenceError")));
+    }
+
+    #[test]
+    fn an_object_is_listed_the_same(members in prop::collection::vec(select(MEMBERS), 0..5), removed in select(&["a", "b", "z"][..])) {
+        let case = format!("{{ const it = {{ {} }}; delete it.{removed}; ['keys', 'values', 'entries'].map(list => Object[list](it)) }}", members.join(","));
+        prop_assert!(assert_same("expression", &[&units(&case)]).is_some_and(|seen| seen.starts_with("Array")));
+    }
+
+    #[test]
+    fn a_time_is_written_the_same(ms: i64, shift in 8..64) {
+        assert_same("expression", &[&units(&format!("new Date({}).toISOString()", ms >> shift))]);
     }
 
     #[test]
@@ -196,7 +280,7 @@ fn what_a_script_can_notice_is_the_same() {
         r"{ const m = /(?<x>a)/.exec('a'); m.more = 1; delete m.index; m.groups.y = 2; m.push(3); [m, /(?<x>a)/.exec('a')] }",
         r"{ const { exec } = RegExp.prototype; RegExp.prototype.exec = () => null;
             const seen = [/a/.test('a'), 'a'.split(/a/)]; RegExp.prototype.exec = exec; [seen, /a/.test('a')] }",
-        r"[RegExp.prototype, String.prototype, Array.prototype, JSON, Number].flatMap(it => Reflect.ownKeys(it).map(key =>
+        r"[RegExp.prototype, String.prototype, Array.prototype, Date.prototype, Object, JSON, Number].flatMap(it => Reflect.ownKeys(it).map(key =>
             Object.getOwnPropertyDescriptor(it, key)).map(({ value, enumerable }) => [value?.name, value?.length, enumerable].join()))",
         r"[Number(), Number(1n), Number.parseInt === parseInt, Number.parseFloat === parseFloat, new (class extends Number {})('7') + 1]",
         // A freed text's place in the heap goes to another text.
@@ -217,6 +301,22 @@ fn what_a_script_can_notice_is_the_same() {
         r"JSON.stringify(JSON.parse('['.repeat(150) + ']'.repeat(150)))",
         r#"{ const rows = JSON.parse('[{"a":1},{"a":2},{"a":3},{"a":4}]'); rows[2].b = 1; delete rows[3].a; rows.push(JSON.parse('{"a":5}')); rows }"#,
         r"JSON.parse('[1]', (key, value) => (key ? value + 1 : value))",
+        // Arrays whose methods give another class, and calls that are not plain.
+        r"{ class List extends Array {}; ['map', 'filter', 'flatMap'].map(method => List.of(1, 2)[method](it => it)) }",
+        r"Object.assign([1], { constructor: { [Symbol.species]: Object } }).map(it => it)",
+        r"{ Array.prototype.constructor = class Other extends Array {}; const seen = [1].map(it => it) instanceof Array.prototype.constructor;
+            Array.prototype.constructor = Array; seen }",
+        r"{ const was = Object.getOwnPropertyDescriptor(Array, Symbol.species); Object.defineProperty(Array, Symbol.species, { value: Object });
+            const seen = [1].filter(it => it); Object.defineProperty(Array, Symbol.species, was); seen }",
+        r"[[].map.call('ab', it => it), [1, 2].reduce((a, b) => a + b), [].reduce(() => 1, undefined)]",
+        r"[].reduce(() => 1)",
+        r"[1].map()",
+        r"{ const deep = n => [n].flatMap(it => deep(it + 1)); deep(0) }",
+        r"Array.from({ length: 600 }, (_, n) => (n % 3 ? { n } : n)).filter((it, index, all) => all.pop() && it.n % 2).map(it => it.n)",
+        r"[Object.keys('ab'), Object.values([1, , 2]), Object.entries(Math), Object.keys(Object.defineProperty({ a: 1 }, 'b', { value: 2 }))]",
+        r"Object.keys(null)",
+        r"Date.prototype.toISOString.call({})",
+        r"[0, 253402207200000, 253402300799999, 253402300800000].map(ms => JSON.stringify(new Date(ms)))",
         // Sorts that are not plain.
         r"Array.from({ length: 40 }, (_, n) => (n % 7 ? -n : undefined)).sort((a, b) => a - b)",
         r"Object.freeze(Array.from({ length: 40 }, (_, n) => -n)).sort((a, b) => a - b)",
