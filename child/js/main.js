@@ -97,6 +97,7 @@ function thrown(value) {
 
 /** Resolves to whether the script ended in a `return`. @param {Function} script */
 export async function start(script) {
+  native.running = new Map([['', script]])
   result = await script(end, enter, thrown)
   return hasReturned
 }

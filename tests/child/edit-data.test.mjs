@@ -115,6 +115,95 @@ edits('json', [
   ['{\n"a": }', 'doc.a = 1', /SyntaxError: JSON: line 2/],
 ])
 
+const PYTHON = 'a: 3.10\nm: 0755\ne: 1e3\nf: 1.0\nw: yes\nl: [3.9]\n'
+const UNSURE = /Cannot tell whether/
+
+// prettier-ignore
+edits('yml', [
+  [PYTHON, 'doc.b = doc.a; doc.c = doc.m; doc.d = doc.e; doc.g = doc.f; doc.h = doc.w', `${PYTHON}b: 3.10\nc: 0755\nd: 1e3\ng: 1.0\nh: yes\n`],
+  [PYTHON, 'doc.l.push(doc.a, doc.f, doc.m)', PYTHON.replace('3.9', '3.9, 3.10, 1.0, 0755')],
+  [PYTHON, 'doc.b = { c: [doc.a, doc.f] }', `${PYTHON}b:\n  c:\n    - 3.10\n    - 1.0\n`],
+  [PYTHON, `doc.b = 3.1; doc.c = '0755'; doc.g = 1; doc.h = 'yes'; doc.i = doc.l.length`, `${PYTHON}b: 3.1\nc: "0755"\ng: 1\nh: "yes"\ni: 1\n`],
+  [PYTHON, 'doc.l.push(3.20); doc.c = String(doc.m); doc.g = BigInt(doc.f)', `${PYTHON.replace('3.9', '3.9, 3.20')}c: "0755"\ng: 1\n`],
+  [PYTHON, 'const held = doc.a; doc.b = held', `${PYTHON}b: 3.10\n`],
+  [PYTHON, 'const held = doc.f; doc.b = held', /whether b is to hold 1.0, as it was read, or 1.*write 1n/],
+  [PYTHON, 'const held = doc.w; doc.b = held', /whether b is to hold yes.*String/],
+  ['a: 3.10\nf: 1.0\nw: yes\n', 'for (const key of Object.keys(doc)) { doc[key + key] = doc[key]; delete doc[key] }', 'aa: 3.10\nff: 1.0\nww: yes\n'],
+  ['a: 3.10\nb: 3.9\nm: 0755\nq: "x"\n', 'doc.b = doc.a; doc.q = doc.m', 'a: 3.10\nb: 3.10\nm: 0755\nq: 0755\n'],
+  ['f: 1.0\ncount: 2\n', 'doc.count--', 'f: 1.0\ncount: 1\n'],
+  ['a: 3.1\nb: 3.10\n', 'doc.c = doc.b; doc.d = doc.a', 'a: 3.1\nb: 3.10\nc: 3.10\nd: 3.1\n'],
+  ['a: [3.9, 3.10]\n', 'doc.b = doc.a', 'a: [3.9, 3.10]\nb:\n  - 3.9\n  - 3.10\n'],
+  ['l: [3.1, 3.10]\n', 'doc.l.shift()', /whether l is to hold 3.10.*as text: '3.10'/],
+  ['l: [{ v: 3.10 }, { v: 3.1 }]\n', 'doc.l.shift()', UNSURE],
+  ['l: [3.1, 3.9, 3.10]\n', 'doc.l.shift()', 'l: [3.9, 3.10]\n'],
+  ['l: [3.1, 3.9, 3.10]\n', 'doc.l.pop()', 'l: [3.1, 3.9]\n'],
+  ['l: [3.10, 3.10]\n', 'doc.l.pop()', 'l: [3.10]\n'],
+])
+
+// prettier-ignore
+edits('toml', [
+  ['f = 1.0\nm = 0o755\nl = [2]\n', 'doc.g = doc.f; doc.l.push(doc.m); doc.t = { u: doc.f }; doc.n = 1', 'f = 1.0\nm = 0o755\nl = [2, 0o755]\ng = 1.0\nn = 1\n\n[t]\nu = 1.0\n'],
+  ['l = [1, 1.0]\n', 'doc.l.shift()', UNSURE],
+  ['[[t]]\nr = 1\n[[t]]\nr = 1.0\n', 'doc.t.shift()', UNSURE],
+])
+
+// prettier-ignore
+edits('json', [
+  ['{"f": 1.0, "e": 1e3, "l": [2]}', 'doc.g = doc.f; doc.l.push(doc.e); doc.n = 1', '{"f": 1.0, "e": 1e3, "l": [2, 1e3], "g": 1.0, "n": 1}'],
+  ['[1, 1.0]', 'doc.shift()', UNSURE],
+])
+
+const WEB = `z: 0\n# of web\nweb: # beside\n  # of image\n  image: 'a' # pinned\n  run: |\n    x\n  # port: 1\nend: 1\n`
+const WEB_BELOW = `  # of web\n  web: # beside\n    # of image\n    image: 'a' # pinned\n    run: |\n      x\n    # port: 1\n`
+const rename = (from, to) => `doc.${to} = doc.${from}; delete doc.${from}`
+
+// prettier-ignore
+edits('yml', [
+  [WEB, 'doc.all = { web: doc.web }; delete doc.web', `z: 0\nend: 1\nall:\n${WEB_BELOW}`],
+  [`z: 0\nall:\n${WEB_BELOW}`, 'doc.web = doc.all.web; delete doc.all; doc.end = 1', WEB],
+  [WEB, `return { z: 0, app: { ...doc.web, image: 'b' }, end: 1 }`, WEB.replace('web:', 'app:').replace(`'a'`, `'b'`)],
+  ['a:\n  k: 1 # one\n  j: 2\n', 'doc.a = [doc.a]', 'a:\n  - k: 1 # one\n    j: 2\n'],
+  ['a:\n  # first\n  - k: 1 # one\n    j: 2\n  - x\nb: []\n', 'doc.b.push(doc.a.shift())', 'a:\n  - x\nb:\n  # first\n  - k: 1 # one\n    j: 2\n'],
+  ['a:\n  - k: 1 # one\n    j: 2\n', 'doc.a = doc.a[0]', 'a:\n  k: 1 # one\n  j: 2\n'],
+  ['z: 0\n# why\na: 3.10 # note\nl: [ 1 ] # few\ny: 0\n', `${rename('a', 'b')}; ${rename('l', 'm')}`, 'z: 0\ny: 0\n# why\nb: 3.10 # note\nm: [ 1 ] # few\n'],
+  ['a:\n  k: 1 # one\nb:\n  j: 2\n', rename('a', 'b'), 'b:\n  k: 1 # one\n'],
+  [SHARED, 'const { base, ...rest } = doc; return { first: base, ...rest }', SHARED.replace('base', 'first')],
+  ['a:\n  k: 1 # one\nl: [x]\n', 'doc.l.push(doc.a); delete doc.a', /cannot take its comments into a list or map that is written in brackets/],
+])
+
+const RUFF = `x = 1\n\n# lint\n[ruff] # beside\n# wide\nline = 100 # cols\n# fix = true\n\n# sorting\n[ruff.isort]\nl = [\n  'a', # one\n]\n\n[end]\ny = 1\n`
+
+// prettier-ignore
+edits('toml', [
+  [RUFF, 'return { x: 1, tool: { ruff: doc.ruff }, end: doc.end }', RUFF.replaceAll('[ruff', '[tool.ruff')],
+  [RUFF, 'return { x: 1, lint: { ...doc.ruff, line: 80 }, end: doc.end }', RUFF.replaceAll('[ruff', '[lint').replace('100', '80')],
+  ['[a]\nk = 1 # one\n\n[b]\nj = 2\n', rename('a', 'c'), '[b]\nj = 2\n\n[c]\nk = 1 # one\n'],
+  [`[a]\nk = 1\n# why\ns = { v = '1' } # pin\n\n[b]\nj = 2\n`, rename('a.s', 'b.s'), `[a]\nk = 1\n\n[b]\nj = 2\n# why\ns = { v = '1' } # pin\n`],
+  [BINS, 'return { example: doc.bin, end: doc.end }', BINS.replaceAll('bin', 'example')],
+  [BINS, 'doc.lib = doc.bin.shift()', '[[bin]]\nname = "b"\n\n[end]\nx = 1\n\n[lib]\nname = "a" # one\n'],
+  ['l = [1]\n[a]\nk = 1 # one\n', 'doc.l.push(doc.a); delete doc.a', /cannot take its comments into an inline table/],
+])
+
+// prettier-ignore
+edits('json', [
+  ['{\n  "z": 0,\n  // why\n  "a": {\n    "k": 1.0 // one\n  }, // end\n  "y": 0\n}', 'doc.b = { c: doc.a }; delete doc.a', '{\n  "z": 0,\n  "y": 0,\n  "b": {\n    // why\n    "c": {\n      "k": 1.0 // one\n    } // end\n  }\n}'],
+  ['{\n  "a": 1, // one\n  "y": 0\n}', 'return { b: doc.a, y: 0 }', '{\n  "b": 1, // one\n  "y": 0\n}'],
+])
+
+// prettier-ignore
+edits('json', [
+  ['41 // count\n', 'return doc + 1', '42 // count\n'],
+  ['null\n', 'return { a: 1 }', '{\n  "a": 1\n}\n'],
+  ['"a"', 'void doc', '"a"'],
+  ['{"a": 1, "b": 2}', 'delete doc.a; return { ...doc, c: 3 }', '{"b": 2, "c": 3}'],
+  ['[2, 1]', 'return [...doc.sort(), 3]', '[1, 2, 3]'],
+  ['[1, 2, 3]', 'return doc.splice(0, 1)', /changed the document and also returned/],
+  ['{"l": [1, 2]}', 'return doc.l.filter(n => n > 1)', /changed nothing, and returned a value/],
+  ['{"v": "a1"}', `return doc.v.replace('1', '2')`, /changed nothing, and returned text/],
+  ['{"v": "a"}', `return doc.v = 'a'`, '{"v": "a"}'],
+  ['[1]', 'return { ...doc, x: 1 }', /not like the document/],
+])
+
 const PEOPLE = 'Staff\n\nname;2025;2024\n"Ann";+44 20 7946 0000;=A1\nBob;-;2\n'
 
 // prettier-ignore
@@ -147,10 +236,15 @@ table('stringify keeps what was parsed', [
     `YAML.stringify(${copy(`YAML.parse('i: !!python/name:a.b\\nj: [!!set {k}]')`)})`,
     'i: !!python/name:a.b ""\nj:\n  - !!set\n    k: null\n',
   ],
-  [`YAML.stringify(${copy(`YAML.parse('both: [off, "off"]')`)})`, /both: off was read both with quotes and without/],
+  [`YAML.stringify(${copy(`YAML.parse('both: [off, "off"]')`)})`, /whether both is to hold off.*forceQuotes/],
   [`YAML.stringify({ fresh: ['0755', '1_000', '12:30', '2026-01-02', 'on'] }).match(/- ["']/g).length`, 5],
   [`YAML.parseAll(${json(TWO)}).map(doc => YAML.stringify(doc)).join('---\\n')`, TWO],
   [`YAML.stringify(YAML.parse('b: 1 # c\\na: 2\\n'), { sortKeys: true, indent: 2 })`, 'a: 2\nb: 1 # c\n'],
+  [
+    `(doc => YAML.stringify({ v: doc.py, r: doc.rate, p: doc.perm, n: 7 }))(YAML.parse('py: 2.70\\nrate: 7.0\\nperm: 0600'))`,
+    'v: 2.70\nr: 7.0\np: 0600\n"n": 7\n',
+  ],
+  [`YAML.stringify(${copy(`YAML.parse('twins: [4.1, 4.10]')`)})`, /whether twins is to hold 4.10/],
   [`YAML.stringify(YAML.parse('{"a": [1]}'))`, 'a:\n  - 1\n'],
   [`YAML.stringify(TOML.parse('a = 1 # c'))`, 'a: 1\n'],
   [`TOML.stringify(Object.assign(TOML.parse('a = 1 # c\\nb = 1.0'), { a: 2 }))`, 'a = 2 # c\nb = 1.0'],

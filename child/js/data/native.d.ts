@@ -56,8 +56,8 @@ export interface Entry {
 /** How the texts that were parsed spelled their scalars. */
 export interface Spellings {
   isEmpty(): boolean
-  /** An unusual spelling, or `null` if the usual one was read as well. */
-  find(key: string, value: string | number): string | null | undefined
+  /** Where a value was read, if it ever had an unusual spelling: under this key, and under some others. */
+  find(key: string, value: string | number): { key: string; text?: string }[]
 }
 
 /** A parsed page. Nodes are numbers, and the document is 0. */

@@ -1,6 +1,8 @@
+import { Speller } from '../edit/spell.js'
 import { underMark } from '../edit/text.js'
 import { changeToml, writeToml } from '../edit/toml.js'
 import { textOf } from './arguments.js'
+import { data } from './native.js'
 import { noteOrigins, originOf } from './origins.js'
 import { parseToml, plainToml } from './toml-values.js'
 
@@ -17,7 +19,7 @@ export const TOML = {
   stringify(value, options) {
     const caller = 'TOML.stringify'
     const [plain, origin] = [plainToml(caller, value), originOf('toml', value)]
-    if (!origin) return writeToml(plain, options?.forceQuotes)
+    if (!origin) return writeToml(plain, new Speller(options?.forceQuotes ? undefined : data.tomlSpellings))
     return underMark(origin.source.text, text => changeToml(caller, text, plain))
   },
 }

@@ -1,6 +1,8 @@
+import { Speller } from '../edit/spell.js'
 import { underMark } from '../edit/text.js'
 import { changeYaml, documentsOf, endLine, writeYaml } from '../edit/yaml.js'
 import { optionsOf, textOf } from './arguments.js'
+import { data } from './native.js'
 import { noteOrigins, originOf } from './origins.js'
 import { parseAll as parseText, plainYaml } from './yaml-values.js'
 
@@ -35,8 +37,8 @@ function stringify(value, given, spaces) {
   const options = optionsOf(caller, given, { indent: '', sortKeys: 'sortmapentries', forceQuotes: '' }, ignored)
   const indent = options.indent ?? (typeof spaces === 'number' ? spaces : undefined)
   const [plain, origin] = [plainYaml(caller, value, options.sortKeys), originOf('yaml', value)]
-  if (!origin) return writeYaml(plain, { indent, forceQuotes: options.forceQuotes })
-  return underMark(textAt(origin), text => changeYaml(caller, text, plain, indent))
+  if (!origin) return writeYaml(plain, new Speller(options.forceQuotes ? undefined : data.yamlSpellings), { indent })
+  return underMark(textAt(origin), text => changeYaml(caller, text, plain, { indent }))
 }
 
 /** js-yaml's form. @param {unknown} text @param {unknown} [each] */

@@ -44,21 +44,25 @@ const exactly = (_, value) =>
 /** @param {unknown} value */
 export const fingerprint = value => JSON.stringify(value, exactly)
 
+/** @param {string} caller @param {unknown} fault words, or what a parser threw @param {string} [cause] */
+export function refusal(caller, fault, cause = '') {
+  if (typeof fault !== 'string' && !(fault instanceof SyntaxError)) return fault
+  const words = typeof fault === 'string' ? fault : `it would no longer load (${fault.message.split('\n')[0]})`
+  return new Error(
+    `${caller} cannot make this change in the text: ${words}.${cause} To change the text itself, use Edit.`,
+  )
+}
+
 /**
  * Refuses a text that does not hold what the script made.
  * @param {string} caller @param {() => unknown} read @param {unknown} made @param {string} [cause]
  */
 export function verify(caller, read, made, cause = '') {
-  let fault
+  let path
   try {
-    const path = difference(read(), made)
-    if (!path) return
-    fault = `${path.join('.') || 'the document'} would not be what the script made`
+    path = difference(read(), made)
   } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error
-    fault = `it would no longer load (${error.message.split('\n')[0]})`
+    throw refusal(caller, error, cause)
   }
-  throw new Error(
-    `${caller} cannot make this change in the text: ${fault}.${cause} To change the text itself, use Edit.`,
-  )
+  if (path) throw refusal(caller, `${path.join('.') || 'the document'} would not be what the script made`, cause)
 }

@@ -4,7 +4,7 @@ import { native } from '../engine/native.js'
 import { checkFile } from '../files/check.js'
 import { call, onBehalf } from '../tools/calls.js'
 
-/** @typedef {(text: string, options?: Record<string, any>) => { value: any, write(value: any): string }} Opener */
+/** @typedef {(text: string, options: Record<string, any>, change: Function) => { value: any, write(value: any): string }} Opener */
 
 /** @type {Record<string, string>} */
 const FORMATS = { json: 'json', jsonc: 'json', yaml: 'yaml', yml: 'yaml', toml: 'toml', csv: 'csv', tsv: 'csv' }
@@ -14,35 +14,54 @@ const ONE_WAY = 'Put its body in braces, and change the document in place.'
 /** The last edit of each path, which the next one waits for. @type {Map<string, Promise<unknown>>} */
 const edits = new Map()
 
-/** @param {any} whole @param {object} part @returns {boolean} */
+/** @param {unknown} value @returns {value is object} */
+const isObject = value => typeof value === 'object' && value !== null
+
+/** @param {any} whole @param {unknown} part @returns {boolean} */
 const holds = (whole, part) =>
-  whole === part ||
-  (typeof whole === 'object' && whole !== null && Object.values(whole).some(each => holds(each, part)))
+  whole === part || (isObject(whole) && Object.values(whole).some(each => holds(each, part)))
 
 /** An arrow returns whatever it ends in, and that must not take a file's place by chance. @param {any} returned @param {any} document */
 function resembles(returned, document) {
   const keys = Object.keys(document)
-  if (keys.length === 0) return true
-  if (Array.isArray(document)) return returned.length > 0 && kindOf(returned[0]) === kindOf(document[0])
+  if (keys.length === 0) return isObject(returned)
+  if (kindOf(returned) !== kindOf(document)) return false
+  if (Array.isArray(document)) return returned.length > 0 && document.some(item => kindOf(item) === kindOf(returned[0]))
   return 2 * keys.filter(key => Object.hasOwn(returned, key)).length >= keys.length
+}
+
+/** Whether it has all that the document has, as `{ ...doc, x }` does, so that nothing is lost by taking it. @param {any} returned @param {any} document @returns {boolean} */
+function covers(returned, document) {
+  if (!isObject(returned) || !isObject(document)) return Object.is(returned, document)
+  if (returned === document) return true
+  const isAlike = kindOf(returned) === kindOf(document) && !(document instanceof Date)
+  return isAlike && Object.entries(document).every(([key, value]) => covers(Reflect.get(returned, key), value))
+}
+
+/** The text that a function meant, which may have changed the document, returned another, or both. @param {string} text @param {ReturnType<Opener>} opened @param {unknown} returned */
+function textMeant(text, { value, write }, returned) {
+  if (!isObject(value)) return returned === undefined ? text : write(returned)
+  const result = write(value)
+  // An arrow such as `doc => doc.env = {}` returns a part of the document, which is no new one.
+  if (!(isObject(returned) || typeof returned === 'string') || holds(value, returned)) return result
+  if (result === text) {
+    if (resembles(returned, value)) return write(returned)
+    const what = typeof returned === 'string' ? 'text' : 'a value that is empty, or not like the document'
+    const emptying = Array.isArray(value) ? ' To remove every item, write doc.length = 0.' : ''
+    throw new TypeError(`editData: the function changed nothing, and returned ${what}. ${ONE_WAY}${emptying}`)
+  }
+  if (kindOf(returned) !== kindOf(value)) return result
+  if (Object.keys(value).length > 0 && covers(returned, value)) return write(returned)
+  if (resembles(returned, value) && write(returned) === result) return result
+  throw new TypeError(`editData: the function changed the document and also returned another. ${ONE_WAY}`)
 }
 
 /** @param {string} path @param {Function} change @param {string} format @param {Record<string, unknown>} options */
 async function edit(path, change, format, options) {
   const { text: whole } = await call('Read', { file_path: path, $exact: true })
   const text = whole.replace(/^\ufeff+/, '')
-  const { value, write } = /** @type {Opener} */ (native.load(`edit/${format}.js`).open)(text, options)
-  const returned = await change(value)
-  let result = write(value)
-  // An arrow such as `doc => doc.env = {}` returns a part of the document, which is no new one.
-  if (typeof value === 'object' && kindOf(returned) === kindOf(value) && !holds(value, returned)) {
-    const isUnchanged = result === text
-    if (isUnchanged && resembles(returned, value)) result = write(returned)
-    else if (isUnchanged)
-      throw new TypeError(`editData: the function returned a value that is empty, or not like the document. ${ONE_WAY}`)
-    else if (!resembles(returned, value) || write(returned) !== result)
-      throw new TypeError(`editData: the function changed the document and also returned another. ${ONE_WAY}`)
-  }
+  const opened = /** @type {Opener} */ (native.load(`edit/${format}.js`).open)(text, options, change)
+  const result = textMeant(text, opened, await change(opened.value))
   if (result === text) return false
   await call('Write', { file_path: path, content: whole.slice(0, whole.length - text.length) + result })
   return true

@@ -2,7 +2,9 @@
 import { isMap, isSame } from './compare.js'
 import { NEW, keepsEntries, planItems, planKeys } from './plan.js'
 import { rearranged } from './rearrange.js'
+import { visitScalars } from './spell.js'
 import { edited, indentAt, newlineOf, sliceOf } from './text.js'
+import { refuseLostTwin } from './twins.js'
 
 /** @typedef {import('../data/native.js').Node} Node */
 /** @typedef {import('./text.js').Edit} Edit */
@@ -19,8 +21,9 @@ export class Editor {
   /** Between entries on one line. */
   space = ' '
 
-  /** @param {string} text */
-  constructor(text) {
+  /** @param {string} text @param {import('./spell.js').Speller} speller */
+  constructor(text, speller) {
+    this.speller = speller
     this.text = text
     this.newline = newlineOf(text)
   }
@@ -50,9 +53,12 @@ export class Editor {
 
     const { entries = [] } = node
     const steps = node.kind === 'map' ? this.planMap(node, old, now) : planItems(old, now)
+    if (node.kind === 'list')
+      refuseLostTwin(steps, old, (from, visitor) =>
+        visitScalars(this.text, entries[from].node, old[from], place.key, visitor),
+      )
     const placeOf = (/** @type {string | undefined} */ key) => ({ key: key ?? place.key, parent: node })
-    const edits = steps.map(({ from, key, rename }, at) => {
-      if (rename) return [rename]
+    const edits = steps.map(({ from, key }, at) => {
       if (from === NEW || (node.kind === 'map' && key === undefined)) return []
       return this.patch(entries[from].node, old[key ?? from], now[key ?? at], placeOf(key))
     })
@@ -111,12 +117,18 @@ export class Editor {
     return sliceOf(this.text, node)
   }
 
-  /** A whole number stays a float where it replaces one, and keeps a base such as `0o`. @param {Node} node @param {unknown} old @param {any} now */
-  asNumber(node, old, now) {
+  /**
+   * A copy keeps its spelling. Any other whole number stays a float where it replaces one, and keeps a base such as `0o`.
+   * @param {Node} node @param {unknown} old @param {any} now @param {string} key
+   */
+  asNumber(node, old, now, key) {
+    if (typeof now !== 'number') return undefined
+    const spelling = this.speller.of(key, now, typeof old === 'number')
+    if (spelling) return spelling
     if (typeof old !== 'number' || !Number.isSafeInteger(now)) return undefined
     const like = this.written(node)
     const base = BASES[like.slice(0, 2)]
-    if (!base || now < 0) return like.includes('.') ? `${now}.0` : undefined
+    if (!base || now < 0) return like.includes('.') ? `${now}.0` : `${now}`
     return like.slice(0, 2) + (/[A-F]/.test(like) ? now.toString(base).toUpperCase() : now.toString(base))
   }
 }

@@ -1,8 +1,11 @@
 // Changes JSON, which may have comments and trailing commas.
 import { data } from '../data/native.js'
 import { toPlain } from '../data/plain.js'
+import { liftEntry, spotAt } from './carry.js'
 import { isCollection, verify } from './compare.js'
 import { Editor } from './editor.js'
+import { withMoves } from './moves.js'
+import { Speller, visitScalars } from './spell.js'
 import { indentAt, sliceOf } from './text.js'
 
 /** @typedef {import('../data/native.js').Node} Node */
@@ -23,38 +26,12 @@ function scalar(value) {
   return typeof value === 'bigint' ? `${value}` : JSON.stringify(value)
 }
 
-/** An integer past 2^53 is text to a script, and known anywhere. A number is known by its nearest key too. @param {string} key @param {unknown} value */
-const idOf = (key, value) => (typeof value === 'string' ? value : `${key}\0${value}`)
-
-/** How the text spells its numbers, so that one which moves stays as it was. One spelled in two ways has `undefined`. @param {string} text @param {Node} root */
-function spellingsIn(text, root) {
-  /** @type {Map<string, string | undefined>} */
-  const spellings = new Map()
-  /** @param {Node} node @param {string} key */
-  function visit(node, key) {
-    if (node.entries) return node.entries.forEach(entry => visit(entry.node, entry.key ?? key))
-    const written = sliceOf(text, node)
-    if (!/^(-?\d|"-?\d{16})/.test(written)) return
-    const id = idOf(key, valueOf(text, node))
-    spellings.set(id, spellings.has(id) && spellings.get(id) !== written ? undefined : written)
-  }
-  visit(root, '')
-  return spellings
-}
+const COMMENT = '//.*(?!.)|/\\*(?:[^*]|\\*(?!/))*\\*/'
 
 class JsonEditor extends Editor {
-  comment = '//.*(?!.)|/\\*(?:[^*]|\\*(?!/))*\\*/'
+  comment = COMMENT
   space = /"\s*:\S/.test(this.text) && !/"\s*:\s/.test(this.text) ? '' : ' '
   #step = this.text.match(/^[ \t]+(?=["[{])/m)?.[0] ?? '  '
-  #root
-  /** @type {Map<string, string | undefined> | undefined} */
-  #spellings
-
-  /** @param {string} text @param {Node} root */
-  constructor(text, root) {
-    super(text)
-    this.#root = root
-  }
 
   /** @type {Editor['replace']} */
   replace(node, old, now, { key, parent }) {
@@ -62,7 +39,7 @@ class JsonEditor extends Editor {
     const isInline = this.isInline(node) || this.#staysInline(now, parent)
     const indent = isInline ? undefined : indentAt(this.text, node.start)
     if (isCollection(now)) return { ...node, text: this.#write(now, key, indent) }
-    return { ...node, text: isLongInteger ? now : (this.asNumber(node, old, now) ?? scalar(now)) }
+    return { ...node, text: isLongInteger ? now : (this.asNumber(node, old, now, key) ?? this.#scalar(now, key, true)) }
   }
 
   /** @type {Editor['newEntry']} */
@@ -85,11 +62,14 @@ class JsonEditor extends Editor {
     return (name === undefined ? '' : `${JSON.stringify(name)}:${this.space}`) + this.#write(value, name ?? key, indent)
   }
 
+  /** @param {unknown} value @param {string} key @param {boolean} [hasStyle] */
+  #scalar(value, key, hasStyle) {
+    return this.speller.of(key, value, hasStyle) ?? scalar(value)
+  }
+
   /** With no indent it takes one line. @param {any} value @param {string} key @param {string} [indent] @returns {string} */
   #write(value, key, indent) {
-    if (typeof value === 'number' || (typeof value === 'string' && /^-?\d{16,}$/.test(value)))
-      return (this.#spellings ??= spellingsIn(this.text, this.#root)).get(idOf(key, value)) ?? scalar(value)
-    if (!isCollection(value)) return scalar(value)
+    if (!isCollection(value)) return this.#scalar(value, key)
     const [open, close] = Array.isArray(value) ? '[]' : '{}'
     const inner = indent === undefined ? undefined : indent + this.#step
     const members = Object.entries(value).map(([name, each]) =>
@@ -104,15 +84,29 @@ class JsonEditor extends Editor {
 const plain = value => toPlain(value, { caller: 'editData', hasNull: true, special: () => undefined })
 
 /** @type {import('./edit-data.js').Opener} */
-export function open(text) {
+export function open(text, _options, change) {
   const root = data.outlineJson(text)
   return {
     value: valueOf(text, root),
     write(value) {
       const now = plain(value)
-      if (!root) return Object.keys(value).length > 0 ? open(`${text}${text && '\n'}{}\n`).write(value) : text
-      const result = new JsonEditor(text, root).change(root, plain(valueOf(text, root)), now)
-      verify('editData', () => plain(valueOf(result, data.outlineJson(result))), now)
+      if (!root)
+        return Object.keys(value).length > 0 ? open(`${text}${text && '\n'}{}\n`, {}, change).write(value) : text
+      const old = plain(valueOf(text, root))
+      const speller = new Speller(undefined, { now, change, visit: each => visitScalars(text, root, old, '', each) })
+      const rootOf = (/** @type {string} */ source) => (source !== text && data.outlineJson(source)) || root
+      /** @type {import('./moves.js').Format} */
+      const format = {
+        read: source => plain(valueOf(source, rootOf(source))),
+        patch: (source, before, after) => new JsonEditor(source, speller).change(rootOf(source), before, after),
+        places(source) {
+          const top = { text: source, node: rootOf(source), start: 0, gapStart: 0 }
+          return path => spotAt(top, path)
+        },
+        lift: (_source, spot, member) => liftEntry(spot, member, COMMENT),
+      }
+      const result = withMoves('editData', format, text, old, now)
+      verify('editData', () => format.read(result), now)
       return result
     },
   }

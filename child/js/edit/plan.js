@@ -1,11 +1,11 @@
 // Works out which entry of a text each member of a changed list or map comes from.
 import { fingerprint, isCollection } from './compare.js'
 
-/** @typedef {{ from: number, key?: string, rename?: import('./text.js').Edit }} Step `from` is the entry's index, or `NEW`. */
+/** @typedef {{ from: number, key?: string }} Step `from` is the entry's index, or `NEW`. */
 
 export const NEW = -1
 /** Past this many pairs, changed items are matched by their order alone. */
-const MAX_PAIRS = 40_000
+export const MAX_PAIRS = 40_000
 
 /** An object lists such a key first, wherever it was put. @param {string} key */
 export const isIndex = key => /^(0|[1-9]\d{0,9})$/.test(key)

@@ -1,41 +1,179 @@
-// Gives the scalars of a newly written text the spellings that they were read with. src/data/spellings.rs keeps those.
-import { isTagged } from './compare.js'
+// Gives a scalar that is written at a new place the spelling that it was read with. To a script `3.10` is 3.1 and `0755`
+// is text, but to other programs they are not.
+import { data } from '../data/native.js'
+import { isCollection, isTagged } from './compare.js'
+import { givenTo, keyRead, mentions } from './script-text.js'
+import { sliceOf } from './text.js'
 
+/** @typedef {import('../data/native.js').Node} Node */
 /** @typedef {import('../data/native.js').Spellings} Spellings */
+/** @typedef {{ key: string, text?: string, isGone?: boolean }} Source A scalar that was read. It has `text` if a writer would spell it otherwise. */
+/** @typedef {(key: string, value: string | number, text: string | undefined) => void} Visitor */
+/** @typedef {{ now: unknown, visit(visitor: Visitor): void, change?: Function }} Edited The document that is being changed. */
 
 /** Stands for the key of a scalar that is itself a key. */
 export const AS_KEY = '\0key'
 
-/** For a script that wants each scalar written the usual way. @type {Spellings} */
-export const NO_SPELLINGS = { isEmpty: () => true, find: () => undefined }
+/** @param {unknown} value @returns {value is string | number} */
+const hasSpellings = value => typeof value === 'number' || (typeof value === 'string' && !!data.olderYamlType(value))
 
-/** @param {Spellings} spellings @param {string} key @param {unknown} value */
-export function spellingOf(spellings, key, value) {
-  const spelling = typeof value === 'string' || typeof value === 'number' ? spellings.find(key, value) : undefined
-  // A number means the same in each of its spellings.
-  if (spelling !== null || typeof value === 'number' || key === AS_KEY) return spelling ?? undefined
-  throw new TypeError(
-    `${key}: ${value} was read both with quotes and without, which other programs take for different values, and this ` +
-      'copy does not show which it is. Change the parsed value itself, or pass { forceQuotes: true } to stringify.',
+/** One that a script is as likely to make as to copy. @param {string | number} value */
+const isCommon = value => (typeof value === 'number' ? Number.isInteger(value) : /^[a-z]/i.test(value))
+
+/** @param {string} text @param {Node} node @param {any} value @param {string} key @param {Visitor} visitor */
+export function visitScalars(text, node, value, key, visitor) {
+  if (node.entries) {
+    const members = isTagged(value) ? value.value : value
+    for (const [at, entry] of node.entries.entries())
+      visitScalars(text, entry.node, members?.[entry.key ?? at], entry.key ?? key, visitor)
+  } else if (node.kind === 'scalar' && hasSpellings(value)) {
+    const written = sliceOf(text, node)
+    const hasTag = node.inner > node.mark && text.slice(node.mark, node.inner).includes('!')
+    const isUsual = hasTag || (typeof value === 'number' ? written === `${value}` : /^["'|>]/.test(written))
+    visitor(key, value, isUsual ? undefined : written)
+  }
+}
+
+/** @param {string} key @param {string | number} value @param {string} spelling */
+export function doubt(key, value, spelling) {
+  const [usual, way] =
+    typeof value === 'string'
+      ? [JSON.stringify(value), `For text, write ${key}: String(…), or pass { forceQuotes: true } to stringify.`]
+      : Number.isInteger(value)
+        ? [value, `For a whole number, write ${value}n or BigInt(…).`]
+        : [value, `For a version, write it as text: '${spelling}'.`]
+  return new TypeError(
+    `Cannot tell whether ${key || 'a value'} is to hold ${spelling}, as it was read, or ${usual}, and other programs ` +
+      `take those for different values. ${way} To have ${spelling} as it stands, change the text with Edit.`,
   )
 }
 
+/** @param {string} key @param {string | number} value @param {Source[]} sources */
+function agreed(key, value, sources) {
+  const texts = new Set(sources.map(({ text }) => text))
+  if (texts.size > 1) throw doubt(key, value, `${[...texts].find(Boolean)}`)
+  return sources[0].text
+}
+
+/** The scalars of a document by their values, one for each key and spelling. @param {Edited} edited */
+function sourcesIn({ now, visit }) {
+  /** @type {Map<unknown, Map<string, Source>>} */
+  const sources = new Map()
+  /** How many times fewer a key holds a value now. @type {Map<string, number>} */
+  const lost = new Map()
+  const count = (/** @type {string} */ id, /** @type {number} */ by) => lost.set(id, (lost.get(id) ?? 0) + by)
+  visit((key, value, text) => {
+    sources.set(value, (sources.get(value) ?? new Map()).set(`${key}\0${text}`, { key, text }))
+    count(`${key}\0${value}`, 1)
+  })
+  /** @param {any} value @param {string} key */
+  function countStaying(value, key) {
+    if (isTagged(value)) countStaying(value.value, key)
+    else if (Array.isArray(value)) for (const item of value) countStaying(item, key)
+    else if (isCollection(value)) for (const name in value) countStaying(value[name], name)
+    else if (sources.has(value)) count(`${key}\0${value}`, -1)
+  }
+  countStaying(now, '')
+  return new Map(
+    Array.from(sources, ([value, found]) => {
+      const all = Array.from(found.values(), each => ({
+        ...each,
+        isGone: Number(lost.get(`${each.key}\0${value}`)) > 0,
+      }))
+      return [value, { all, keys: new Set(all.map(({ key }) => key)), isUnusual: all.some(({ text }) => text) }]
+    }),
+  )
+}
+
+export class Speller {
+  #parsed
+  #edited
+  /** @type {ReturnType<typeof sourcesIn> | undefined} */
+  #sources
+
+  /** @param {Spellings} [parsed] of all the texts in this format that the script has parsed @param {Edited} [edited] */
+  constructor(parsed, edited) {
+    this.#parsed = parsed
+    this.#edited = edited
+  }
+
+  get isIdle() {
+    return !this.#edited && (this.#parsed?.isEmpty() ?? true)
+  }
+
+  /**
+   * A spelling other than the usual one. It throws where that would be a guess.
+   * @param {string} key the nearest one above the value @param {unknown} value
+   * @param {boolean} [hasStyle] whether its place has a style of its own to follow
+   */
+  of(key, value, hasStyle = false) {
+    if (!hasSpellings(value)) return undefined
+    const edited = key === AS_KEY ? undefined : this.#edited
+    const inDocument = edited && (this.#sources ??= sourcesIn(edited)).get(value)
+    const isOwn = !!inDocument && (inDocument.isUnusual || inDocument.keys.has(key))
+    /** @type {Source[]} */
+    const sources = isOwn ? (inDocument.isUnusual ? inDocument.all : []) : (this.#parsed?.find(key, value) ?? [])
+    const sameKey = sources.filter(source => source.key === key)
+    if (key === AS_KEY) return sameKey.length === 1 ? sameKey[0].text : undefined
+    if (sources.length === 0 && !edited) return undefined
+
+    const given = givenTo(key, edited?.change)
+    const literal = given.find(each =>
+      typeof value === 'number' ? /^-?\d+(\.\d+)?$/.test(each) && +each === value : each.slice(1, -1) === value,
+    )
+    const hasPoint = typeof value === 'number' && !!literal?.includes('.')
+    const asWritten = { key, text: hasPoint && literal !== `${value}` ? literal : undefined }
+    if (sources.length === 0) return asWritten.text
+    if (typeof value === 'string' && given.some(each => each.startsWith('String('))) return undefined
+
+    const read = given.map(keyRead)
+    const copied = sources.filter(source => read.includes(source.key))
+    if (copied.length > 0 || hasPoint) {
+      const moved = sameKey.filter(({ isGone }) => isGone ?? !edited)
+      return agreed(key, value, [...copied, ...moved, ...(literal ? [asWritten] : [])])
+    }
+    const gone = sources.filter(({ isGone }) => isGone)
+    const followsPlace = hasStyle && (literal !== undefined || (isCommon(value) && gone.length === 0))
+    if (followsPlace) return undefined
+    if (sameKey.length > 0) return literal && edited && sameKey.length > 1 ? undefined : agreed(key, value, sameKey)
+    if (literal || (given.length > 0 && given.every(each => /\.(length|size)$/.test(each)))) return undefined
+    return this.#ofAnotherKey(key, value, sources, isOwn)
+  }
+
+  /** For a value whose way the script does not show. @param {string} key @param {string | number} value @param {Source[]} sources @param {boolean} isOwn */
+  #ofAnotherKey(key, value, sources, isOwn) {
+    const change = this.#edited?.change
+    const gone = sources.filter(source => source.isGone && !(isCommon(value) && givenTo(source.key, change).length > 0))
+    if (gone.length > 0) return agreed(key, value, gone)
+    const named = sources.filter(source => mentions(source.key, change))
+    const spelling = (named.length > 0 ? named : sources).find(({ text }) => text)?.text
+    if (!spelling || (named.length === 0 && mentions(value, change))) return undefined
+    const isCopyLikely = isOwn || named.length > 0
+    if (!isCommon(value))
+      return isCopyLikely || sources.every(({ text }) => text === spelling)
+        ? agreed(key, value, named.length > 0 ? named : sources)
+        : undefined
+    if (isCopyLikely) throw doubt(key, value, spelling)
+    return undefined
+  }
+}
+
 /**
- * @param {Spellings} spellings @param {import('../data/native.js').Node} node @param {any} value @param {string} key
- * @returns {import('./text.js').Edit[]}
+ * The edits that give a newly written text its spellings.
+ * @param {Speller} speller @param {Node} node @param {any} value @param {string} key @returns {import('./text.js').Edit[]}
  */
-export function respell(spellings, node, value, key) {
+export function respell(speller, node, value, key) {
   if (isTagged(value)) {
     // The writer would escape the second `!` of `!!python/name`, which makes it another tag.
     const tag = { start: node.mark, end: node.inner, text: (node.mark > 0 ? ' ' : '') + value.tag }
-    return [tag, ...(node.entries ? respell(spellings, node, value.value, key) : [])]
+    return [tag, ...(node.entries ? respell(speller, node, value.value, key) : [])]
   }
   if (node.entries) {
     return node.entries.flatMap((entry, at) => [
-      ...(entry.keyNode ? respell(spellings, entry.keyNode, entry.key, AS_KEY) : []),
-      ...respell(spellings, entry.node, value[entry.key ?? at], entry.key ?? key),
+      ...(entry.keyNode ? respell(speller, entry.keyNode, entry.key, AS_KEY) : []),
+      ...respell(speller, entry.node, value[entry.key ?? at], entry.key ?? key),
     ])
   }
-  const text = spellingOf(spellings, key, value)
+  const text = speller.of(key, value)
   return text ? [{ ...node, text }] : []
 }

@@ -10,6 +10,7 @@ import { lineStart } from './text.js'
  * @property {boolean} isPair
  * @property {import('../data/native.js').Node} node
  * @property {Line} [section] the header above a pair
+ * @property {string[]} path the keys that it names
  * @property {number} depth how many keys it names
  * @property {number} sectionEnd after the last pair of a header, or of the text before any
  */
@@ -22,6 +23,11 @@ import { lineStart } from './text.js'
  * @property {Line} [header]
  * @property {import('../data/native.js').Node} [node] of a pair
  */
+
+/** @param {string} text */
+export const quoted = text => JSON.stringify(text).replaceAll('\x7f', '\\u007f')
+/** @param {string[]} path */
+export const dotted = path => path.map(key => (/^[\w-]+$/.test(key) ? key : quoted(key))).join('.')
 
 /** @param {Member} parent @param {string | number} key @param {Line} line */
 function enter(parent, key, line) {
@@ -45,7 +51,7 @@ export function tablesOf(text) {
     const comments = text.slice(root.lines.at(-1)?.end ?? start, start).match(/(^[ \t]*#.*\r?\n)*$(?![^])/m)?.[0] ?? ''
     const isPair = node.kind !== 'header' && node.kind !== 'listHeader'
     /** @type {Line} */
-    const line = { top: start - comments.length, start, end, isPair, node, depth: path.length, sectionEnd: end }
+    const line = { top: start - comments.length, start, end, isPair, node, path, depth: path.length, sectionEnd: end }
     if (isPair) line.section = section
     else [open, section] = [[root], line]
     if (section) section.sectionEnd = end

@@ -1,36 +1,43 @@
 // Changes TOML, and writes it anew. A table's lines need not stand together, so entries are put in and taken out by line.
 import { data } from '../data/native.js'
 import { parseToml, plainToml } from '../data/toml-values.js'
-import { isCollection, isMap, isSame, verify } from './compare.js'
+import { fingerprint, isCollection, isMap, isSame, verify } from './compare.js'
 import { Editor } from './editor.js'
+import { STAND_IN, withMoves } from './moves.js'
 import { NEW, planItems, planKeys } from './plan.js'
-import { respell, spellingOf } from './spell.js'
+import { Speller, respell, visitScalars } from './spell.js'
 import { edited, indentAt, newlineOf } from './text.js'
-import { tablesOf } from './toml-tables.js'
+import { lift, places } from './toml-moves.js'
+import { dotted, quoted, tablesOf } from './toml-tables.js'
+import { refuseLostTwin } from './twins.js'
 
 /** @typedef {import('./toml-tables.js').Member} Member */
 /** @typedef {import('./text.js').Edit} Edit */
 
-/** @param {Member} member @param {any} value @returns {Edit[]} */
-function respellAll({ node, members, path }, value) {
-  if (node) return respell(data.tomlSpellings, node, value, path[path.length - 1])
-  return [...members].flatMap(([key, member]) => respellAll(member, value[key]))
+/** @param {Speller} speller @param {Member} member @param {any} value @returns {Edit[]} */
+function respellAll(speller, { node, members, path }, value) {
+  if (node) return respell(speller, node, value, path[path.length - 1])
+  return [...members].flatMap(([key, member]) => respellAll(speller, member, value[key]))
 }
 
-/** @param {unknown} plain @param {boolean} [forceQuotes] */
-export function writeToml(plain, forceQuotes) {
+/** @param {string} text @param {Member} member @param {any} value @param {import('./spell.js').Visitor} visitor */
+function visitAll(text, { node, members, path }, value, visitor) {
+  if (node) visitScalars(text, node, value, path[path.length - 1], visitor)
+  for (const [key, member] of members) visitAll(text, member, value[key], visitor)
+}
+
+/** @param {unknown} plain @param {Speller} speller */
+export function writeToml(plain, speller) {
   const text = data.writeToml(plain)
-  return forceQuotes || data.tomlSpellings.isEmpty() ? text : edited(text, respellAll(tablesOf(text), plain))
+  return speller.isIdle ? text : edited(text, respellAll(speller, tablesOf(text), plain))
 }
 
 /** @param {string} key @param {unknown} value */
 const mapOf = (key, value) => Object.defineProperty(Object.create(null), key, { value, enumerable: true })
-/** @param {string} text */
-const quoted = text => JSON.stringify(text).replaceAll('\x7f', '\\u007f')
-/** @param {string[]} path */
-const dotted = path => path.map(key => (/^[\w-]+$/.test(key) ? key : quoted(key))).join('.')
 /** @param {any} value */
 const isTables = value => Array.isArray(value) && value.length > 0 && value.every(isMap)
+/** @param {unknown} value */
+const hasMovedTable = value => fingerprint(value).includes(`{"${STAND_IN}"`)
 /** @param {number} at @param {string} text */
 const insertion = (at, text) => ({ start: at, end: at, text })
 
@@ -55,7 +62,7 @@ class TomlEditor extends Editor {
   replace(node, old, now, { key }) {
     const like = this.written(node)
     const isLongInteger = typeof old === 'string' && /^[-+\d]/.test(like) && /^-?[1-9]\d{15,18}$/.test(now)
-    const text = isLongInteger ? now : (asDate(old, now) ?? this.asNumber(node, old, now))
+    const text = isLongInteger ? now : (asDate(old, now) ?? this.asNumber(node, old, now, key))
     return { ...node, text: text ?? this.#inline(now, key, like) }
   }
 
@@ -74,7 +81,7 @@ class TomlEditor extends Editor {
       const pairs = Object.keys(value).map(name => `${dotted([name])} = ${this.#inline(value[name], name)}`)
       return pairs.length > 0 ? `{ ${pairs.join(', ')} }` : '{}'
     }
-    const spelling = like ? undefined : spellingOf(data.tomlSpellings, key, value)
+    const spelling = this.speller.of(key, value, typeof value === 'string' && /^["']/.test(like))
     if (spelling) return spelling
     const isBlock = /^("""|''')/.test(like) && value.includes?.('\n') && this.newline === '\n'
     if (typeof value !== 'string' || isBlock) return data.writeToml(mapOf('v', value)).slice('v = '.length, -1)
@@ -111,15 +118,21 @@ class TomlEditor extends Editor {
     const slots = kept.map(({ member }) => member).filter(member => member.node)
     let at = header?.end ?? pairs[0]?.start ?? lines[0]?.top ?? this.text.length
     let added = ''
-    for (const { from, key = '' } of steps) {
+    for (const [index, { from, key = '' }] of steps.entries()) {
       const value = now[key]
       if (from !== NEW) {
         const { member } = kept[from]
         const slot = (member.node && slots.shift()) || member
         edits.push(...this.#moved(member, slot, () => this.member(member, old[key], value)))
         at = Math.max(at, slot.lines.findLast(line => pairs.includes(line))?.end ?? 0)
-      } else if ((isMap(value) || isTables(value)) && !hasInlineTables && !(pairs[0] && prefix[0])) {
-        this.#addSection(table, [...path, key], value)
+      } else if (
+        (isMap(value) || isTables(value)) &&
+        !(pairs[0] && prefix[0]) &&
+        (!hasInlineTables || hasMovedTable(value))
+      ) {
+        const next = steps.slice(index).find(step => kept[step.from]?.member.lines[0].isPair === false)
+        if (next) this.#addSectionAbove(kept[next.from].member, [...path, key], value)
+        else this.#addSection(table, [...path, key], value)
       } else {
         const last = pairs.at(-1)
         const indent = last ? indentAt(this.text, last.node.start) : ''
@@ -137,6 +150,7 @@ class TomlEditor extends Editor {
   /** @param {Member} list @param {any[]} old @param {any[]} now */
   #list(list, old, now) {
     const [items, steps] = [[...list.members.values()], planItems(old, now)]
+    refuseLostTwin(steps, old, (from, visitor) => visitAll(this.text, items[from], old[from], visitor))
     const staying = new Set(steps.map(({ from }) => from))
     const edits = items.flatMap((item, at) => (staying.has(at) ? [] : this.#removal(item)))
     const slots = items.filter((_, at) => staying.has(at))
@@ -146,7 +160,7 @@ class TomlEditor extends Editor {
         previous = slots.shift() ?? items[from]
         edits.push(...this.#moved(items[from], previous, () => this.member(items[from], old[from], now[at])))
       } else if (previous || !slots[0]) this.#addSection(previous ?? list, list.path, [now[at]])
-      else this.sections.push(insertion(slots[0].lines[0].top, this.#section(list.path, [now[at]]) + this.newline))
+      else this.#addSectionAbove(slots[0], list.path, [now[at]])
     }
     return edits
   }
@@ -176,7 +190,15 @@ class TomlEditor extends Editor {
 
   /** @param {string[]} path @param {unknown} value */
   #section(path, value) {
-    return writeToml(path.reduceRight((inner, key) => mapOf(key, inner), value)).replaceAll('\n', this.newline)
+    return writeToml(
+      path.reduceRight((inner, key) => mapOf(key, inner), value),
+      this.speller,
+    ).replaceAll('\n', this.newline)
+  }
+
+  /** @param {Member} next @param {string[]} path @param {unknown} value */
+  #addSectionAbove({ lines }, path, value) {
+    this.sections.push(insertion(lines[0].top, this.#section(path, value) + this.newline))
   }
 
   /** @param {Member} after @param {string[]} path @param {unknown} value */
@@ -188,19 +210,30 @@ class TomlEditor extends Editor {
   }
 }
 
-/** @param {string} caller @param {string} text @param {any} now */
-export function changeToml(caller, text, now) {
+/** @param {string} caller @param {string} text @param {any} now @param {Function} [change] what made it */
+export function changeToml(caller, text, now, change) {
   const read = (/** @type {string} */ source) => plainToml(caller, parseToml(source))
   const ending = text === '' || text.endsWith('\n') ? '' : newlineOf(text)
-  const editor = new TomlEditor(text + ending)
-  const edits = editor.member(tablesOf(editor.text), read(text), now)
-  const result = edited(editor.text, [...edits, ...editor.sections])
+  const [whole, old] = [text + ending, read(text)]
+  const speller = new Speller(data.tomlSpellings, {
+    now,
+    change,
+    visit: each => visitAll(whole, tablesOf(whole), old, each),
+  })
+  /** @type {import('./moves.js').Format['patch']} */
+  function patch(source, before, after) {
+    const editor = new TomlEditor(source, speller)
+    const patched = edited(source, [...editor.member(tablesOf(source), before, after), ...editor.sections])
+    // The empty line between two sections is no use once those above it have gone.
+    return /^\r?\n/.test(text) ? patched : patched.replace(/^(\r?\n)+/, '')
+  }
+  const result = withMoves(caller, { read, patch, places, lift }, whole, old, now)
   verify(caller, () => read(result), now)
   return ending ? result.replace(/\r?\n$/, '') : result
 }
 
 /** @type {import('./edit-data.js').Opener} */
-export const open = text => ({
+export const open = (text, _options, change) => ({
   value: parseToml(text),
-  write: value => changeToml('editData', text, plainToml('editData', value)),
+  write: value => changeToml('editData', text, plainToml('editData', value), change),
 })

@@ -1,11 +1,13 @@
 // Changes YAML, and writes it anew.
 import { data } from '../data/native.js'
 import { parseAll, plainYaml } from '../data/yaml-values.js'
-import { difference, fingerprint, isCollection, isMap, isSame, isTagged, verify } from './compare.js'
+import { difference, isCollection, isMap, isSame, isTagged, verify } from './compare.js'
 import { Editor } from './editor.js'
+import { withMoves } from './moves.js'
 import { NEW, planItems } from './plan.js'
-import { AS_KEY, NO_SPELLINGS, respell, spellingOf } from './spell.js'
+import { AS_KEY, Speller, respell, visitScalars } from './spell.js'
 import { edited, indentAt, lineEnd, lineStart, newlineOf } from './text.js'
+import { lift, places } from './yaml-moves.js'
 
 /** @typedef {import('../data/native.js').Node} Node */
 
@@ -13,12 +15,11 @@ const ANCHORS = ' An anchor (&) shares its value with each alias (*), so change 
 /** What neither single quotes nor a block can hold. */
 const UNPRINTABLE = /[^\t\n\P{Cc}]|[\u2028\u2029\ufeff]/u
 
-/** @param {unknown} plain @param {{ indent?: number, isCompact?: boolean, key?: string, forceQuotes?: boolean }} style */
-export function writeYaml(plain, { indent = 2, isCompact = false, key = '', forceQuotes }) {
+/** @param {unknown} plain @param {Speller} speller @param {{ indent?: number, isCompact?: boolean, key?: string }} [style] */
+export function writeYaml(plain, speller, { indent = 2, isCompact = false, key = '' } = {}) {
   const text = data.writeYaml(plain, indent, isCompact)
-  const spellings = forceQuotes ? NO_SPELLINGS : data.yamlSpellings
-  const [root] = spellings.isEmpty() && !/!\S*%/.test(text) ? [] : data.outlineYaml(text)
-  return root ? edited(text, respell(spellings, root.node, plain, key)) : text
+  const [root] = speller.isIdle && !/!\S*%/.test(text) ? [] : data.outlineYaml(text)
+  return root ? edited(text, respell(speller, root.node, plain, key)) : text
 }
 
 /** @param {string} text @param {boolean} isFlow */
@@ -78,31 +79,10 @@ class YamlEditor extends Editor {
     const changed = sources.map(each => Object(this.#anchors.get(this.#aliased(each))))
     const inherited = (/** @type {string} */ key) => (changed.find(source => key in source) ?? old)[key]
     const isInherited = (/** @type {string} */ key) => isSame(old[key], now[key]) || isSame(inherited(key), now[key])
-    const steps = this.#withRenames(super.planMap(node, old, now), node, old, now)
+    const steps = super.planMap(node, old, now)
     if (merged.length === 0) return steps
     const added = steps.filter(({ from, key = '' }) => from === NEW && !isInherited(key))
     return [...steps.filter(({ from }) => from !== NEW), ...added]
-  }
-
-  /**
-   * A list or map that has only changed its key keeps its text.
-   * @param {import('./plan.js').Step[]} steps @param {Node} node @param {any} old @param {any} now
-   */
-  #withRenames(steps, node, old, now) {
-    const gone = new Map(
-      node.entries?.flatMap(({ key, keyNode }, from) =>
-        key !== undefined && keyNode && !(key in now) && isFilled(old[key])
-          ? [[fingerprint(old[key]), { from, keyNode }]]
-          : [],
-      ),
-    )
-    return steps.map(step => {
-      const { from, key = '' } = step
-      const source = from === NEW && gone.size > 0 && gone.get(fingerprint(now[key]))
-      if (!source) return step
-      gone.delete(fingerprint(now[key]))
-      return { from: source.from, key, rename: { ...source.keyNode, text: this.#key(key, node) } }
-    })
   }
 
   /** @type {Editor['endOf']} */
@@ -131,7 +111,7 @@ class YamlEditor extends Editor {
     const anchor = node.anchor ? ` &${node.anchor}` : ''
     const inner = isTagged(now) ? now.value : now
     if (wasInline && (takesFlow || !(isFilled(inner) || this.#fitsBlock(inner)))) {
-      const text = this.asNumber(node, old, now) ?? this.#inline(now, key, isFlow, like, old)
+      const text = this.asNumber(node, old, now, key) ?? this.#inline(now, key, isFlow, like, old)
       const keepsFront =
         like && (node.mark === node.inner || (typeof old === typeof now && !isTagged(old) && !isTagged(now)))
       if (keepsFront) return { ...node, text }
@@ -140,7 +120,8 @@ class YamlEditor extends Editor {
       return { start: node.mark, end: node.end, text: `${colon}${anchor} ${text}` }
     }
     const end = lineEnd(this.text, node.end)
-    if (!parent) return { start: node.start, end, text: this.#lines(writeYaml(now, this.style).trimEnd(), 0) }
+    if (!parent)
+      return { start: node.start, end, text: this.#lines(writeYaml(now, this.speller, this.style).trimEnd(), 0) }
     const firstLine = this.text.slice(
       wasInline ? node.end : node.inner,
       wasInline ? end : lineEnd(this.text, node.inner),
@@ -218,17 +199,18 @@ class YamlEditor extends Editor {
       )
       return pairs.length > 0 ? `{ ${pairs.join(', ')} }` : '{}'
     }
-    if (typeof value !== 'string') return writeYaml(value, { key }).trimEnd()
+    if (typeof value !== 'string') return writeYaml(value, this.speller, { key }).trimEnd()
+    const spelling = this.speller.of(key, value, like !== '')
+    if (spelling) return spelling
     if (like[0] === "'" && !value.includes('\n') && !UNPRINTABLE.test(value)) return `'${value.replaceAll("'", "''")}'`
     // `yes` may become `no`, and `0755` may become `0644`, and still mean to other readers what it did.
     const type = data.olderYamlType(value)
     const mayBeBare = !/^["']/.test(like) && (!type || (like === old && type === data.olderYamlType(like)))
     if (mayBeBare && needsNoQuotes(value, isFlow)) return value
-    const quoted = JSON.stringify(value).replace(
+    return JSON.stringify(value).replace(
       /[\x7f-\x9f\u2028\u2029\ufeff]/g,
       c => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`,
     )
-    return (!like && spellingOf(data.yamlSpellings, key, value)) || quoted
   }
 
   /**
@@ -250,24 +232,38 @@ class YamlEditor extends Editor {
       return this.#lines(` ${header}\n${body}`, column)
     }
     if (!isFilled(value)) return ` ${this.#inline(value, key, false)}`
-    return this.#lines((startsLine ? '\n' : ' ') + writeYaml(value, { ...this.style, key }).replace(/\n$/, ''), column)
+    return this.#lines(
+      (startsLine ? '\n' : ' ') + writeYaml(value, this.speller, { ...this.style, key }).replace(/\n$/, ''),
+      column,
+    )
   }
 }
 
 /**
  * `text` with its one document changed to `now`. An `indent` other than its own has it written anew.
- * @param {string} caller @param {string} text @param {any} now @param {number} [indent]
+ * @param {string} caller @param {string} text @param {any} now @param {{ indent?: number, change?: Function }} how `change` made it
  */
-export function changeYaml(caller, text, now, indent) {
+export function changeYaml(caller, text, now, { indent, change }) {
   const read = (/** @type {string} */ source) => plainYaml(caller, parseAll(source)[0] ?? {})
   const [root] = data.outlineYaml(text)
-  if (!root)
-    return difference(read(text), now) ? endLine(text) + writeYaml(now, {}).replaceAll('\n', newlineOf(text)) : text
-  const editor = new YamlEditor(text)
-  editor.learnStyle(root.node)
-  if (indent && indent !== (editor.style.indent ??= indent)) return writeYaml(now, { indent })
   const old = read(text)
-  const result = editor.change(root.node, old, now)
+  const speller = new Speller(data.yamlSpellings, {
+    now,
+    change,
+    visit: each => root && visitScalars(text, root.node, old, '', each),
+  })
+  if (!root)
+    return difference(old, now) ? endLine(text) + writeYaml(now, speller).replaceAll('\n', newlineOf(text)) : text
+  const first = new YamlEditor(text, speller)
+  first.learnStyle(root.node)
+  const { style } = first
+  if (indent && indent !== (style.indent ??= indent)) return writeYaml(now, new Speller(data.yamlSpellings), { indent })
+  /** @type {import('./moves.js').Format['patch']} */
+  function patch(source, before, after) {
+    const editor = Object.assign(new YamlEditor(source, speller), { style })
+    return editor.change((source === text ? root : data.outlineYaml(source)[0]).node, before, after)
+  }
+  const result = withMoves(caller, { read, patch, places, lift }, text, old, now)
   verify(caller, () => (result === text ? old : read(result)), now, /\s\*\w/.test(text) ? ANCHORS : '')
   return result
 }
@@ -282,21 +278,24 @@ export function documentsOf(text) {
 }
 
 /** @type {import('./edit-data.js').Opener} */
-export function open(text, { all } = {}) {
+export function open(text, { all }, change) {
   const caller = 'editData'
   const documents = parseAll(text, Infinity)
   if (!all && documents.length > 1)
     throw new SyntaxError(
       `editData: the file holds ${documents.length} documents. Pass { all: true } to get them as an array.`,
     )
-  if (!all) return { value: documents[0] ?? {}, write: value => changeYaml(caller, text, plainYaml(caller, value)) }
+  if (!all)
+    return { value: documents[0] ?? {}, write: value => changeYaml(caller, text, plainYaml(caller, value), { change }) }
   return {
     value: documents,
     write(value) {
       const [now, texts, newline] = [plainYaml(caller, value), documentsOf(text), newlineOf(text)]
       const parts = planItems(plainYaml(caller, parseAll(text)), now).map(({ from }, at) => {
         const part =
-          from === NEW ? writeYaml(now[at], {}).replaceAll('\n', newline) : changeYaml(caller, texts[from], now[at])
+          from === NEW
+            ? writeYaml(now[at], new Speller(data.yamlSpellings)).replaceAll('\n', newline)
+            : changeYaml(caller, texts[from], now[at], { change })
         return (
           (at > 0 && !/^---(\s|$)/m.test(part) ? `---${newline}` : '') + (at < now.length - 1 ? endLine(part) : part)
         )

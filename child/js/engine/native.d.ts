@@ -72,6 +72,8 @@ export const native: {
   progress(done: number, total: number | undefined): void
   /** Present if a program reads the result. */
   giveValue?(json: string): void
+  /** The script, and by their names the saved ones that it has called. Set by `start` in main.js. */
+  running: Map<string, Function>
   /** Set by `$`, to start the commands that the script has only just made. */
   beforeExit?: () => void
 

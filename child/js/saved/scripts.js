@@ -33,6 +33,7 @@ async function run(engine, chain, args) {
   const end = (/** @type {unknown} */ lastExpression) =>
     ((hasReturned = false), lastExpression)
   const script = (compiled[name] ??= native.savedScript(name))(args, scriptsOf(engine, chain))
+  native.running.set(name, script)
   nested += Number(isNested)
   try {
     const value = await script(end, (/** @type {unknown} */ entry) => enterWith(entry, args), engine.thrown)

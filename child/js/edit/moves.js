@@ -1,0 +1,194 @@
+// Finds the entries that a script has renamed or put elsewhere, so that they take their text and comments along.
+//
+// A change with such entries is made in rounds. The first makes all else, with a stand-in for each of them, and then puts
+// their old text in its place. The next makes any change within them.
+import { fingerprint, isCollection, isMap, isSame, refusal } from './compare.js'
+import { MAX_PAIRS, NEW, planItems } from './plan.js'
+import { edited } from './text.js'
+
+/** @typedef {(string | number)[]} Path */
+/** @typedef {{ path: Path, value: any }} Entry */
+/** @typedef {import('./text.js').Edit} Edit */
+
+/**
+ * @typedef {object} Cargo What an entry takes along.
+ * @property {import('./text.js').Span[]} comments which go from its old place
+ * @property {boolean} takesText whether its value is written as it was
+ * @property {boolean} [isInline] whether a scalar is to stand in for it, whatever it is
+ * @property {(place: any, to: Path) => Edit[]} land the edits at its new place
+ */
+
+/**
+ * @typedef {object} Format
+ * @property {(text: string) => any} read
+ * @property {(text: string, old: any, now: any) => string} patch
+ * @property {(text: string) => (path: Path) => any} places
+ * @property {(text: string, place: any, value: any) => Cargo | undefined} lift
+ */
+
+export const STAND_IN = 'codemodeStandIn'
+/** A move within an entry that moved takes a round more. */
+const MAX_ROUNDS = 4
+
+/** @param {any} value @returns {(string | number)[]} */
+const keysOf = value => (Array.isArray(value) ? [...value.keys()] : isMap(value) ? Object.keys(value) : [])
+
+/** The new members of each list and map that both have, and the entries that only `old` has. @param {any} old @param {any} now */
+function compared(old, now) {
+  /** @type {Entry[]} */
+  const gone = []
+  /** `from` is the path that the entry's holder had, and `isNew` is false where it only has another value. @type {(Entry & { from: Path, isNew: boolean })[]} */
+  const changed = []
+  /** @param {any} before @param {any} after @param {Path} from @param {Path} to */
+  function walk(before, after, from, to) {
+    const steps = Array.isArray(before) ? planItems(before, after) : undefined
+    const left = new Set(keysOf(before))
+    for (const key of keysOf(after)) {
+      const source = steps ? steps[Number(key)].from : key
+      const [was, value, path] = [before[source], after[key], [...to, key]]
+      const isNew = source === NEW || !left.delete(source)
+      if (!isNew && isSame(was, value)) continue
+      const isAlike = !isNew && isCollection(was) && isCollection(value) && isMap(was) === isMap(value)
+      if (isNew || isCollection(value)) changed.push({ path, value, from, isNew: !isAlike })
+      if (isAlike) walk(was, value, [...from, source], path)
+      else if (!isNew && isCollection(was)) left.add(source)
+    }
+    for (const key of left) gone.push({ path: [...from, key], value: before[key] })
+  }
+  if (isCollection(old) && isCollection(now) && isMap(old) === isMap(now)) walk(old, now, [], [])
+  return { gone, changed }
+}
+
+/** @param {Entry} entry @returns {Entry[]} */
+const withMembers = entry => [
+  entry,
+  ...keysOf(entry.value).flatMap(key => withMembers({ path: [...entry.path, key], value: entry.value[key] })),
+]
+
+/** Each scalar with the keys that lead to it. @param {unknown} value */
+const leavesOf = value =>
+  new Set(
+    withMembers({ path: [], value })
+      .filter(entry => !isCollection(entry.value))
+      .map(entry => fingerprint([entry.path.filter(key => typeof key === 'string'), entry.value])),
+  )
+
+/** A scalar is known again only under its own key, in a list, or in its own map. @param {Entry} entry @param {Path} [holder] */
+function idsOf({ path, value }, holder) {
+  const [print, key] = [fingerprint(value), path.at(-1)]
+  if (keysOf(value).length > 0) return [`${JSON.stringify(key)} ${print}`, print]
+  if (typeof key === 'number') return [`[] ${print}`]
+  const isDistinct = typeof value === 'string' && value.length > 8
+  return [
+    `"${key}" ${print}`,
+    ...(holder ? [`${JSON.stringify(holder)} ${print}`] : []),
+    ...(isDistinct ? [print] : []),
+  ]
+}
+
+/** @param {any} old @param {any} now @param {(entry: Entry) => Cargo | undefined} lift */
+function movesOf(old, now, lift) {
+  const { gone, changed } = compared(old, now)
+  /** @type {{ to: Path, value: any, cargo: Cargo }[]} */
+  const moves = []
+  if (gone.length === 0 || changed.length === 0) return moves
+  const free = new Set(gone.flatMap(withMembers))
+  /** @type {Map<string, Entry[]>} */
+  const known = new Map()
+  for (const entry of [...free].toReversed())
+    for (const id of idsOf(entry, entry.path.slice(0, -1))) known.get(id)?.push(entry) ?? known.set(id, [entry])
+  const filled = [...free].filter(({ value }) => keysOf(value).length > 0)
+  /** @type {Map<Entry, Set<string>> | undefined} */
+  let leaves
+  let pairsLeft = MAX_PAIRS
+
+  /** @param {Entry} entry @param {Path} [holder] */
+  function equal(entry, holder) {
+    for (const id of idsOf(entry, holder)) {
+      const found = known.get(id) ?? []
+      while (found.length > 0 && !free.has(found[found.length - 1])) found.pop()
+      if (found.length > 0) return found.at(-1)
+    }
+    return undefined
+  }
+
+  /** The one that shares most of its scalars, if that is at least half. @param {Entry} entry */
+  function likest({ value }) {
+    if (keysOf(value).length === 0 || (pairsLeft -= filled.length) < 0) return undefined
+    const own = leavesOf(value)
+    let [best, most] = /** @type {[Entry | undefined, number]} */ ([undefined, 0])
+    for (const [entry, theirs] of (leaves ??= new Map(filled.map(each => [each, leavesOf(each.value)])))) {
+      if (!free.has(entry) || isMap(entry.value) !== isMap(value)) continue
+      const share = [...own].filter(leaf => theirs.has(leaf)).length / Math.max(own.size, theirs.size)
+      if (share >= 0.5 && share > most) [best, most] = [entry, share]
+    }
+    return best
+  }
+
+  /** @param {Entry} entry @param {Entry | undefined} source */
+  function move(entry, source) {
+    const cargo = source && free.delete(source) && lift(source)
+    if (cargo) moves.push({ to: entry.path, value: source.value, cargo })
+    return !!cargo
+  }
+
+  /** @param {Entry} entry @param {Path} [holder] */
+  function find(entry, holder) {
+    if (move(entry, equal(entry, holder) ?? likest(entry))) return
+    for (const key of keysOf(entry.value)) find({ path: [...entry.path, key], value: entry.value[key] })
+  }
+
+  /** @type {Path | undefined} */
+  let taken
+  for (const entry of changed) {
+    if (taken?.every((key, at) => key === entry.path[at])) continue
+    if (entry.isNew) find(entry, entry.from)
+    else if (keysOf(entry.value).length > 0 && move(entry, equal(entry))) taken = entry.path
+  }
+  return moves
+}
+
+/** A copy of `now` with a stand-in of the same kind for each value that takes its text along. @param {any} now @param {ReturnType<typeof movesOf>} moves */
+function withStandIns(now, moves) {
+  const copies = new Set()
+  /** @param {any} value */
+  function own(value) {
+    const copy = copies.has(value) ? value : Object.assign(isMap(value) ? Object.create(null) : [], value)
+    copies.add(copy)
+    return copy
+  }
+  const root = own(now)
+  const map = Object.assign(Object.create(null), { [STAND_IN]: true })
+  for (const { to, value, cargo } of moves) {
+    if (!cargo.takesText) continue
+    const holder = to.slice(0, -1).reduce((outer, key) => (outer[key] = own(outer[key])), root)
+    holder[to[to.length - 1]] = cargo.isInline || !isCollection(value) ? STAND_IN : isMap(value) ? map : [map]
+  }
+  return root
+}
+
+/** `text`, which holds `old`, changed to hold `now`. @param {string} caller @param {Format} format @param {string} text @param {any} old @param {any} now */
+export function withMoves(caller, { read, patch, places, lift }, text, old, now) {
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    /** @type {ReturnType<Format['places']> | undefined} */
+    let placeOf
+    const moves = movesOf(old, now, ({ path, value }) => {
+      const place = (placeOf ??= places(text))(path)
+      return place && lift(text, place, value)
+    })
+    if (moves.length === 0) break
+    const removals = moves.flatMap(({ cargo }) => cargo.comments.map(span => ({ ...span, text: '' })))
+    const draft = patch(edited(text, removals), old, withStandIns(now, moves))
+    try {
+      const inDraft = places(draft)
+      const landings = moves.flatMap(({ to, cargo }) => {
+        const place = inDraft(to)
+        return place ? cargo.land(place, to) : []
+      })
+      old = read((text = edited(draft, landings)))
+    } catch (error) {
+      throw refusal(caller, error)
+    }
+  }
+  return patch(text, old, now)
+}

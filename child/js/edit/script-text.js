@@ -1,0 +1,45 @@
+// A number or a string has no identity, so only the script's own text can show whether one is a copy, and of what.
+import { native } from '../engine/native.js'
+
+/** A key, and what follows it in `a.key = …`, `{ key: … }` or `key.push(…)`. */
+const GIVING =
+  /([\w$-]+)["'\]]*\s*(?=(?::|(?:\?\?|\|\|)?=(?![=>]))\s*(?:\[((?:[^[\]]|\[[^[\]]*\])*)\]|([^,;\n})]*))|\.(?:push|unshift|concat)\(([^)]*))/g
+
+class Text {
+  /** @type {Map<string, string[]>} */
+  given = new Map()
+
+  /** @param {string} text */
+  constructor(text) {
+    this.words = new Set(text.match(/-?\d+(?:\.\d+)?(?![\w-])|[\w$-]+/g))
+    for (const [, key, list, single, pushed] of text.matchAll(GIVING)) {
+      const expressions = (list ?? single ?? pushed).split(',').map(each => each.trim())
+      this.given.set(key, [...(this.given.get(key) ?? []), ...expressions])
+    }
+  }
+}
+
+/** @type {WeakMap<object, Text>} */
+const texts = new WeakMap()
+
+/** @param {Function} code */
+function textOf(code) {
+  if (!texts.has(code)) texts.set(code, new Text(Function.prototype.toString.call(code)))
+  return /** @type {Text} */ (texts.get(code))
+}
+
+/** The expressions that the script gives to a key, or puts in the list there. @param {string} key @param {Function} [change] is asked first */
+export function givenTo(key, change) {
+  const own = change && textOf(change).given.get(key)
+  return own ?? [...native.running.values()].flatMap(script => textOf(script).given.get(key) ?? [])
+}
+
+/** @param {unknown} word a name or a number @param {Function} [change] */
+export const mentions = (word, change) =>
+  (change ? [change] : [...native.running.values()]).some(code => textOf(code).words.has(`${word}`))
+
+/** The key that `doc.key`, `doc['key']` or `...doc.key[0]` reads. @param {string} expression */
+export function keyRead(expression) {
+  const list = expression.replace(/(?:\[\d+\]|\.at\(-?\d+\)?)+$/, '')
+  return /^["'`]/.test(list) ? undefined : list.match(/([\w$-]+)["'\]]*$/)?.[1]
+}
