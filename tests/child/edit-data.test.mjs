@@ -137,6 +137,7 @@ edits('yml', [
   ['l: [{ v: 3.10 }, { v: 3.1 }]\n', 'doc.l.shift()', UNSURE],
   ['l: [3.1, 3.9, 3.10]\n', 'doc.l.shift()', 'l: [3.9, 3.10]\n'],
   ['l: [3.1, 3.9, 3.10]\n', 'doc.l.pop()', 'l: [3.1, 3.9]\n'],
+  ['l: [3.9, 3.10]\n', 'doc.l = doc.l.map(String)', /would lose a digit. Write '3.10'/],
   ['l: [3.10, 3.10]\n', 'doc.l.pop()', 'l: [3.10]\n'],
 ])
 
@@ -167,6 +168,8 @@ edits('yml', [
   ['a:\n  - k: 1 # one\n    j: 2\n', 'doc.a = doc.a[0]', 'a:\n  k: 1 # one\n  j: 2\n'],
   ['z: 0\n# why\na: 3.10 # note\nl: [ 1 ] # few\ny: 0\n', `${rename('a', 'b')}; ${rename('l', 'm')}`, 'z: 0\ny: 0\n# why\nb: 3.10 # note\nm: [ 1 ] # few\n'],
   ['a:\n  k: 1 # one\nb:\n  j: 2\n', rename('a', 'b'), 'b:\n  k: 1 # one\n'],
+  ['a: 1\ndebug: true # risky\n', 'delete doc.debug; doc.strict = true', 'a: 1\nstrict: true\n'],
+  ['a: !If\n  - c # when\n  - d\nt:\n  u: 1\n', rename('a', 't.v'), 't:\n  u: 1\n  v: !If\n    - c # when\n    - d\n'],
   [SHARED, 'const { base, ...rest } = doc; return { first: base, ...rest }', SHARED.replace('base', 'first')],
   ['a:\n  k: 1 # one\nl: [x]\n', 'doc.l.push(doc.a); delete doc.a', /cannot take its comments into a list or map that is written in brackets/],
 ])
@@ -179,6 +182,8 @@ edits('toml', [
   [RUFF, 'return { x: 1, lint: { ...doc.ruff, line: 80 }, end: doc.end }', RUFF.replaceAll('[ruff', '[lint').replace('100', '80')],
   ['[a]\nk = 1 # one\n\n[b]\nj = 2\n', rename('a', 'c'), '[b]\nj = 2\n\n[c]\nk = 1 # one\n'],
   [`[a]\nk = 1\n# why\ns = { v = '1' } # pin\n\n[b]\nj = 2\n`, rename('a.s', 'b.s'), `[a]\nk = 1\n\n[b]\nj = 2\n# why\ns = { v = '1' } # pin\n`],
+  ['[a]\nk = [] # none\nj = 1\n\n[b]\n', rename('a.k', 'b.l'), '[a]\nj = 1\n\n[b]\nl = [] # none\n'],
+  ['[b]\nx = 1 # one\n[b.c]\n\n# of a\n[a]\n', 'return { a: doc.a, b: doc.b }', '# of a\n[a]\n\n[b]\nx = 1 # one\n[b.c]\n'],
   [BINS, 'return { example: doc.bin, end: doc.end }', BINS.replaceAll('bin', 'example')],
   [BINS, 'doc.lib = doc.bin.shift()', '[[bin]]\nname = "b"\n\n[end]\nx = 1\n\n[lib]\nname = "a" # one\n'],
   ['l = [1]\n[a]\nk = 1 # one\n', 'doc.l.push(doc.a); delete doc.a', /cannot take its comments into an inline table/],
@@ -218,6 +223,8 @@ edits('csv', [
   ['a\n1\n', 'return doc.filter(row => row.b).map(row => row.b = 2)', /returned a value that is empty/],
   ['a\n1\n', 'return doc.map(row => Object.assign(row, { a: 2 }))', 'a\n2\n'],
   ['a,b\n1\n2,3,4\n', 'doc[1].a = 5', 'a,b\n1\n5,3,4\n', { ragged: true }],
+  ['a\n1\n', 'return doc.map(row => row.b = 2)', 'a,b\n1,2\n'],
+  ['a\n2\n1\n', 'return doc.reverse().map(row => ({ ...row, b: 0 }))', 'a,b\n1,0\n2,0\n'],
   ['a,b\n', 'doc.push({ b: 2 })', 'a,b\n,2\n'],
   ['1,2\n3,4\n', 'doc[0][1] = 5', '1,5\n3,4\n', { header: false }],
   ['a,b\n1,2\n', 'doc.push([3, 4])', /row 1 must be an object/],
@@ -253,6 +260,12 @@ table('stringify keeps what was parsed', [
     '[[t]]\nr = 1.0\nid = 9007199254740993\n',
   ],
 ])
+
+test('lines may end in CR alone', async () => {
+  const files = { 'a.yml': 'a: # c\r  b: 1\r' }
+  await over(files, `return editData('a.yml', doc => { doc.a.c = 2 })`)
+  assert.equal(files['a.yml'], 'a: # c\r  b: 1\r  c: 2\r')
+})
 
 test('edits of one file take turns', async () => {
   const files = { 'a.json': '{ "n": 0 }' }
@@ -319,13 +332,13 @@ test('any change can be made, since editData refuses a text that does not hold i
       const [holder, key] = pick(places(doc)) ?? [doc, 'a']
       pick(Array.isArray(holder)
         ? [() => (holder[key] = some(2)), () => holder.splice(key, 1), () => holder.splice(below(3), 0, some(2)), () => holder.reverse()]
-        : [() => (holder[key] = some(2)), () => delete holder[key], () => (holder[pick(WORDS)] = some(2))])()
+        : [() => (holder[key] = some(2)), () => delete holder[key], () => { const value = holder[key]; delete holder[key]; pick([doc, ...places(doc).map(([each]) => each).filter(each => !Array.isArray(each))])[pick(WORDS)] = value }, () => (holder[pick(WORDS)] = some(2))])()
     }
     const failures = []
     for (const file_path of ${json(Object.keys(files))}) for (let round = 0; round < 3; round++) {
       let made
       await editData(file_path, doc => { change(doc); change(doc); made = doc })
-        .catch(async error => failures.push([await tools.Read({ file_path }), made, error.message]))
+        .catch(async error => /cannot take its comments/.test(error.message) || failures.push([await tools.Read({ file_path }), made, error.message]))
     }
     return failures.slice(0, 5)`,
   )

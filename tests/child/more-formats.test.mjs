@@ -94,6 +94,9 @@ const STOCK =
   <row r="3"><c r="A3" s="1"><v>46024.5</v></c><c r="B3"><f>1+1</f><v>2</v></c><c r="C3" s="2"><v>1.25</v></c></row>
   <row r="4"><c r="A4" t="e"><v>#N/A</v></c><c r="B4"><f>B3*2</f></c></row>`)
 
+const NAME = '<c t="s"><v>0</v></c>'
+const TITLED = workbook(`<row>${NAME}</row><row>${NAME}${NAME}</row><row><c><v>1</v></c><c><v>2</v></c></row>`)
+
 const DATES = `<row>${[45_000, 1, -243, 0.5, 5_551_234_567].map(serial => `<c s="1"><v>${serial}</v></c>`).join('')}</row>`
 const days = (...dates) => dates.map(date => `${date}T00:00:00.000Z`)
 
@@ -126,6 +129,8 @@ table('XLSX and gunzip', [
     `(([first, second]) => [first.name.getUTCDate(), second])(XLSX.parse(${STOCK}, { header: true }).Stock)`,
     [2, { name: '#N/A', 2025: '=B3*2', name_1: null }],
   ],
+  [`XLSX.parse(${TITLED}, { header: true })`, /"Stock", is row 2 the header, under a title/],
+  [`XLSX.parse(${TITLED}, { header: 2 }).Stock`, [{ name: 1, name_1: 2 }]],
   [`XLSX.parse(Buffer.from('a,b'))`, /not a whole .xlsx/],
   [`XLSX.parse('a.xlsx')`, /needs bytes.*readBytes/],
   [`gunzip(${bytes(Buffer.concat([gzipSync('é'), gzipSync('b')]))}).toString()`, 'éb'],

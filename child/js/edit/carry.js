@@ -35,9 +35,8 @@ export const shifted = (text, by) =>
     ? text.replaceAll(/\n(?=[^\r\n])/g, `\n${' '.repeat(by)}`)
     : text.replaceAll(new RegExp(`\\n {1,${-by}}`, 'g'), '\n')
 
-/** Other scalars follow the style of their new place, and spell.js sees to what they mean. @param {any} value */
-export const takesText = value =>
-  isCollection(value) ? Object.keys(value).length > 0 : typeof value === 'string' && /\S\s/.test(value)
+/** Other scalars follow the style of their new place, and spell.js sees to what they mean. @param {Node} node @param {unknown} value */
+export const takesText = (node, value) => !!node.entries || (typeof value === 'string' && /\S\s/.test(value))
 
 /** @param {string} what */
 export const wouldLose = what =>
@@ -71,7 +70,7 @@ export function commentsOf({ text, node, start, gapStart }, comment) {
 
 /** For a format in which indentation means nothing. @param {Spot} spot @param {unknown} value @param {string} comment @returns {import('./moves.js').Cargo | undefined} */
 export function liftEntry(spot, value, comment) {
-  const [comments, hasText] = [commentsOf(spot, comment), takesText(value)]
+  const [comments, hasText] = [commentsOf(spot, comment), takesText(spot.node, value)]
   if (!hasText && comments.spans.length === 0) return undefined
   const [written, indent] = [sliceOf(spot.text, spot.node), indentAt(spot.text, spot.start)]
   return {

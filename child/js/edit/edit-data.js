@@ -9,7 +9,8 @@ import { call, onBehalf } from '../tools/calls.js'
 /** @type {Record<string, string>} */
 const FORMATS = { json: 'json', jsonc: 'json', yaml: 'yaml', yml: 'yaml', toml: 'toml', csv: 'csv', tsv: 'csv' }
 
-const ONE_WAY = 'Put its body in braces, and change the document in place.'
+const ONE_WAY =
+  'Either change the document in place, with braces round the body, or leave it and return a new one like it.'
 
 /** The last edit of each path, which the next one waits for. @type {Map<string, Promise<unknown>>} */
 const edits = new Map()
@@ -44,6 +45,14 @@ function textMeant(text, { value, write }, returned) {
   const result = write(value)
   // An arrow such as `doc => doc.env = {}` returns a part of the document, which is no new one.
   if (!(isObject(returned) || typeof returned === 'string') || holds(value, returned)) return result
+  // `rows => rows.map(row => (row.n = 1))` is a loop.
+  const isLoop =
+    Array.isArray(returned) &&
+    returned.length > 0 &&
+    !returned.some(isObject) &&
+    Array.isArray(value) &&
+    value.every(isObject)
+  if (isLoop && (result !== text || returned.every(item => item === undefined))) return result
   if (result === text) {
     if (resembles(returned, value)) return write(returned)
     const what = typeof returned === 'string' ? 'text' : 'a value that is empty, or not like the document'
@@ -59,11 +68,15 @@ function textMeant(text, { value, write }, returned) {
 /** @param {string} path @param {Function} change @param {string} format @param {Record<string, unknown>} options */
 async function edit(path, change, format, options) {
   const { text: whole } = await call('Read', { file_path: path, $exact: true })
-  const text = whole.replace(/^\ufeff+/, '')
+  const unmarked = whole.replace(/^\ufeff+/, '')
+  // Only the editor of tables knows lines that end in CR alone.
+  const hasOnlyCr = format !== 'csv' && unmarked.includes('\r') && !unmarked.includes('\n')
+  const text = hasOnlyCr ? unmarked.replaceAll('\r', '\n') : unmarked
   const opened = /** @type {Opener} */ (native.load(`edit/${format}.js`).open)(text, options, change)
   const result = textMeant(text, opened, await change(opened.value))
   if (result === text) return false
-  await call('Write', { file_path: path, content: whole.slice(0, whole.length - text.length) + result })
+  const mark = whole.slice(0, whole.length - text.length)
+  await call('Write', { file_path: path, content: mark + (hasOnlyCr ? result.replaceAll('\n', '\r') : result) })
   return true
 }
 

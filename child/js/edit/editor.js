@@ -46,6 +46,7 @@ export class Editor {
   /** @param {Node} node @param {any} old @param {any} now @param {Place} place @returns {Edit[]} */
   patch(node, old, now, place) {
     if (isSame(old, now)) return []
+    if (typeof old === 'number' && now === `${old}`) this.#refuseLostZero(node, now, place)
     const isOfItsKind = node.kind === 'map' ? isMap(old) && isMap(now) : node.kind === 'list' && Array.isArray(now)
     const isBare = node.entries?.length === 0 && !/\S/.test(this.text.slice(node.start + 1, node.end - 1))
     if (!isOfItsKind || isBare || (node.isBlock && Object.keys(now).length === 0))
@@ -75,6 +76,15 @@ export class Editor {
     const lineLead = this.newline + this.entryIndent(node)
     const text = rearranged({ gaps, hasCommas: !node.isBlock, comment, lineLead, space }, texts)
     return [{ start, end, text: node.isBlock && !place.parent ? text.replace(/^\r?\n/, '') : text }]
+  }
+
+  /** `versions.map(String)` makes '3.1' of 3.10. @param {Node} node @param {string} now @param {Place} place */
+  #refuseLostZero(node, now, { key }) {
+    const written = this.written(node)
+    if (written === now || !/^\d+\.\d*[1-9]0+$/.test(written) || this.speller.isLiteral(key, now)) return
+    throw new TypeError(
+      `${key}: ${written} is the number ${now}, so as text it would lose a digit. Write '${written}'.`,
+    )
   }
 
   /** @param {Node} node @param {any} old @param {any} now */

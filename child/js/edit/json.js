@@ -97,6 +97,7 @@ export function open(text, _options, change) {
       const rootOf = (/** @type {string} */ source) => (source !== text && data.outlineJson(source)) || root
       /** @type {import('./moves.js').Format} */
       const format = {
+        change,
         read: source => plain(valueOf(source, rootOf(source))),
         patch: (source, before, after) => new JsonEditor(source, speller).change(rootOf(source), before, after),
         places(source) {

@@ -2,8 +2,9 @@
 //
 // A change with such entries is made in rounds. The first makes all else, with a stand-in for each of them, and then puts
 // their old text in its place. The next makes any change within them.
-import { fingerprint, isCollection, isMap, isSame, refusal } from './compare.js'
+import { fingerprint, isCollection, isMap, isSame, isTagged, refusal } from './compare.js'
 import { MAX_PAIRS, NEW, planItems } from './plan.js'
+import { givenTo, isLiteral, keyRead } from './script-text.js'
 import { edited } from './text.js'
 
 /** @typedef {(string | number)[]} Path */
@@ -20,6 +21,7 @@ import { edited } from './text.js'
 
 /**
  * @typedef {object} Format
+ * @property {Function} [change] what the script made the new value with
  * @property {(text: string) => any} read
  * @property {(text: string, old: any, now: any) => string} patch
  * @property {(text: string) => (path: Path) => any} places
@@ -78,7 +80,7 @@ function idsOf({ path, value }, holder) {
   const [print, key] = [fingerprint(value), path.at(-1)]
   if (keysOf(value).length > 0) return [`${JSON.stringify(key)} ${print}`, print]
   if (typeof key === 'number') return [`[] ${print}`]
-  const isDistinct = typeof value === 'string' && value.length > 8
+  const isDistinct = isTagged(value) || (typeof value === 'string' && value.length > 8)
   return [
     `"${key}" ${print}`,
     ...(holder ? [`${JSON.stringify(holder)} ${print}`] : []),
@@ -86,8 +88,8 @@ function idsOf({ path, value }, holder) {
   ]
 }
 
-/** @param {any} old @param {any} now @param {(entry: Entry) => Cargo | undefined} lift */
-function movesOf(old, now, lift) {
+/** @param {any} old @param {any} now @param {Function | undefined} change @param {(entry: Entry) => Cargo | undefined} lift */
+function movesOf(old, now, change, lift) {
   const { gone, changed } = compared(old, now)
   /** @type {{ to: Path, value: any, cargo: Cargo }[]} */
   const moves = []
@@ -96,7 +98,10 @@ function movesOf(old, now, lift) {
   /** @type {Map<string, Entry[]>} */
   const known = new Map()
   for (const entry of [...free].toReversed())
-    for (const id of idsOf(entry, entry.path.slice(0, -1))) known.get(id)?.push(entry) ?? known.set(id, [entry])
+    for (const id of idsOf(entry, entry.path.slice(0, -1))) {
+      if (!known.has(id)) known.set(id, [])
+      known.get(id)?.push(entry)
+    }
   const filled = [...free].filter(({ value }) => keysOf(value).length > 0)
   /** @type {Map<Entry, Set<string>> | undefined} */
   let leaves
@@ -104,7 +109,11 @@ function movesOf(old, now, lift) {
 
   /** @param {Entry} entry @param {Path} [holder] */
   function equal(entry, holder) {
-    for (const id of idsOf(entry, holder)) {
+    const given = givenTo(`${entry.path.at(-1)}`, change)
+    const copies = given.flatMap(each => keyRead(each) ?? []).flatMap(key => idsOf({ ...entry, path: [key] })[0])
+    // `delete doc.debug; doc.strict = true` renames nothing.
+    const ids = idsOf(entry, holder).slice(0, given.some(each => isLiteral(each, entry.value)) ? 1 : undefined)
+    for (const id of [...copies, ...ids]) {
       const found = known.get(id) ?? []
       while (found.length > 0 && !free.has(found[found.length - 1])) found.pop()
       if (found.length > 0) return found.at(-1)
@@ -162,17 +171,18 @@ function withStandIns(now, moves) {
   for (const { to, value, cargo } of moves) {
     if (!cargo.takesText) continue
     const holder = to.slice(0, -1).reduce((outer, key) => (outer[key] = own(outer[key])), root)
-    holder[to[to.length - 1]] = cargo.isInline || !isCollection(value) ? STAND_IN : isMap(value) ? map : [map]
+    const isList = Array.isArray(isTagged(value) ? value.value : value)
+    holder[to[to.length - 1]] = cargo.isInline ? STAND_IN : isList ? [map] : map
   }
   return root
 }
 
 /** `text`, which holds `old`, changed to hold `now`. @param {string} caller @param {Format} format @param {string} text @param {any} old @param {any} now */
-export function withMoves(caller, { read, patch, places, lift }, text, old, now) {
+export function withMoves(caller, { change, read, patch, places, lift }, text, old, now) {
   for (let round = 0; round < MAX_ROUNDS; round++) {
     /** @type {ReturnType<Format['places']> | undefined} */
     let placeOf
-    const moves = movesOf(old, now, ({ path, value }) => {
+    const moves = movesOf(old, now, change, ({ path, value }) => {
       const place = (placeOf ??= places(text))(path)
       return place && lift(text, place, value)
     })

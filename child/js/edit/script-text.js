@@ -38,6 +38,14 @@ export function givenTo(key, change) {
 export const mentions = (word, change) =>
   (change ? [change] : [...native.running.values()]).some(code => textOf(code).words.has(`${word}`))
 
+/** @param {string} expression @param {unknown} value */
+export function isLiteral(expression, value) {
+  if (typeof value === 'number') return /^-?\d+(\.\d+)?$/.test(expression) && +expression === value
+  return typeof value === 'string'
+    ? /^["'`]/.test(expression) && expression.slice(1, -1) === value
+    : expression === JSON.stringify(value)
+}
+
 /** The key that `doc.key`, `doc['key']` or `...doc.key[0]` reads. @param {string} expression */
 export function keyRead(expression) {
   const list = expression.replace(/(?:\[\d+\]|\.at\(-?\d+\)?)+$/, '')

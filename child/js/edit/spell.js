@@ -2,7 +2,7 @@
 // is text, but to other programs they are not.
 import { data } from '../data/native.js'
 import { isCollection, isTagged } from './compare.js'
-import { givenTo, keyRead, mentions } from './script-text.js'
+import { givenTo, isLiteral, keyRead, mentions } from './script-text.js'
 import { sliceOf } from './text.js'
 
 /** @typedef {import('../data/native.js').Node} Node */
@@ -101,6 +101,11 @@ export class Speller {
     return !this.#edited && (this.#parsed?.isEmpty() ?? true)
   }
 
+  /** Whether the script gives a key this very value in its own text. @param {string} key @param {unknown} value */
+  isLiteral(key, value) {
+    return givenTo(key, this.#edited?.change).some(each => isLiteral(each, value))
+  }
+
   /**
    * A spelling other than the usual one. It throws where that would be a guess.
    * @param {string} key the nearest one above the value @param {unknown} value
@@ -118,9 +123,7 @@ export class Speller {
     if (sources.length === 0 && !edited) return undefined
 
     const given = givenTo(key, edited?.change)
-    const literal = given.find(each =>
-      typeof value === 'number' ? /^-?\d+(\.\d+)?$/.test(each) && +each === value : each.slice(1, -1) === value,
-    )
+    const literal = given.find(each => isLiteral(each, value))
     const hasPoint = typeof value === 'number' && !!literal?.includes('.')
     const asWritten = { key, text: hasPoint && literal !== `${value}` ? literal : undefined }
     if (sources.length === 0) return asWritten.text

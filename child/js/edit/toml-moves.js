@@ -65,8 +65,8 @@ function liftTable({ text, member }) {
   return { comments, takesText: true, land }
 }
 
-/** @type {import('./moves.js').Format['lift']} */
-export function lift(_text, /** @type {Place} */ from, value) {
+/** @param {string} _text @param {Place} from @param {unknown} value @returns {import('./moves.js').Cargo | undefined} */
+export function lift(_text, from, value) {
   if (!from.spot) return liftTable(from)
   const cargo = liftEntry(from.spot, value, COMMENT)
   return cargo && { ...cargo, land: (/** @type {Place} */ to, path) => (to.spot ? cargo.land(to.spot, path) : []) }

@@ -36,6 +36,8 @@ export function writeToml(plain, speller) {
 const mapOf = (key, value) => Object.defineProperty(Object.create(null), key, { value, enumerable: true })
 /** @param {any} value */
 const isTables = value => Array.isArray(value) && value.length > 0 && value.every(isMap)
+/** @param {Member} member */
+const isSection = ({ lines }) => !lines[0].isPair
 /** @param {unknown} value */
 const hasMovedTable = value => fingerprint(value).includes(`{"${STAND_IN}"`)
 /** @param {number} at @param {string} text */
@@ -116,13 +118,14 @@ class TomlEditor extends Editor {
       Object.keys(now),
     )
     const slots = kept.map(({ member }) => member).filter(member => member.node)
+    const sections = this.#standApart(table) ? kept.map(({ member }) => member).filter(isSection) : []
     let at = header?.end ?? pairs[0]?.start ?? lines[0]?.top ?? this.text.length
     let added = ''
     for (const [index, { from, key = '' }] of steps.entries()) {
       const value = now[key]
       if (from !== NEW) {
         const { member } = kept[from]
-        const slot = (member.node && slots.shift()) || member
+        const slot = (member.node ? slots.shift() : isSection(member) && sections.shift()) || member
         edits.push(...this.#moved(member, slot, () => this.member(member, old[key], value)))
         at = Math.max(at, slot.lines.findLast(line => pairs.includes(line))?.end ?? 0)
       } else if (
@@ -130,7 +133,7 @@ class TomlEditor extends Editor {
         !(pairs[0] && prefix[0]) &&
         (!hasInlineTables || hasMovedTable(value))
       ) {
-        const next = steps.slice(index).find(step => kept[step.from]?.member.lines[0].isPair === false)
+        const next = steps.slice(index).find(step => step.from !== NEW && isSection(kept[step.from].member))
         if (next) this.#addSectionAbove(kept[next.from].member, [...path, key], value)
         else this.#addSection(table, [...path, key], value)
       } else {
@@ -145,6 +148,15 @@ class TomlEditor extends Editor {
     const newHeader = path[0] === undefined ? '' : `[${dotted(path)}]${this.newline}`
     if (added) edits.unshift(insertion(at, newHeader + added + (lines[0] ? this.newline : '')))
     return edits
+  }
+
+  /** Whether no table within this one has another's lines among its own, so that they can change places. @param {Member} table */
+  #standApart({ lines, members }) {
+    const order = new Map(lines.map((line, at) => [line, at]))
+    return [...members.values()].every(member => {
+      const first = order.get(member.lines[0]) ?? 0
+      return !isSection(member) || lines[first + member.lines.length - 1] === member.lines.at(-1)
+    })
   }
 
   /** @param {Member} list @param {any[]} old @param {any[]} now */
@@ -227,7 +239,7 @@ export function changeToml(caller, text, now, change) {
     // The empty line between two sections is no use once those above it have gone.
     return /^\r?\n/.test(text) ? patched : patched.replace(/^(\r?\n)+/, '')
   }
-  const result = withMoves(caller, { read, patch, places, lift }, whole, old, now)
+  const result = withMoves(caller, { change, read, patch, places, lift }, whole, old, now)
   verify(caller, () => read(result), now)
   return ending ? result.replace(/\r?\n$/, '') : result
 }

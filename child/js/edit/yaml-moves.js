@@ -26,11 +26,12 @@ function blockAt({ text, node }, end, to) {
   return to.parent?.kind === 'list' && !head && !/^\s*#/.test(body) ? ` ${body.trimStart()}` : head + body
 }
 
-/** @type {import('./moves.js').Format['lift']} */
-export function lift(text, /** @type {Spot} */ from, value) {
+/** @param {string} text @param {Spot} from @param {unknown} value @returns {import('./moves.js').Cargo | undefined} */
+export function lift(text, from, value) {
   const { node, parent } = from
   const comments = commentsOf(from, '#.*')
-  const hasText = takesText(value) || !!node.anchor || (node.kind === 'scalar' && /^[|>]/.test(sliceOf(text, node)))
+  const hasText =
+    takesText(node, value) || !!node.anchor || (node.kind === 'scalar' && /^[|>]/.test(sliceOf(text, node)))
   if (!hasText) {
     if (comments.spans.length === 0) return undefined
     return { comments: comments.spans, takesText: false, land: to => [comments.above(to), comments.beside(to)] }

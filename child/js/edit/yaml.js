@@ -263,7 +263,7 @@ export function changeYaml(caller, text, now, { indent, change }) {
     const editor = Object.assign(new YamlEditor(source, speller), { style })
     return editor.change((source === text ? root : data.outlineYaml(source)[0]).node, before, after)
   }
-  const result = withMoves(caller, { read, patch, places, lift }, text, old, now)
+  const result = withMoves(caller, { change, read, patch, places, lift }, text, old, now)
   verify(caller, () => (result === text ? old : read(result)), now, /\s\*\w/.test(text) ? ANCHORS : '')
   return result
 }
