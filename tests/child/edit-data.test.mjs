@@ -130,6 +130,7 @@ edits('yml', [
   [PYTHON, 'const held = doc.w; doc.b = held', /whether b is to hold yes.*String/],
   ['a: 3.10\nf: 1.0\nw: yes\n', 'for (const key of Object.keys(doc)) { doc[key + key] = doc[key]; delete doc[key] }', 'aa: 3.10\nff: 1.0\nww: yes\n'],
   ['a: 3.10\nb: 3.9\nm: 0755\nq: "x"\n', 'doc.b = doc.a; doc.q = doc.m', 'a: 3.10\nb: 3.10\nm: 0755\nq: 0755\n'],
+  ['f: 1.0\ncount: 2\n', 'doc.rest = doc.count % 3 - doc.count / 2; doc.count--; delete doc.f', 'count: 1\nrest: 1\n'],
   ['f: 1.0\ncount: 2\n', 'doc.count--', 'f: 1.0\ncount: 1\n'],
   ['a: 3.1\nb: 3.10\n', 'doc.c = doc.b; doc.d = doc.a', 'a: 3.1\nb: 3.10\nc: 3.10\nd: 3.1\n'],
   ['a: [3.9, 3.10]\n', 'doc.b = doc.a', 'a: [3.9, 3.10]\nb:\n  - 3.9\n  - 3.10\n'],
@@ -170,6 +171,7 @@ edits('yml', [
   ['a:\n  k: 1 # one\nb:\n  j: 2\n', rename('a', 'b'), 'b:\n  k: 1 # one\n'],
   ['a: 1\ndebug: true # risky\n', 'delete doc.debug; doc.strict = true', 'a: 1\nstrict: true\n'],
   ['a: !If\n  - c # when\n  - d\nt:\n  u: 1\n', rename('a', 't.v'), 't:\n  u: 1\n  v: !If\n    - c # when\n    - d\n'],
+  [SHARED, rename('base', 'last'), /anchor .* must stay, and above each of its aliases/],
   [SHARED, 'const { base, ...rest } = doc; return { first: base, ...rest }', SHARED.replace('base', 'first')],
   ['a:\n  k: 1 # one\nl: [x]\n', 'doc.l.push(doc.a); delete doc.a', /cannot take its comments into a list or map that is written in brackets/],
 ])

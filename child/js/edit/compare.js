@@ -48,8 +48,11 @@ export const fingerprint = value => JSON.stringify(value, exactly)
 export function refusal(caller, fault, cause = '') {
   if (typeof fault !== 'string' && !(fault instanceof SyntaxError)) return fault
   const words = typeof fault === 'string' ? fault : `it would no longer load (${fault.message.split('\n')[0]})`
+  const advice = words.includes('unknown anchor')
+    ? ' An anchor (&) must stay, and above each of its aliases (*).'
+    : cause
   return new Error(
-    `${caller} cannot make this change in the text: ${words}.${cause} To change the text itself, use Edit.`,
+    `${caller} cannot make this change in the text: ${words}.${advice} To change the text itself, use Edit.`,
   )
 }
 

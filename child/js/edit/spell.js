@@ -2,7 +2,7 @@
 // is text, but to other programs they are not.
 import { data } from '../data/native.js'
 import { isCollection, isTagged } from './compare.js'
-import { givenTo, isLiteral, keyRead, mentions } from './script-text.js'
+import { givenTo, isComputed, isLiteral, keyRead, mentions } from './script-text.js'
 import { sliceOf } from './text.js'
 
 /** @typedef {import('../data/native.js').Node} Node */
@@ -139,7 +139,7 @@ export class Speller {
     const followsPlace = hasStyle && (literal !== undefined || (isCommon(value) && gone.length === 0))
     if (followsPlace) return undefined
     if (sameKey.length > 0) return literal && edited && sameKey.length > 1 ? undefined : agreed(key, value, sameKey)
-    if (literal || (given.length > 0 && given.every(each => /\.(length|size)$/.test(each)))) return undefined
+    if (literal || (typeof value === 'number' && given.length > 0 && given.every(isComputed))) return undefined
     return this.#ofAnotherKey(key, value, sources, isOwn)
   }
 
