@@ -139,6 +139,8 @@ edits('yml', [
   ['l: [3.1, 3.9, 3.10]\n', 'doc.l.shift()', 'l: [3.9, 3.10]\n'],
   ['l: [3.1, 3.9, 3.10]\n', 'doc.l.pop()', 'l: [3.1, 3.9]\n'],
   ['l: [3.9, 3.10]\n', 'doc.l = doc.l.map(String)', /would lose a digit. Write '3.10'/],
+  ['l: [3.1, 3.10]\n', 'doc.l.shift(); doc.l.push(4)', UNSURE],
+  ['f: 1.0\nb: 2\n', 'const held = doc.f; doc.b = held', UNSURE],
   ['l: [3.10, 3.10]\n', 'doc.l.pop()', 'l: [3.10]\n'],
 ])
 
@@ -208,6 +210,7 @@ edits('json', [
   ['{"l": [1, 2]}', 'return doc.l.filter(n => n > 1)', /changed nothing, and returned a value/],
   ['{"v": "a1"}', `return doc.v.replace('1', '2')`, /changed nothing, and returned text/],
   ['{"v": "a"}', `return doc.v = 'a'`, '{"v": "a"}'],
+  ['{}', 'return Object.keys(doc)', /a value that is empty/],
   ['[1]', 'return { ...doc, x: 1 }', /not like the document/],
 ])
 

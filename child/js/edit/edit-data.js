@@ -25,7 +25,8 @@ const holds = (whole, part) =>
 /** An arrow returns whatever it ends in, and that must not take a file's place by chance. @param {any} returned @param {any} document */
 function resembles(returned, document) {
   const keys = Object.keys(document)
-  if (keys.length === 0) return isObject(returned)
+  if (keys.length === 0)
+    return kindOf(returned) === kindOf(document) || (isObject(returned) && Object.keys(returned).length > 0)
   if (kindOf(returned) !== kindOf(document)) return false
   if (Array.isArray(document)) return returned.length > 0 && document.some(item => kindOf(item) === kindOf(returned[0]))
   return 2 * keys.filter(key => Object.hasOwn(returned, key)).length >= keys.length

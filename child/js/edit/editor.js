@@ -55,7 +55,7 @@ export class Editor {
     const { entries = [] } = node
     const steps = node.kind === 'map' ? this.planMap(node, old, now) : planItems(old, now)
     if (node.kind === 'list')
-      refuseLostTwin(steps, old, (from, visitor) =>
+      refuseLostTwin(steps, old, now, (from, visitor) =>
         visitScalars(this.text, entries[from].node, old[from], place.key, visitor),
       )
     const placeOf = (/** @type {string | undefined} */ key) => ({ key: key ?? place.key, parent: node })

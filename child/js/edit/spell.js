@@ -135,12 +135,12 @@ export class Speller {
       const moved = sameKey.filter(({ isGone }) => isGone ?? !edited)
       return agreed(key, value, [...copied, ...moved, ...(literal ? [asWritten] : [])])
     }
-    const gone = sources.filter(({ isGone }) => isGone)
-    const followsPlace = hasStyle && (literal !== undefined || (isCommon(value) && gone.length === 0))
-    if (followsPlace) return undefined
+    const isMade = !!literal || (typeof value === 'number' && given.length > 0 && given.every(isComputed))
+    const mayBeCopy = (/** @type {Source} */ source) =>
+      !isCommon(value) || source.isGone || (source.text && source.key !== key && mentions(source.key, edited?.change))
+    if (hasStyle && (isMade || !sources.some(mayBeCopy))) return undefined
     if (sameKey.length > 0) return literal && edited && sameKey.length > 1 ? undefined : agreed(key, value, sameKey)
-    if (literal || (typeof value === 'number' && given.length > 0 && given.every(isComputed))) return undefined
-    return this.#ofAnotherKey(key, value, sources, isOwn)
+    return isMade ? undefined : this.#ofAnotherKey(key, value, sources, isOwn)
   }
 
   /** For a value whose way the script does not show. @param {string} key @param {string | number} value @param {Source[]} sources @param {boolean} isOwn */

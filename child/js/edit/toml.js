@@ -162,7 +162,7 @@ class TomlEditor extends Editor {
   /** @param {Member} list @param {any[]} old @param {any[]} now */
   #list(list, old, now) {
     const [items, steps] = [[...list.members.values()], planItems(old, now)]
-    refuseLostTwin(steps, old, (from, visitor) => visitAll(this.text, items[from], old[from], visitor))
+    refuseLostTwin(steps, old, now, (from, visitor) => visitAll(this.text, items[from], old[from], visitor))
     const staying = new Set(steps.map(({ from }) => from))
     const edits = items.flatMap((item, at) => (staying.has(at) ? [] : this.#removal(item)))
     const slots = items.filter((_, at) => staying.has(at))

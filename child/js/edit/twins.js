@@ -1,14 +1,16 @@
 // Items such as `3.1` and `3.10` are one value to a script, so a list that has lost one of them may not show which.
-import { fingerprint } from './compare.js'
+import { fingerprint, isCollection, isSame } from './compare.js'
 import { NEW } from './plan.js'
 import { doubt } from './spell.js'
 
 /**
- * @param {import('./plan.js').Step[]} steps @param {unknown[]} old
+ * @param {import('./plan.js').Step[]} steps @param {unknown[]} old @param {unknown[]} now
  * @param {(from: number, visitor: import('./spell.js').Visitor) => void} visit the scalars of an old item
  */
-export function refuseLostTwin(steps, old, visit) {
-  const order = steps.map(({ from }) => from).filter(from => from !== NEW)
+export function refuseLostTwin(steps, old, now, visit) {
+  const order = steps.flatMap(({ from }, at) =>
+    from !== NEW && (isCollection(now[at]) || isSame(old[from], now[at])) ? [from] : [],
+  )
   if (order.length === 0 || (order.length === old.length && order.every((from, at) => from === at))) return
   const [kept, prints] = [new Set(order), old.map(fingerprint)]
   // In a list that keeps its order, an item that stays between two twins tells them apart.
