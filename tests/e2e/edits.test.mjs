@@ -41,6 +41,7 @@ function encoded() {
   symlinkSync('real', space.path('link'))
   space.write('utf16', Buffer.from(`\ufeff${'é line\r\n'.repeat(40_000)}`, 'utf16le'))
   space.write('latin1', Buffer.from('café line\n'.repeat(1_100_000), 'latin1'))
+  space.write('nul', 'a\0b\n')
   space.write('binary', 'a\0b\n'.repeat(3_000_000))
   return { space, settings }
 }
@@ -56,7 +57,8 @@ conversation('encodings and line endings', encoded, [
     `tools.Read({ file_path: 'latin1', limit: 1 })`,
     fails('not UTF-8'),
   ],
-  ['nor is a large binary file text', `tools.Read({ file_path: 'binary' })`, fails('not UTF-8')],
+  ['nor is a large binary file text', `tools.Read({ file_path: 'binary' })`, fails('NUL bytes')],
+  ['nor a small one', `tools.Read({ file_path: 'nul' })`, fails('NUL bytes')],
   [
     'endings follow the file through a link',
     `const text = await tools.Read({ file_path: 'link/crlf' })

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::refusals::{is_denied_path, is_withheld};
 use super::tasks::TaskEnd;
 use super::tools::{AGENT, READ, SHELL, is_mcp};
-use super::whole::{NOT_TEXT, too_large};
+use super::whole::{too_large, why_not_text};
 use super::{CUT, Ran, denied, done, failed, first, is_truthy, items, mcp, plain, shell, unknown};
 use crate::limits::RESULT_BYTES;
 use crate::protocol::{Answer, CallState, Command};
@@ -111,7 +111,9 @@ fn from_read(read: &Value) -> Answer {
             Answer { content: Some(vec![picture]), ..done("") }
         }
         Some("pdf" | "parts") => failed("A script cannot read a PDF. Read it directly, or run pdftotext in a command."),
-        Some("text") if is_truthy(&file["notText"]) => failed(NOT_TEXT),
+        Some("text") if is_truthy(&file["notText"]) => {
+            failed(why_not_text(file["filePath"].as_str().unwrap_or_default()))
+        }
         // `truncatedByTokenCap` says nothing here: Claude Code keeps it on a result that has been made whole.
         Some("text") => done(plain(&file["content"])),
         _ => failed(CUT),

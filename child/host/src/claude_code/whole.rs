@@ -14,9 +14,11 @@ use crate::catalog::names;
 use crate::limits::{MIB, RESULT_BYTES};
 use crate::pattern;
 
-pub const NOT_TEXT: &str = "The file is not UTF-8 text. Name its encoding, which for Excel's CSV is often cp1252: \
+const NOT_TEXT: &str = "The file is not UTF-8 text. Name its encoding, which for Excel's CSV is often cp1252: \
     for await (const row of CSV.rows(path, { encoding: 'cp1252' })), or lines(path, { encoding }). For its bytes, use \
     await readBytes(path).";
+const HAS_NUL: &str = "The file has NUL bytes, so it may be binary, or UTF-16 with no BOM. For its bytes, use \
+    await readBytes(path), and for its text all the same, new TextDecoder().decode(bytes).";
 /// File times come from a coarser clock than the system's.
 const CLOCK_SLACK: Duration = Duration::from_millis(20);
 
@@ -143,7 +145,19 @@ fn may_not_be_text(path: &str, ran: &Ran) -> bool {
 pub fn read_text(path: &str) -> Result<String, String> {
     let bytes = read_bytes(path)?;
     let (text, _, is_malformed) = UTF_8.decode(&bytes);
-    if is_malformed || super::start(&text).contains('\0') { Err(NOT_TEXT.to_owned()) } else { Ok(text.into_owned()) }
+    if is_malformed {
+        return Err(NOT_TEXT.to_owned());
+    }
+    if super::start(&text).contains('\0') { Err(HAS_NUL.to_owned()) } else { Ok(text.into_owned()) }
+}
+
+/// Claude Code has one flag for a file in another encoding and for one with NUL bytes.
+pub fn why_not_text(path: &str) -> &'static str {
+    if read_bytes(path).is_ok_and(|bytes| bytes.contains(&0) && str::from_utf8(&bytes).is_ok()) {
+        HAS_NUL
+    } else {
+        NOT_TEXT
+    }
 }
 
 /// Of a Read.
