@@ -4,6 +4,7 @@
  * In Claude Code, runs a Bash command. Each value is quoted, and an array gives several words; write \${NAME} for the
  * shell's own variable. A failing exit throws a ToolError, unless `.nothrow()` follows, or it is the "no match" of grep
  * or the "differs" of diff and `.text()` or `.lines()` follows.
+ * Backslashes reach the shell as typed, so do not double them: write grep -P '\d+'.
  */
 declare function $(command: TemplateStringsArray, ...values: unknown[]): RunningCommand
 interface RunningCommand extends Promise<{ stdout: string; exitCode: number }> {
