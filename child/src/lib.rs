@@ -27,4 +27,4 @@ mod run;
 mod web;
 
 use codemode_protocol::{self as protocol, framing, host, limits, store, text};
-use codemode_shared::{catalog, cut, ending, failure, files, json, ledger, saved, shell, source};
+use codemode_shared::{catalog, cut, ending, failure, files, json, ledger, refused, saved, shell, source, wrapped};

@@ -87,6 +87,14 @@ test('the clock stands still while it is paused', async () => {
   check(await runChild('// @options: {"timeout_ms": 2000}\nawait tools.Slow()', { tools: { Slow } }), 'in time')
 })
 
+test('calls that are alike are folded, and others are not', async () => {
+  const code = `for (let n = 0; n < 22; n++) await tools.Echo({ query: (n === 9 ? 'DELETE ' : 'INSERT ') + n })
+    await tools.Write({ file_path: 'a' }); throw 1`
+  const { text } = await runChild(code, { tools: { ...tools, Write: () => 'File created successfully' } })
+  assert.deepEqual(text.match(/^#\d+/gm), ['#1', '#2', '#10', '#22', '#23'])
+  has(text, '— done: saved\n… and 18 more, listed in /spill (all done')
+})
+
 test('a long ledger says where the rest is, and the rest is there', async () => {
   const { text, report } = await runChild(
     'for (let n = 0; n < 300; n++) await tools.Echo({ n }); throw new Error("x".repeat(1e5))',

@@ -42,7 +42,7 @@ const ROWS = [
     'a row that is now left out stops the rest',
     each('ann bob', send('item')),
     each('ann cyd dan', send('item')),
-    /Send {"to":"cyd"} is never made[^]*"all-new"/,
+    /"all-new"[^]*Send {"to":"cyd"} is never to be made/,
   ],
   [
     'until the model says that all are new',
@@ -434,6 +434,103 @@ test('mended data takes one resume, or two if the read is not marked', async () 
       result = await runRecorded(root, code, bank, { redo: [1] })
     }
     assert.deepEqual([result.isError, paid], [false, ['ann', 'bob']], result.text)
+  }
+})
+
+const REFUSED = 'Database error: CHECK constraint failed'
+
+/** A table that sends `error` as its result for each row with "bad". */
+function table(error = REFUSED) {
+  const answer = input =>
+    JSON.stringify(input).includes('bad') ? { state: 'unknown', text: error, isDisguised: true } : 'stored'
+  return { mcp__db__insert: answer }
+}
+const insert = rows => `for (const row of ${JSON.stringify(rows)}) await mcp.db.insert({ row });`
+
+test('a row that was refused may be corrected or left out, time after time', async () => {
+  const { root } = workspace()
+  const run = (rows, named) => runRecorded(root, insert(rows.split(' ')), table(), named)
+  has((await run('ann bad1 cyd bad2 dan')).text, 'If you correct #2 or leave it out')
+  assert.deepEqual(made(await run('ann bob cyd bad2 dan', { resume: true })), ['bob', 'cyd', 'bad2'])
+  const last = await run('ann bob cyd dan', { resume: true })
+  assert.deepEqual([last.isError, made(last)], [false, ['dan']], last.text)
+  has(last.text, '#5 was taken as failed')
+})
+
+test('a refused row does not free the same call, or a done one that has changed', async () => {
+  for (const rows of [['ann', 'bad'], ['U01', 'bob'], ['bob']]) {
+    const { root } = workspace()
+    await runRecorded(root, insert(['ann', 'bad']), table())
+    const resumed = await runRecorded(root, insert(rows), table(), { resume: true })
+    has(resumed.text, 'The resume stopped')
+    assert.deepEqual(made(resumed), [])
+  }
+})
+
+test('where some of the work may be done, the first error says what to send', async () => {
+  for (const [first, error] of [
+    [insert([['ann', 'bad']]), REFUSED],
+    [insert(['insert ann; insert bad']), REFUSED],
+    [insert(['bad']), 'Error: request timed out'],
+    [insert(['bad']), 'Error: the row was inserted, but its address is invalid'],
+    [`try { ${insert(['bad'])} } catch {} throw 1`, REFUSED],
+  ]) {
+    const { root } = workspace()
+    has((await runRecorded(root, first, table(error))).text, 'resume with redo: [1]')
+    const stopped = await runRecorded(root, insert(['ann']), table(), { resume: true })
+    has(stopped.text, /is now "ann"\nIf the recorded call had no effect/)
+    assert.deepEqual(made(stopped), [])
+    assert.deepEqual(made(await runRecorded(root, insert(['ann']), table(), { redo: [1] })), ['ann'])
+  }
+})
+
+/** Runs `body` for each file of a folder, which it then removes. A file in `broken` ends the script. */
+function inbox(body = '') {
+  const { root } = workspace()
+  const state = { files: ['in/a.json', 'in/b.json', 'in/c.json', 'in/d.json', 'in/e.json'], broken: ['in/c.json'] }
+  const Bash = ({ command }) => {
+    state.files = state.files.filter(file => command !== `rm ${file}`)
+    return { state: 'done', text: command === 'ls in/*' ? state.files.join('\n') : '', exitCode: 0 }
+  }
+  const Read = ({ file_path }) => (state.broken.includes(file_path) ? '{' : '{}')
+  const code = `const files = await $\`ls in/*\`.lines()
+    for (const [n, file] of files.entries()) { ${body} JSON.parse(${read('file')}); ${sh('rm ${file}')} } ${sh('make')}`
+  return Object.assign(state, { run: named => runRecorded(root, code, { Bash, Read, Send: () => 'sent' }, named) })
+}
+const READS = { redo: ['reads'] }
+const effects = run => made(run).filter(first => !/^(ls|in\/)/.test(first))
+
+test('a fresh listing that lacks the done items lets the rest run, time after time', async () => {
+  for (const named of [READS, { resume: true }]) {
+    const folder = inbox(send("'about ' + file"))
+    await folder.run()
+    folder.broken = ['in/e.json']
+    const second = await folder.run(named)
+    assert.deepEqual(
+      effects(second),
+      ['rm in/c.json', 'about in/d.json', 'rm in/d.json', 'about in/e.json'],
+      second.text,
+    )
+    folder.broken = []
+    const last = await folder.run(named)
+    assert.deepEqual([last.isError, effects(last)], [false, ['rm in/e.json', 'make']], last.text)
+  }
+})
+
+test('but not a call that may be a done one', async () => {
+  for (const [body, renamed = []] of [
+    [send("'about ' + file", 'n')],
+    [`if (n === 0) ${send("'starting at ' + file")}`],
+    [send("'number ' + files.length + n")],
+    [send("'about ' + file", 'key: Math.random()')],
+    ['', ['in/a.old.json']],
+  ]) {
+    const folder = inbox(body)
+    await folder.run()
+    Object.assign(folder, { broken: [], files: [...renamed, ...folder.files] })
+    const stopped = await folder.run(READS)
+    has(stopped.text, 'The resume stopped')
+    assert.deepEqual(effects(stopped), [])
   }
 })
 

@@ -186,12 +186,17 @@ return [await server.waitFor(/port \\d+/), await server.output()]`,
   [
     'one that is silent',
     "await (await $`touch up; sleep 100`.start()).waitFor('ready', { timeoutMs: 100 })",
-    fails('ran for 100 ms'),
+    fails('ran for 100 ms', 'resume with redo: [1]'),
   ],
   [
     'a resume does not take it for running',
     script('await (await $`touch up; sleep 100`.start()).stop()', { resume: true }),
     fails('#1'),
+  ],
+  [
+    'and starts it again as the first error said',
+    script('await (await $`touch up; sleep 100`.start()).stop(); "on"', { resume: true, redo: [1] }),
+    /^on\n/,
   ],
   [
     'it can be stopped',

@@ -63,3 +63,9 @@ conversation('wrapped data', how, [
     ({ text }) => assert.match(text, /parseData gives \{ (id: number|at: string)[;,] (id: number|at: string) \}\[\]/),
   ],
 ])
+
+conversation('a row that is refused in such an error', how, [
+  ['stops the loop', load, fails('If you correct #2 or leave it out')],
+  ['and is corrected by the first resume', script(load.replace('bad', 'bob'), { resume: true }), /taken as failed/],
+  ['with no row lost or doubled', rows, 'ann,bob,cy'],
+])

@@ -1,14 +1,19 @@
 //! The calls that a script made, and what became of each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::protocol::{ASK, Answer, CallState, Queued};
-use crate::text::{counted, excerpt};
+use crate::refused;
+use crate::text::{counted, excerpt, words};
 
 const ARGUMENT_CHARS: usize = 120;
 const DETAIL_CHARS: usize = 100;
 /// More read-only calls than this become one line of counts.
 const READS_LISTED: usize = 8;
+/// Of more done calls than this that are alike, the first two and the last are listed.
+const ALIKE_LISTED: usize = 5;
+/// Their result only says again that they worked.
+const FILE_WRITERS: [&str; 2] = ["Write", "Edit"];
 const MAY_HAVE_HAPPENED: &str = "it may have taken effect";
 
 struct Item {
@@ -22,11 +27,24 @@ struct Item {
     is_read_only: bool,
     is_undone: bool,
     accepts_exit: bool,
+    is_beside: bool,
+    may_be_batch: bool,
+    /// Present if the tool sent an error as its result.
+    error: Option<String>,
 }
 
 impl Item {
     fn state(&self) -> CallState {
         self.state.unwrap_or(CallState::Unknown)
+    }
+
+    /// What calls that are alike share, besides their tool: how a command starts, or the verb of a query.
+    fn opening(&self) -> Vec<&str> {
+        let numberless = |text| words(text).map(|word: &str| word.trim_end_matches(|c: char| c.is_ascii_digit()));
+        match self.arguments.strip_prefix(r#"{"command":"#) {
+            Some(command) => numberless(command.rsplit("&& ").next().unwrap_or(command)).take(2).collect(),
+            None => numberless(&self.arguments).take(2).filter(|word| !word.contains(char::is_lowercase)).collect(),
+        }
     }
 
     fn line(&self, id: u32) -> String {
@@ -69,6 +87,9 @@ impl Ledger {
                 is_read_only,
                 is_undone: false,
                 accepts_exit: false,
+                is_beside: false,
+                may_be_batch: !is_read_only && refused::may_be_batch(input),
+                error: None,
             },
         );
     }
@@ -93,9 +114,12 @@ impl Ledger {
         let entry = self.entries.get_mut(&id).filter(|entry| entry.state.is_none())?;
         entry.state = Some(if entry.accepts_exit && answer.is_bad_exit() { CallState::Done } else { answer.state });
         entry.is_read_only |= answer.is_read_only();
+        entry.error = refused::error_in(answer).filter(|_| !entry.is_read_only);
         entry.detail = match (answer.state, answer.exit_code) {
             // What a script read is its own to print or not.
             (CallState::Done, _) if entry.is_read_only => counted(answer.text.len(), "byte"),
+            (CallState::Done, _) if entry.is_beside => "started".to_owned(),
+            (CallState::Done, _) if FILE_WRITERS.contains(&entry.tool.as_str()) => "saved".to_owned(),
             (CallState::Failed, Some(code)) => {
                 format!("exit {code} {}", excerpt(&answer.text, DETAIL_CHARS)).trim_end().to_owned()
             }
@@ -111,6 +135,41 @@ impl Ledger {
         if entry.state == Some(CallState::Failed) {
             entry.state = Some(CallState::Done);
         }
+    }
+
+    /// This command runs beside the script, and ends with it.
+    pub fn start_beside(&mut self, id: u32) {
+        self.entries.entry(id).and_modify(|entry| entry.is_beside = true);
+    }
+
+    /// The commands that ran beside the script, and the other side effects that were done after the first of them.
+    pub fn started_beside(&self) -> (Vec<u32>, Vec<u32>) {
+        let done = || self.entries.iter().filter(|(_, entry)| entry.state() == CallState::Done && !entry.is_read_only);
+        let first = done().filter(|(_, entry)| entry.is_beside).map(|(_, entry)| entry.position).min();
+        let since = done().filter(|(_, entry)| first.is_some_and(|first| entry.position >= first));
+        since.map(|(&id, _)| id).partition(|id| self.entries[id].is_beside)
+    }
+
+    /// The side effects that are unknown since their tool sent an error as its result.
+    pub fn errors_as_results(&self) -> Vec<u32> {
+        self.entries.iter().filter(|(_, entry)| entry.error.is_some()).map(|(&id, _)| id).collect()
+    }
+
+    /// The one of those that a resume will take as failed, if the run ends with `error`.
+    pub fn refused(&self, error: &str) -> Option<u32> {
+        let errors = self.entries.iter().filter_map(|(&id, it)| Some((id, it.error.clone()?, it.may_be_batch)));
+        refused::the_refused(errors, error)
+    }
+
+    /// The middle of each long series of calls that are alike and went well.
+    fn repetitive(&self) -> HashSet<u32> {
+        let mut series: HashMap<_, Vec<u32>> = HashMap::new();
+        for (&id, entry) in &self.entries {
+            if entry.state() == CallState::Done && !entry.is_read_only && !entry.detail.starts_with("exit ") {
+                series.entry((&entry.tool, entry.opening())).or_default().push(id);
+            }
+        }
+        series.values().filter(|ids| ids.len() > ALIKE_LISTED).flat_map(|ids| &ids[2..ids.len() - 1]).copied().collect()
     }
 
     /// Whether the script was given data, which could be mended.
@@ -154,8 +213,12 @@ impl Ledger {
             return String::new();
         }
         let folds = self.entries.values().filter(|entry| entry.is_read_only).count() > READS_LISTED;
-        let (folded, mut listed): (Vec<_>, Vec<_>) =
-            self.entries.iter().partition(|(_, entry)| folds && entry.is_read_only);
+        let folded = self.entries.values().filter(|entry| entry.is_read_only);
+        // The script may have failed on what its last call gave.
+        let is_listed = |entry: &Item| !folds || !entry.is_read_only || entry.position + 1 == self.entries.len();
+        let alike = if budget == usize::MAX { HashSet::new() } else { self.repetitive() };
+        let mut listed: Vec<_> =
+            self.entries.iter().filter(|(id, entry)| is_listed(entry) && !alike.contains(id)).collect();
         listed.sort_by_key(|(_, entry)| (entry.state() != CallState::Unknown, entry.state() == CallState::Done));
         let mut spent = 0;
         let fits = |(_, line): &(usize, String)| {
@@ -164,12 +227,13 @@ impl Ledger {
         };
         let shown: BTreeMap<_, _> =
             listed.iter().map(|&(&id, entry)| (entry.position, entry.line(id))).take_while(fits).collect();
-        let left_out = listed.len() - shown.len();
+        let left_out = listed.len() - shown.len() + alike.len();
+        let which = if left_out == alike.len() { " (all done, and like those above)" } else { "" };
 
         let mut lines = vec!["Calls that ran:".to_owned()];
         lines.extend(shown.into_values());
-        lines.extend((left_out > 0).then(|| format!("… and {left_out} more, listed in {whole_at}")));
-        lines.extend(folds.then(|| counts(folded.into_iter().map(|(_, entry)| entry))));
+        lines.extend((left_out > 0).then(|| format!("… and {left_out} more, listed in {whole_at}{which}")));
+        lines.extend(folds.then(|| counts(folded)));
         lines.join("\n")
     }
 }

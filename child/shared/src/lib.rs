@@ -9,6 +9,7 @@ pub mod failure;
 pub mod files;
 pub mod json;
 pub mod ledger;
+pub mod refused;
 pub mod saved;
 pub mod shell;
 pub mod source;

@@ -16,6 +16,7 @@ pub fn install<'js>(native: &Native<'js>, link: &Rc<Link>) -> Result<()> {
         shell::command(&strings(parts), &values).map_err(|refusal| format!("$: {refusal}")).or_throw(&ctx)
     })?;
     native.define("describeCommand", |Text(text)| serde_json::json!(shell::describe(&text, false)).to_string())?;
+    native.define("requestIn", |Text(text)| crate::replay::request_in(&text))?;
     native.define("commandWith", |ctx: Ctx<'js>, Text(bare), Text(settings)| {
         let built = shell::with_settings(&bare, serde_json::from_str(&settings).or_throw(&ctx)?);
         let (text, described) = built.map_err(|refusal| format!("$: {refusal}")).or_throw(&ctx)?;

@@ -1,6 +1,7 @@
 //! What can be told of a call from its tool and arguments alone.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
@@ -116,6 +117,15 @@ impl Facts {
             }
             topics
         })
+    }
+
+    /// Whether one of `items` is an argument, a name within one, or the last part of either.
+    pub fn names_any(&self, items: &HashSet<String>) -> bool {
+        let texts = self.texts();
+        let operands = self.reading.iter().flat_map(|reading| &reading.operands);
+        let wholes = texts.iter().chain(&self.file).chain(operands);
+        let mut all = wholes.flat_map(|text| names(text).chain([text.as_str()]));
+        all.any(|name| items.contains(name) || items.contains(last_part(name)))
     }
 
     /// The strings and numbers in the arguments. A file's tool is about its path alone, so it has none.

@@ -4,17 +4,19 @@
 //!
 //! 1. A side effect that was done, or may have been, is not made again unless the model names it. So a call that is
 //!    in the record is replayed (`matched`), one that is not must wait for the recorded calls of its tool
-//!    (`unmatched`), and the records of other failed runs count too (`others`).
+//!    (`unmatched`) unless their items are gone (`gone`), and the records of other failed runs count too (`others`).
 //! 2. A recorded answer is not given where a change since may have made it untrue (`stale`). Such a read is made
 //!    live, and such a side effect needs the model's word.
 //!
 //! Shared words (`topics`) and places in the script (`loops`) are guesses. They never let a side effect run.
 
 mod facts;
+mod gone;
 mod loops;
 mod matched;
 mod others;
 mod past_call;
+mod request;
 mod shell;
 mod stale;
 mod topics;
@@ -28,15 +30,19 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use serde_json::value::RawValue;
 
 use self::facts::Facts;
+use self::gone::Gone;
 use self::loops::Loops;
 use self::matched::Unused;
 use self::others::Others;
 use self::past_call::PastCall;
+pub use self::request::request_in;
 use self::stale::History;
 use self::unmatched::Unreached;
 use self::upcoming::Upcoming;
+pub use self::wording::id_list;
 use crate::host::{Effect, Host};
 use crate::protocol::{Answer, CallState, Guard, Note, Record, Trace, digest};
+use crate::refused;
 use crate::shell::Syntax;
 
 /// The `made_line` of a call that this run makes.
@@ -96,6 +102,7 @@ pub struct Replay {
     reads_afresh: bool,
     unused: Unused,
     unreached: Unreached,
+    gone: Gone,
     upcoming: Upcoming,
     loops: Loops,
     others: Others,
@@ -144,13 +151,17 @@ impl Replay {
                 entries[replaced].is_replaced = true;
             }
         }
+        if let Some(at) = refused_call(&entries, &record) {
+            entries[at].was_refused = true;
+        }
         let loops = Loops::of(&entries);
         let unused = Unused::of(&mut entries, &loops, record.first_folder.as_deref());
         let readers = readers(&host, &entries, &record);
         let uses_folder = |entry: &PastCall| entry.facts.command.is_some() || entry.facts.file.is_some();
         let first_folder = record.first_folder.take().filter(|_| entries.iter().any(uses_folder));
         let is_settled = |entry: &PastCall| {
-            entry.named.is_none() && (entry.call.answer.state == CallState::Done || entry.has_been_dealt_with())
+            let is_over = entry.call.answer.state == CallState::Done || entry.was_refused || entry.is_replaced;
+            entry.named.is_none() && (is_over || entry.has_been_dealt_with())
         };
         Self {
             others: Others::of(&host, &record, &readers, &entries),
@@ -158,6 +169,7 @@ impl Replay {
             makes_new: record.makes_new,
             makes_all_new: record.makes_all_new,
             unreached: Unreached::of(&entries),
+            gone: Gone::default(),
             upcoming: Upcoming::of(&entries),
             history: History::of(&entries),
             last_id: place_of.keys().copied().max().unwrap_or(0),
@@ -215,6 +227,12 @@ impl Replay {
             self.retrying = step.retry_of;
         }
         self.history.end(step, number, answer.state);
+        let is_read_anew = |&at: &usize| step.replayed.is_none() && self.entries[at].has_read(&step.facts);
+        if let Some(at) = self.place_of.get(&id).copied().filter(is_read_anew)
+            && answer.state == CallState::Done
+        {
+            self.compare_listing(at, &answer.text);
+        }
     }
 
     /// The script goes on from this command, whatever its exit code.
@@ -339,6 +357,15 @@ impl Replay {
 /// Whether the call changes nothing and costs nothing.
 fn is_plain_read(facts: &Facts, readers: &HashSet<String>) -> bool {
     facts.effect.map_or_else(|| readers.contains(&facts.tool), |effect| effect == Effect::Reads)
+}
+
+/// The place of the call whose error ended the last run, if the model was told that it would count as failed.
+fn refused_call(entries: &[PastCall], record: &Record) -> Option<usize> {
+    let errors = entries.iter().enumerate().filter(|(_, entry)| entry.is_waiting() && entry.is_side_effect());
+    let errors = errors.filter_map(|(at, PastCall { call, .. })| {
+        Some((at, refused::error_in(&call.answer)?, refused::may_be_batch(call.input.get())))
+    });
+    refused::the_refused(errors, record.last_error.as_deref()?).filter(|&at| entries[at].named.is_none())
 }
 
 /// The tools that the host has called read-only in some record, and never otherwise.

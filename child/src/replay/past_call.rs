@@ -33,6 +33,10 @@ pub struct PastCall {
     pub was_retried: bool,
     /// Whether it failed, and the script went on to mend the cause.
     pub was_mended: bool,
+    /// Whether the script may correct it or leave it out, though it is unknown. See [`crate::refused`].
+    pub was_refused: bool,
+    /// Whether it was for an item that a fresh listing no longer has.
+    pub is_gone: bool,
 }
 
 impl PastCall {
@@ -42,9 +46,19 @@ impl PastCall {
         let mut done: HashMap<_, _> = record.done.drain(..).collect();
         let read = |call: Recorded| {
             let (facts, given) = (Facts::of(host, &call.tool, &call.input), done.remove(&call.id));
-            let (is_replaced, is_reached, was_retried, was_mended) = Default::default();
-            let mut entry =
-                Self { call, facts, named: None, result: None, is_replaced, is_reached, was_retried, was_mended };
+            let (is_replaced, is_reached, was_retried, was_mended, was_refused, is_gone) = Default::default();
+            let mut entry = Self {
+                call,
+                facts,
+                named: None,
+                result: None,
+                is_replaced,
+                is_reached,
+                was_retried,
+                was_mended,
+                was_refused,
+                is_gone,
+            };
             if let Some(result) = given {
                 (entry.named, entry.result) = (Some(Named::Done), result);
             } else if redo.contains(&entry.call.id) || (record.redoes_reads && entry.is_plain_read()) {
@@ -92,6 +106,6 @@ impl PastCall {
 
     /// Whether the script may still come to it.
     pub fn is_waiting(&self) -> bool {
-        !self.is_reached && !self.is_replaced
+        !self.is_reached && !self.is_replaced && !self.is_gone
     }
 }

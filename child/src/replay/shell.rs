@@ -1,4 +1,4 @@
-//! What a shell command's text tells before it runs. This serves resume alone, and permits nothing.
+//! What a shell command's text tells before it runs. This serves resume and `retry`, and no permission rests on it.
 
 use crate::shell::Syntax;
 
@@ -39,18 +39,20 @@ fn unquoted(word: &str) -> &str {
 }
 
 fn only_reads(syntax: &Syntax<'_>) -> bool {
-    let reads = |words: Vec<&str>| {
-        let options = || words.iter().map(|word| unquoted(word)).filter(|word| word.starts_with('-'));
-        let is_reader = match words[..] {
-            ["git", "-C", _, action, ..] | ["git", action, ..] => is_among(action, GIT_READERS),
-            ["sort", ..] => !options().any(|option| option.contains('o')),
-            ["date", ..] => !options().any(|option| option.contains('s')),
-            [program, ..] => is_among(program, READERS),
-            [] => false,
-        };
-        is_reader && !options().any(|option| WRITING_OPTIONS.split(' ').any(|start| option.starts_with(start)))
+    syntax.commands().is_some_and(|all| all.iter().all(|words| is_reader(words)))
+}
+
+/// Whether one simple command is well known to change nothing.
+pub fn is_reader(words: &[&str]) -> bool {
+    let options = || words.iter().map(|word| unquoted(word)).filter(|word| word.starts_with('-'));
+    let is_known = match words[..] {
+        ["git", "-C", _, action, ..] | ["git", action, ..] => is_among(action, GIT_READERS),
+        ["sort", ..] => !options().any(|option| option.contains('o')),
+        ["date", ..] => !options().any(|option| option.contains('s')),
+        [program, ..] => is_among(program, READERS),
+        [] => false,
     };
-    syntax.commands().is_some_and(|all| all.into_iter().all(reads))
+    is_known && !options().any(|option| WRITING_OPTIONS.split(' ').any(|start| option.starts_with(start)))
 }
 
 #[cfg(test)]

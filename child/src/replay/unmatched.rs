@@ -30,14 +30,17 @@ pub struct Unreached {
 impl Unreached {
     pub fn of(entries: &[PastCall]) -> Self {
         let mut unreached = Self::default();
-        for (at, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.is_waiting() && entry.is_side_effect())
-        {
-            unreached.by_kind.add(&entry.facts.kind(), (at as u64, at));
+        entries.iter().enumerate().for_each(|(at, entry)| unreached.add(entry, at));
+        unreached
+    }
+
+    pub fn add(&mut self, entry: &PastCall, at: usize) {
+        if entry.is_waiting() && entry.is_side_effect() && !entry.was_refused {
+            self.by_kind.add(&entry.facts.kind(), (at as u64, at));
             if entry.named.is_none() {
-                unreached.by_subject.add(entry.facts.subject(), (0, at));
+                self.by_subject.add(entry.facts.subject(), (0, at));
             }
         }
-        unreached
     }
 
     pub fn remove(&mut self, entry: &PastCall, at: usize) {
@@ -75,6 +78,7 @@ impl Replay {
         if let Some(refusal) = self.refusal_by_others(&facts) {
             return Decision::Stop(refusal);
         }
+        self.weigh_gone_items(&facts);
         let Some(at) = self.unreached.in_the_way_of(&facts) else { return self.make_new(facts, None, trace) };
 
         // Changed calls stand for recorded ones in order: with `done: [1], redo: [2]`, the first is skipped and the second made.
@@ -151,6 +155,12 @@ impl Replay {
     /// loop that the call adds an item to.
     fn make_new(&mut self, facts: Facts, beside: Option<usize>, trace: &mut Trace) -> Decision {
         let due = if self.retrying.is_some() { self.due_from_site(&facts, trace) } else { self.upcoming.due() };
+        // The refused call stays in the record, so that the very same one still stops the script.
+        if let Some(at) = due.filter(|&at| self.entries[at].was_refused && self.may_be_changed(at, &facts)) {
+            self.reach(at, trace);
+            trace.replaces = Some(self.entries[at].call.id);
+            return self.make(None, facts, Some(at), trace);
+        }
         let corrects = |&at: &usize| {
             let PastCall { facts: failed, named, was_mended, .. } = &self.entries[at];
             let is_alike = failed.tool == facts.tool && failed.reach.meets(&facts.reach);

@@ -20,10 +20,8 @@ const DIFFERENCES_SHOWN: usize = 3;
 const REPLAYED_SHOWN: usize = 5;
 /// More reads than this are offered as `"reads"`.
 const READS_NUMBERED: usize = 10;
-const IF_NEW: &str = "If it is another call, as for another item, resume with the word \"new\" in redo: it is then made, \
-    and the recorded calls are still replayed. A script that leaves out the done calls needs no resume.";
-const IF_LEFT_OUT: &str = "If the script now leaves the recorded call out, as a filtered row, and changes none that was \
-    done, the word is \"all-new\".";
+const IF_NEW: &str = "If it is another call, as for another item, resume with the word \"new\" in redo.";
+const IF_LEFT_OUT: &str = "The word is \"all-new\" if the script now leaves out done calls, and changes none.";
 
 pub(super) fn call(facts: &Facts) -> String {
     format!("{} {}", facts.tool, excerpt(&json!(facts.arguments).to_string(), ARGUMENT_CHARS))
@@ -34,7 +32,7 @@ fn numbered(entry: &PastCall) -> String {
 }
 
 /// As the tool's input takes them, such as `[1,2,"5-90"]`.
-fn id_list(ids: impl IntoIterator<Item = u32>) -> Value {
+pub fn id_list(ids: impl IntoIterator<Item = u32>) -> Value {
     let ids: Vec<_> = ids.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
     let items = ids.chunk_by(|a, b| a + 1 == *b).flat_map(|run| match run {
         [first, _, _, _, .., last] => vec![json!(format!("{first}-{last}"))],
@@ -88,19 +86,28 @@ impl Replay {
         json!({ "resume": self.record_id, "done": done })
     }
 
-    /// How to take the call at `at` as done, if `done_if`, and how to make it, if `redo_if`. `is_next` picks the calls
-    /// that are likely to be in the way after it.
+    /// How to take the call at `at` as done, if `done_if`, and how to make it, if `redo_if`.
     fn choices(&self, at: usize, done_if: &str, redo_if: &str, is_next: impl Fn(usize) -> bool) -> String {
+        let (skip, others) = (self.how_to_skip(at, done_if), self.others_to_name(is_next));
+        format!("{skip}\n{redo_if}, resume with its number in redo.{others}")
+    }
+
+    fn how_to_skip(&self, at: usize, done_if: &str) -> String {
         let PastCall { call, .. } = &self.entries[at];
-        let mut text = format!("{done_if}, send the script again with:\n  {}\n", self.with_done(at));
+        let mut text = format!("{done_if}, send the script again with:\n  {}", self.with_done(at));
         if call.answer.state != CallState::Done {
             text += &format!(
-                "The call has no result, so the script gets empty text. If you have its result, write \
-                 {{\"id\":{},\"result\":…}} in place of the number.\n",
+                "\nThe call has no result, so the script gets empty text. If you have its result, write \
+                 {{\"id\":{},\"result\":…}} in place of the number.",
                 call.id
             );
         }
-        text += &format!("{redo_if}, resume with its number in redo.");
+        text
+    }
+
+    /// `is_next` picks the calls that are likely to be in the way after this one.
+    fn others_to_name(&self, is_next: impl Fn(usize) -> bool) -> String {
+        let mut text = String::new();
         let waiting = || self.entries.iter().enumerate().filter(|(_, entry)| entry.is_waiting() && !entry.only_reads());
         let next =
             waiting().filter(|&(other, entry)| entry.is_side_effect() && entry.named.is_none() && is_next(other));
@@ -159,24 +166,31 @@ impl Replay {
         if likest != Some(first) {
             return format!(
                 "The resume stopped before a new call, {}. It could repeat or alter {}, which {} and which the script \
-                 has not come to. If it would repeat it, take it out.\n{IF_NEW}",
+                 has not come to. If it would repeat it, take it out.\n{IF_NEW} A script that leaves out the done \
+                 calls needs no resume.",
                 call(now),
                 numbered(entry),
                 fate(entry),
             );
         }
         let is_next = |other: usize| self.loops.group(other) == self.loops.group(first);
-        let skip = format!("If it is that call, and is to be skipped, so that {} is never made", call(now));
-        let choices = self.choices(first, &skip, "If it must happen a second time", is_next);
-        let is_rest_of_item =
-            self.retrying.is_some_and(|item| self.loops.is_for_another_item(&self.entries, first, item));
-        let [likelier, other] = if is_rest_of_item { [IF_NEW, &choices] } else { [&choices, IF_NEW] };
+        let skip = self.how_to_skip(first, &format!("If it is that call, and {} is never to be made", call(now)));
+        let another = format!("{IF_NEW} {IF_LEFT_OUT}");
+        // To skip the call may lose a row, so that comes last.
+        let [likelier, other] = match entry.call.answer.state {
+            CallState::Done => {
+                [&another, "If it is that call and must happen a second time, resume with its number in redo."]
+            }
+            _ => {
+                ["If the recorded call had no effect, resume with its number in redo, and this one is made.", &another]
+            }
+        };
         format!(
-            "The resume stopped before a call that may be a changed {}, which {} and which the script has not come to:\n\
-             {}\n{likelier}\n{other}\n{IF_LEFT_OUT}",
+            "The resume stopped before a call that may be a changed {}, which {}:\n{}\n{likelier}\n{other}\n{skip}{}",
             numbered(entry),
             fate(entry),
             differences(&entry.facts, now),
+            self.others_to_name(is_next),
         )
     }
 
@@ -229,8 +243,8 @@ impl Replay {
         self.steps.iter().filter_map(|step| Some(&self.entries[step.replayed?]))
     }
 
-    /// One line. It names at most `named` of the calls that were not reached.
-    pub fn summary(&self, named: usize, whole_at: &str) -> String {
+    /// One line. It names at most `named` of the calls that were not reached, and none if the resume `has_stopped`.
+    pub fn summary(&self, named: usize, whole_at: &str, has_stopped: bool) -> String {
         let mut text = format!("[Resumed: {} replayed.", counted(self.replayed().count(), "call"));
         if let Some(folder) = self.first_folder.as_ref().filter(|_| self.has_gone_back) {
             text += &format!(" It started in {folder}, as the recorded script did.");
@@ -246,6 +260,16 @@ impl Replay {
         }
         for (id, call) in self.skipped.iter().take(named) {
             text += &format!(" {call} was taken for #{id}, and was not made.");
+        }
+        if has_stopped {
+            return text + "]";
+        }
+        for entry in self.entries.iter().filter(|entry| entry.was_refused && entry.is_reached) {
+            text += &format!(" #{} was taken as failed.", entry.call.id);
+        }
+        let gone = self.entries.iter().filter(|entry| entry.is_gone).count();
+        if gone > 0 {
+            text += &format!(" Left as done, for items that are no longer listed: {}.", counted(gone, "call"));
         }
         let missed: Vec<_> = self.entries.iter().filter(|entry| entry.is_waiting() && entry.is_side_effect()).collect();
         let name = |entry: &&PastCall| {

@@ -3,6 +3,7 @@
 use crate::catalog::names;
 use crate::failure::{Failure, Kind};
 use crate::host::Host;
+use crate::ledger::Ledger;
 use crate::limits::{MAX_TIMEOUT_MS, MIB, STACK_BYTES};
 use crate::shell::Syntax;
 use crate::source::quoting::{self, Quoting};
@@ -45,6 +46,41 @@ pub fn next_step(failure: &Failure, code: &str, host: &Host) -> String {
         }
         _ => advice,
     }
+}
+
+/// What a resume will need to be told, so that the first one does not stop to ask. `error` is the gist of the run's.
+pub fn for_resume(ledger: &Ledger, error: &str) -> String {
+    let list = |ids: &[u32]| crate::replay::id_list(ids.iter().copied());
+    let mut lines = Vec::new();
+    let (refused, mut doubted) = (ledger.refused(error), ledger.errors_as_results());
+    doubted.retain(|&id| Some(id) != refused);
+    lines.extend(refused.map(|id| {
+        format!(
+            "If you correct #{id} or leave it out, a resume takes it as failed and goes on. To make it unchanged, \
+             resume with its number in redo, or if it did take effect, keep it and name it in done."
+        )
+    }));
+    if !doubted.is_empty() {
+        lines.push(format!(
+            "An error that comes as a result may follow some of the work. Check {0}: resume with redo: {0} for what \
+             had no effect, even if you correct it or leave it out, or with done: {0} for what had and is still in the script.",
+            list(&doubted)
+        ));
+    }
+    let (beside, later) = ledger.started_beside();
+    if !beside.is_empty() {
+        let rest = match later.is_empty() {
+            true => String::new(),
+            false => {
+                format!(" Name each of {} too: in redo to make it again, or in done to keep its result.", list(&later))
+            }
+        };
+        lines.push(format!(
+            "What .start() ran has ended with the script. If it is safe to start again, resume with redo: {}.{rest}",
+            list(&beside)
+        ));
+    }
+    lines.join("\n")
 }
 
 fn advice(failure: &Failure, code: &str, host: &Host) -> String {

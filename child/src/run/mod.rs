@@ -228,6 +228,9 @@ impl Supervisor {
     fn on_call(&mut self, call: Call) {
         let Outcome { ledger, request, .. } = &mut self.outcome;
         ledger.open(call.id, &call.tool, call.input.get(), request.host.only_reads(&call.tool));
+        if call.command.as_ref().is_some_and(|command| command.is_beside) {
+            ledger.start_beside(call.id);
+        }
         if call.accepts_exit() {
             ledger.accept_exit(call.id);
         }

@@ -59,7 +59,9 @@ impl Outcome {
         let path = &self.request.spill_path;
         let within = |budget| if is_whole { usize::MAX } else { budget };
         let replay = self.replay.as_ref().map(SharedReplay::lock);
-        let resumed = replay.as_ref().map(|replay| replay.summary(within(UNREACHED_NAMED), path)).unwrap_or_default();
+        let has_stopped = self.failure.as_ref().is_some_and(|failure| matches!(failure.kind, Kind::Resume(_)));
+        let summary = replay.as_ref().map(|replay| replay.summary(within(UNREACHED_NAMED), path, has_stopped));
+        let resumed = summary.unwrap_or_default();
         let unheeded = self.unheeded.as_ref().map(|(count, first)| {
             let (count, first) = (counted(*count, "result"), excerpt(first, SOURCE_LINE_CHARS));
             format!(
@@ -89,6 +91,7 @@ impl Outcome {
             &resumed,
             if self.images.is_empty() { "" } else { &dropped },
             &way_on.unwrap_or_default(),
+            &if has_stopped { String::new() } else { hints::for_resume(&self.ledger, &gist(failure)) },
         ];
         joined(&[&self.error(failure, within(ERROR_CHARS)), &joined(&notes, "\n")], "\n\n")
     }
