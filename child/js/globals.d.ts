@@ -42,6 +42,7 @@ declare function undo(options?: {
 /**
  * All the items of a list that is paged by cursor, token, page number or offset, from the page that `args` names.
  * It waits out a tool's rate limits, and throws rather than give a part. `how` is needed only when its error asks for it.
+ * `tool` may be your own function of `{ cursor }`, `{ page }` or `{ offset }` that gives the whole response.
  */
 declare function paginate<Args, Item = any>(
   tool: (args: Args) => unknown,
@@ -58,11 +59,12 @@ declare function paginate<Args, Item = any>(
 ): Promise<Item[]>
 /**
  * Runs `work` until it succeeds: 5 attempts, with pauses that double from 500 ms or last as long as the server asks,
- * up to `maxWaitMs` (60000). It throws at once if a call in `work` was denied, or may have had an effect.
+ * up to `maxWaitMs` (60000). It throws at once if a call in `work` was denied, or may have had an effect, as any
+ * command may but a lone `curl` or `gh api` that was turned away. `idempotent` says that all are safe to make twice.
  */
 declare function retry<T>(
   work: (attempt: number) => T,
-  options?: number | { attempts?: number; delayMs?: number; maxWaitMs?: number },
+  options?: number | { attempts?: number; delayMs?: number; maxWaitMs?: number; idempotent?: boolean },
 ): Promise<Awaited<T>>
 /**
  * Runs `work` on each item, `limit` at a time (8), and gives the results in order. Its calls may overlap, where other
@@ -184,6 +186,7 @@ interface HtmlNode {
 /**
  * Reads JSON, also with NaN or comments, or a Python literal, alone or inside Markdown. JSON lines give an array; with
  * `lines`, so does a single line. It opens `{ result }`, `{ content }` and text blocks, and passes other data through.
+ * Plain text in `{ content }` comes back as a string.
  */
 declare function parseData(result: unknown, options?: { lines?: boolean }): any
 /** A unified diff, or '' for no change. Objects are compared as indented JSON. */

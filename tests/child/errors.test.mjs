@@ -3,14 +3,18 @@ import { test } from 'node:test'
 import { runChild } from '../harness/child.mjs'
 import { check, fails, lacks } from '../harness/table.mjs'
 
+const FILES = { 'good.json': '{}', 'cut.json': '{"a":', 'open.yaml': 'a: [1' }
 const tools = {
-  Read: ({ file_path }) => (file_path === 'f27' ? { state: 'failed', text: 'No such file.' } : 'text'),
+  Read: ({ file_path }) =>
+    file_path === 'f27' ? { state: 'failed', text: 'No such file.' } : (FILES[file_path] ?? 'text'),
   Fail: ({ say }) => ({ state: 'failed', text: say }),
   Bash: ({ command }) => command,
   mcp__hub__rows: () => '{"rows":[{"id":1}]}',
   mcp__hub__python: () => "[{'id': 1}]",
   mcp__hub__prose: () => '### Result\n{"links": []}',
   mcp__hub__wrapped: () => '{"content":"[1]"}',
+  mcp__hub__folder: () => JSON.stringify({ content: '[FILE] a.txt\n[DIR] b' }),
+  mcp__hub__cut: () => JSON.stringify({ content: '[1, 2' }),
   mcp__hub__user: () => '{"login":"a"}',
 }
 
@@ -24,6 +28,27 @@ const READS = 'Array.from({ length: 40 }, (_, n) => tools.Read({ file_path: `f${
 const SUBSTITUTION = fails(String.raw`write \${`)
 
 const CASES = [
+  [
+    'the file that could not be parsed',
+    "(await Promise.all(['cut.json', 'good.json'].map(file_path => tools.Read({ file_path })))).map(it => JSON.parse(it))",
+    fails('The text of cut.json gives this error'),
+  ],
+  ['also as YAML', "YAML.parse(await tools.Read({ file_path: 'open.yaml' }))", fails('The text of open.yaml')],
+  [
+    'or else the last that was read',
+    "JSON.parse((await tools.Read({ file_path: 'good.json' })) + '}')",
+    fails('The last file that was read is good.json'),
+  ],
+  [
+    'plain text in a wrapper is given, with a sign',
+    "parseData(await mcp.hub.folder()).split('\\n')",
+    /^\[parseData found plain text.*\n\["\[FILE\] a.txt","\[DIR\] b"\]$/,
+  ],
+  [
+    'what has just failed is not advised',
+    'parseData(await mcp.hub.cut())',
+    failsWithout(['read it with'], 'never closed'),
+  ],
   [
     'a loop over a list that came as text',
     'for (const row of await mcp.hub.python()) text(row.id)',

@@ -318,6 +318,11 @@ table('parseData', [
   [loose('… 2, "b": ["x"]}'), /start is missing/],
   [loose('Error: not found'), /an error, not data/],
   [loose('Nothing found'), /no JSON or Python literal/],
+  [loose({ result: 'Nothing found' }), /no JSON or Python literal[^]*take \.result/],
+  [loose({ content: '2, 3]' }), /take \.content/],
+  [loose({ content: 'a", "b": 2' }), /take \.content/],
+  [loose({ content: '{"a": 1' }), /never closed/],
+  [loose({ content: 'Error: not found' }), /an error, not data/],
   [`parseData("['a',".repeat(100_000))`, /more than 200 brackets/],
   [
     `${json(values)}.map(value => parseData('Result:\\n' + JSON.stringify([value, 'x'], null, 1) + ' // note')[0])`,

@@ -392,3 +392,36 @@ test('it starts from a token that the script gives as the offset', async () => {
   const serve = ({ offset }, page) => ({ rows: page(at(offset)).rows, offset: token(page(at(offset)).next) })
   check((await walk({ offset: TEXT }, serve, 9, { rest: ", { offset: 'c8' }" })).run, '[8]')
 })
+
+const SERVER = `const rows = [1, 2, 3, 4, 5]
+  const from = at => ({ items: rows.slice(+at, +at + 2), next: +at + 2 < 5 ? +at + 2 : null })
+  const numbered = n => (n < 1 ? [] : from(2 * n - 2).items)\n`
+
+for (const [work, expected = '[1,2,3,4,5]'] of [
+  ['({ cursor }) => from(cursor ?? 0)'],
+  ['async function (args) { return from(args.cursor ?? 0) }'],
+  ['(cursor = 0) => from(cursor)'],
+  ['({ offset }) => from(offset).items'],
+  ['({ page = 1 }) => numbered(page)'],
+  ['page => numbered(page)'],
+  ['async ({ page }) => numbered(page + 1)'],
+  ['({ cursor }) => ({ items: from(cursor ?? 0).items })', fails('may be incomplete')],
+  ['({ cursor }) => from(0)', fails('same cursor came twice')],
+  ['({ page = 1 }) => numbered(page).filter(n => n < 3 || n > 4)', fails('may not be the last')],
+])
+  test(`it pages the function ${work}`, async () => check(await runChild(`${SERVER}await paginate(${work})`), expected))
+
+test('it waits out the rate limit of a command', async () => {
+  const answers = [
+    { state: 'done', text: '{"items":[1],"next":"b"}', exitCode: 0 },
+    { state: 'failed', text: 'curl: (22) The requested URL returned error: 429', exitCode: 22 },
+    { state: 'done', text: '{"items":[2],"next":null}', exitCode: 0 },
+  ]
+  const code = "await paginate(({ cursor = '' }) => $`curl -sSf ${'http://h/?cursor=' + cursor}`.json())"
+  check(await runChild(code, { tools: { Bash: () => answers.shift() } }), '[1,2]')
+})
+
+test("a function that only calls a tool ends as the tool's list does", async () => {
+  const tools = { mcp__s__list: () => '{"items":[1]}' }
+  check(await runChild('await paginate(({ pageToken }) => mcp.s.list({ pageToken }))', { tools }), '[1]')
+})

@@ -28,6 +28,13 @@ const CASES = [
   ["nor a server's own timeout", flaky("text: '504 Gateway Timeout'"), fails('may have taken effect'), 'Flaky'],
   ['unless the tool only reads', flaky("text: 'Timed out', readOnly: true"), 'ok', 'Flaky Flaky Flaky'],
   ['nor a command that ran', flaky('exitCode: 1'), fails('Flaky ran'), 'Flaky'],
+  ['the error names the way to allow that', flaky('exitCode: 1'), fails('{ idempotent: true }'), 'Flaky'],
+  [
+    'which works',
+    'await retry(() => tools.Flaky({ exitCode: 1 }), { delayMs: 1, idempotent: true })',
+    'ok',
+    'Flaky Flaky Flaky',
+  ],
   ['nor bad arguments', flaky("text: 'MCP error -32602: no'"), fails('-32602'), 'Flaky'],
   ['nor a mistake in the script', quick('async () => (await tools.Look()).a.b'), fails('TypeError'), 'Look'],
   [
@@ -99,3 +106,41 @@ for (const [name, code, expected, called] of CASES) {
     assert.equal(run.calls.map(({ tool }) => tool).join(' '), called)
   })
 }
+
+test('a command runs again only if it is one request that was turned away', async () => {
+  const status = code => [22, `curl: (22) The requested URL returned error: ${code}`]
+  const rows = [
+    ['curl -sSfi "http://h/users?page=3"', status(429), true],
+    ['cd a && curl -fL -H "Authorization: Bearer $T" http://h | jq .', status(503), true],
+    ['curl -sf http://h', [22, ''], true],
+    ['curl -si http://h', [0, 'HTTP/2 429'], true],
+    ['curl -sSf -XPOST --json {} http://h', status(429), true],
+    ['gh api repos/a/b/issues --paginate', [1, 'gh: API rate limit exceeded for user (HTTP 403)'], true],
+    ['gh api repos/a/b/issues -f title=x', [1, 'gh: Too Many Requests (HTTP 429)'], true],
+    ['curl -s http://h', [0, 'done'], false],
+    ['curl -sSf http://h', status(504), false],
+    ['curl -sfd a http://h', [22, ''], false],
+    ['curl -sSf -d a http://h', status(503), false],
+    ['curl -s -d a http://h', [0, 'sent, then HTTP 429'], false],
+    ['curl -sSfL -d a http://h', status(429), false],
+    ['curl -sSf -d a http://h/1 http://h/2', status(429), false],
+    ['curl -sSf -d a "http://h/[1-2]"', status(429), false],
+    ['for n in 1 2; do curl -sSf -d $n http://h; done', status(429), false],
+    ['./pay && curl -sSf http://h', status(429), false],
+    ['curl -sSf http://h >> log', status(429), false],
+    ['curl -sSf -K options http://h', status(429), false],
+    ['gh issue create -t x', [1, 'gh: Too Many Requests (HTTP 429)'], false],
+  ]
+  const Bash = ({ command }) => {
+    const [exitCode, text] = rows.find(row => row[0] === command)[1]
+    return { state: exitCode ? 'failed' : 'done', text, exitCode }
+  }
+  const code = `for (const command of ${JSON.stringify(rows.map(row => row[0]))})
+    await retry(async () => { await tools.Bash({ command }); throw new Error('no') }, { attempts: 2, delayMs: 1 }).catch(() => {})`
+  const { calls } = await runChild(code, { tools: { Bash } })
+  const expected = rows.flatMap(([command, , isRepeated]) => (isRepeated ? [command, command] : [command]))
+  assert.deepEqual(
+    calls.map(({ input }) => input.command),
+    expected,
+  )
+})

@@ -1,5 +1,6 @@
 import { optionsOf, textOf } from './arguments.js'
 import { data } from './native.js'
+import { plainContent } from './plain-content.js'
 import { isPlain, opened } from './wrappers.js'
 
 /** One list or object, alone or between the marks that a server puts round what it does not trust. */
@@ -22,6 +23,11 @@ export function parseData(input, options) {
   const isCommandResult = isPlain(inner) && 'stdout' in inner && 'exitCode' in inner
   const isData = Array.isArray(inner) || isPlain(inner) || (inner !== input && typeof inner !== 'string')
   if (isData && !isCommandResult) return inner
-  const value = data.parseLoose(textOf('parseData', inner), Boolean(lines))
-  return lines ? value : withTextOpened(value)
+  try {
+    const value = data.parseLoose(textOf('parseData', inner), Boolean(lines))
+    return lines ? value : withTextOpened(value)
+  } catch (error) {
+    if (lines) throw error
+    return plainContent(input, inner, error)
+  }
 }

@@ -132,6 +132,8 @@ export const native: {
   shellCommand(parts: string[], values: string[][]): string
   /** For `call`. */
   describeCommand(text: string): string
+  /** What kind of HTTP request a command is, if it is one and changes nothing else. */
+  requestIn(command: string): 'get' | 'send' | undefined
   /** `settings` is the JSON of a `Settings` in streams.rs. */
   commandWith(bare: string, settings: string): [text: string, command: string]
   matchGlob(pattern: string, paths: string[]): string[]

@@ -9,6 +9,9 @@ const NAMES = {
 }
 const BASE = /\b(0|zero|1|one)[- ](?:based|indexed)|\b(?:start|count)(?:s|ed|ing)? (?:at|from) (0|1)\b/i
 
+/** Whether an argument of this name could page a list. @param {string} name */
+export const pagesBy = name => Object.values(NAMES).some(names => names.test(plain(name)))
+
 /** @param {Record<string, any>} given @param {any} schema @param {import('./paginate.js').Options} told */
 export function pagingOf(given, schema, told) {
   const keys = Object.keys({ ...schema?.properties, ...given })
@@ -39,7 +42,11 @@ export function pagingOf(given, schema, told) {
     mayBeToken: isText(number),
     takesId: /^(starting_?after|after_?id)|\bid of the last\b/i.test(`${cursor} ${about(cursor).description}`),
     limit: Number(given[limit] ?? about(limit).default) || Infinity,
-    filter: keys.find(key => given[key] && /filter/i.test(key) && !about(key).enum),
+    filter:
+      keys.find(key => given[key] && /filter/i.test(key) && !about(key).enum) ??
+      (schema?.mayFilter ? 'the function' : undefined),
+    /** The function may have dropped the token, as `curl` drops a header. */
+    mayLoseToken: Boolean(schema?.mayLoseToken),
     isUnknown: Object.keys(schema?.properties ?? {}).length === 0,
     /** @param {string} key @param {unknown} value */
     place: (key, value) => ({ [key]: about(key).type === 'string' && Number.isFinite(value) ? `${value}` : value }),

@@ -1,8 +1,10 @@
 // Gathers all the items of a paged list. Only evidence ends it: without that, it asks for the next page or throws.
 import { pagingOf } from './arguments.js'
+import { ownFunction } from './own-function.js'
 import { LIMIT, Page, read, refusal } from './page.js'
 import { isPlain, opened } from '../data/wrappers.js'
 import { native } from '../engine/native.js'
+import { hidesStatus } from '../retry/requests.js'
 import { retryIf } from '../retry/retry.js'
 import { isRateLimit } from '../retry/waits.js'
 import { call, dataOf, onBehalf } from '../tools/calls.js'
@@ -26,6 +28,12 @@ const NARROW = 'Narrow the query, or page in a loop of your own'
 function says(error, words) {
   const answer = failedCalls.get(error)?.answer
   return answer && !answer.denied && (answer.isDisguised || !answer.unknown) && words.test(answer.text)
+}
+
+/** @param {any} error */
+function mayBeRateLimit(error) {
+  const answer = failedCalls.get(error)?.answer
+  return isRateLimit(error) || Boolean(answer && hidesStatus(answer))
 }
 
 const json = (/** @type {unknown} */ value) => JSON.stringify(value)
@@ -65,7 +73,7 @@ async function walk(send, given, told, schema) {
   /** @param {object} where @param {Page} [last] */
   async function fetch(where, last) {
     const input = { ...given, ...where }
-    const sent = await retryIf(() => send(input), {}, isRateLimit)
+    const sent = await retryIf(() => send(input), {}, mayBeRateLimit)
     // A field that the script names may lead through the wrapper.
     const isNamed = [told.items, told.next].some(
       field => typeof field === 'function' || /^(result|content)\b/.test(`${field}`),
@@ -125,6 +133,7 @@ async function walk(send, given, told, schema) {
     const hasPlace =
       isPlain(page.result) &&
       !paging.takesId &&
+      !paging.mayLoseToken &&
       !/(edges|nodes)$/.test(`${page.path}`) &&
       (name !== 'after' || page.path === 'results' || page.has(/^after$/, null))
     if (!doubt && !page.hasMore && (isSettled || hasPlace || followed !== undefined)) return
@@ -260,6 +269,10 @@ export const paginate = (tool, given = {}, options = {}) =>
     const odd = Object.keys(options).find(key => !OPTIONS.includes(key))
     if (odd) throw new TypeError(`paginate has no option "${odd}". It has ${OPTIONS.join(', ')}.`)
     const name = toolBehind.get(tool)
+    if (!name && !(options.cursor ?? options.page ?? options.offset)) {
+      const own = ownFunction(tool, Object.keys(given ?? {}).length > 0)
+      return walk(own.send, { ...given }, options, own.schema)
+    }
     /** @type {(input: object) => unknown} */
     const send = name?.startsWith('mcp__') ? async input => dataOf(await call(name, input, true)) : input => tool(input)
     return walk(send, { ...given }, options, name && native.inputSchema(name))

@@ -1,4 +1,5 @@
 // Tries again after a pause, but only while no call would be repeated that may have had its effect.
+import { wasTurnedAway } from './requests.js'
 import { STANDARD, askedWait, backoff, isRateLimit } from './waits.js'
 import { tries } from '../engine/tries.js'
 import { setTimeout } from '../timers/timers.js'
@@ -6,21 +7,22 @@ import { hadBadArguments } from '../tools/calls.js'
 import { failedCalls } from '../tools/failed-calls.js'
 
 /** @typedef {import('../engine/tries.js').Try} Try */
-/** @typedef {{ attempts?: number, delayMs?: number, maxWaitMs?: number }} Options */
+/** @typedef {{ attempts?: number, delayMs?: number, maxWaitMs?: number, idempotent?: boolean }} Options */
 
 /** A server says this when it lost touch with the service behind it, which may have done the work. */
 const LOST_ANSWER =
   /time[ds]?.?out|deadline|\b50[24]\b|bad gateway|ECONNRESET|connection (reset|closed|aborted)|hang up/i
-const USAGE = 'Write retry(() => mcp.server.tool(args), { attempts?, delayMs?, maxWaitMs? }).'
+const USAGE = 'Write retry(() => mcp.server.tool(args), { attempts?, delayMs?, maxWaitMs?, idempotent? }).'
+const IF_SAFE = 'If each of its calls is safe to make twice, write retry(fn, { idempotent: true })'
 
 /** @param {number} ms @returns {Promise<void>} */
 const pause = ms => new Promise(resolve => setTimeout(resolve, ms))
 
-/** Why this call must not be made again. @param {{ tool: string, answer: import('../engine/native.js').Answer }} call */
-function hazard({ tool, answer }) {
-  if (answer.denied) return `${tool} was denied`
+/** Why this call must not be made again. @param {{ tool: string, answer: import('../engine/native.js').Answer, command?: string }} call */
+function hazard({ tool, answer, command }) {
+  if (answer.denied) return undefined
   if (answer.unknown && !(answer.isDisguised && answer.readOnly)) return `${tool} may have taken effect`
-  if (answer.readOnly || answer.unsent) return undefined
+  if (answer.readOnly || answer.unsent || (command && wasTurnedAway(command, answer))) return undefined
   if (answer.ok || answer.exitCode !== undefined) return `${tool} ran, and is not known to be read-only`
   return LOST_ANSWER.test(answer.text) ? `${tool} may have taken effect` : undefined
 }
@@ -32,8 +34,8 @@ function isRunningIn(made) {
   return open === made
 }
 
-/** Why the try must not be repeated, or `''` where the error says it all. @param {unknown} error @param {Try} made */
-async function reasonToStop(error, made) {
+/** Why the try must not be repeated, or `''` where the error says it all. @param {unknown} error @param {Try} made @param {boolean} [isIdempotent] */
+async function reasonToStop(error, made, isIdempotent) {
   if ([TypeError, ReferenceError, SyntaxError].some(kind => error instanceof kind)) return ''
   const failed = failedCalls.get(/** @type {object} */ (error))
   if (failed?.answer.denied || (failed && hadBadArguments(failed.tool, failed.answer) && !isRateLimit(error))) return ''
@@ -44,7 +46,10 @@ async function reasonToStop(error, made) {
   for (const answered of made.calls) calls.push(await answered)
   if (failed && !calls.some(call => call?.answer.input === failed.answer.input))
     return 'the failed call was started outside its function'
-  return calls.map(call => call && hazard(call)).find(Boolean)
+  const denied = calls.find(call => call?.answer.denied)
+  if (denied) return `${denied.tool} was denied`
+  const risk = isIdempotent ? undefined : calls.map(call => call && hazard(call)).find(Boolean)
+  return risk && `${risk}. ${IF_SAFE}`
 }
 
 /**
@@ -67,7 +72,7 @@ export async function retryIf(work, options, isWorthIt) {
     } catch (error) {
       const asked = askedWait(error)
       const reason =
-        (isWorthIt(error) ? await reasonToStop(error, made) : '') ??
+        (isWorthIt(error) ? await reasonToStop(error, made, options.idempotent) : '') ??
         (attempt >= attempts ? `it failed ${attempt} times` : undefined) ??
         ((asked ?? 0) > maxWaitMs
           ? `the server asks for a wait of ${asked} ms, which is more than maxWaitMs`
@@ -86,9 +91,11 @@ export function retry(work, options = {}) {
   const given = typeof options === 'number' ? { attempts: options } : options
   if (typeof work !== 'function') throw new TypeError(`retry takes a function. ${USAGE}`)
   for (const [key, value] of Object.entries(given)) {
-    if (!['attempts', 'delayMs', 'maxWaitMs'].includes(key))
+    if (!['attempts', 'delayMs', 'maxWaitMs', 'idempotent'].includes(key))
       throw new TypeError(`retry has no option "${key}". ${USAGE}`)
-    if (value !== undefined && !(value >= 0)) throw new TypeError(`retry's ${key} is a number. ${USAGE}`)
+    const isFlag = key === 'idempotent'
+    if (value !== undefined && !(isFlag ? typeof value === 'boolean' : Number(value) >= 0))
+      throw new TypeError(`retry's ${key} is ${isFlag ? 'true or false' : 'a number'}. ${USAGE}`)
   }
   return retryIf(work, given, () => true)
 }

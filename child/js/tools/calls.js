@@ -2,6 +2,7 @@
 import { toJson } from '../engine/json.js'
 import { native } from '../engine/native.js'
 import { tries } from '../engine/tries.js'
+import { noteFile } from '../errors/recent-files.js'
 import { printed } from '../output/printed.js'
 import { briefInput, failedCall, failedCalls, shortened } from './failed-calls.js'
 import { overlap } from './overlap.js'
@@ -93,9 +94,14 @@ function describeFailure(tool, answer) {
 /** Only the gateway's servers get a long integer whole: Claude Code would round it. @param {string} tool */
 const takesBigInts = tool => native.globalServers.some(([, server]) => tool.startsWith(`mcp__${server}__`))
 
+/** Room for a response that tells of a rate limit. */
+const SHORT_OUTPUT_CHARS = 4000
+
 /** A long try would otherwise hold every result that it was given. @param {Answer} answer @returns {Answer} */
 const withoutResult = answer =>
-  answer.ok ? { ...answer, text: '', textBeside: undefined, data: undefined, content: undefined } : answer
+  answer.ok && !(answer.exitCode === 0 && answer.text.length <= SHORT_OUTPUT_CHARS)
+    ? { ...answer, text: '', textBeside: undefined, data: undefined, content: undefined }
+    : answer
 
 /** Where the script last asked for a call. */
 let lastStack = ''
@@ -110,7 +116,7 @@ export const lastSite = (acceptsExit = false) => ({
 const commandIn = (tool, input) =>
   tool === 'Bash' && typeof input?.command === 'string' ? native.describeCommand(input.command) : undefined
 
-/** Resolves whatever became of the call. @param {string} tool @param {object} input @returns {Promise<Answer>} */
+/** Resolves whatever became of the call. @param {string} tool @param {any} input @returns {Promise<Answer>} */
 export function attempt(tool, input, wantsData = false, command = commandIn(tool, input), site = lastSite()) {
   const { current, group, acceptsExit } = site
   /** @type {Promise<Answer>} */
@@ -128,6 +134,7 @@ export function attempt(tool, input, wantsData = false, command = commandIn(tool
       tries.current = current
       printed.mayHoldPictures ||= answer.content !== undefined
       answer.input = brief
+      if (tool === 'Read' && answer.ok) noteFile(String(input.file_path), answer.text)
       answer.isTried = current?.isOver === false
       const mayWait = answer.readOnly && isRefusedForRate(tool, answer)
       if (!(mayWait && native.load('retry/waits.js').waitOut(answer, count, () => send(count + 1)))) resolve(answer)
@@ -138,7 +145,7 @@ export function attempt(tool, input, wantsData = false, command = commandIn(tool
     if (!open.isOver)
       open.calls.push(
         answered.then(
-          answer => ({ tool, answer: withoutResult(answer) }),
+          answer => ({ tool, answer: withoutResult(answer), command: command && input.command }),
           () => undefined,
         ),
       )

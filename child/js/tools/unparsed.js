@@ -2,8 +2,8 @@
 
 export const HOW_TO_READ = 'if it is data, read it with parseData'
 
-/** Whether a line near the start opens an object or a list. @param {string} text */
-export const mayHoldData = text => /^[[{]/m.test(text.slice(0, 2000))
+/** Whether a line near the start opens an object or a list, and not a label such as `[FILE] a`. @param {string} text */
+export const mayHoldData = text => /^(?!\[[A-Za-z]+\] )[[{]/m.test(text.slice(0, 2000))
 
 const charactersOf = String.prototype[Symbol.iterator]
 /** The last list that came as text, and the tool that gave it. @type {{ text: string, label: string } | undefined} */

@@ -1,0 +1,37 @@
+// The script's own function has no schema, but its source names the argument that pages.
+import { pagesBy } from './arguments.js'
+
+/** The names between the braces of the first parameter, or else that parameter's own name. */
+const PARAMETER = /^(?:async\b\s*)?(?:function\b[^(]*)?\(?\s*(?:\{([^}]*)\}|([\w$]+))/
+/** Such a function gives a tool's result as it came, so a token that is missing was never sent. */
+const ONLY_CALLS_TOOL = /^[^>]*=>\s*(await\s+)?mcp\b[^(]*\([^()]*\)$/
+const MAY_FILTER = /\.filter\((?!Boolean\))|\bselect\(|\bgrep\b/
+
+/** @param {string} source @param {string} name */
+function about(source, name) {
+  const fallback = new RegExp(`\\b${name}\\s*(?:=(?![=>])|\\?\\?|\\|\\||\\?(?!\\.))\\s*(\\d+)?`)
+  // In `?page=${page}` and `'?page=' + page`, the `=` is the address's.
+  const found = fallback.exec(source.replace(/[?&]\w+=/g, ''))
+  return { isOptional: Boolean(found), default: found?.[1] === undefined ? undefined : Number(found[1]) }
+}
+
+/**
+ * A schema for `work`, and how to call it. There is none unless it names an argument that pages.
+ * @param {Function} work @param {boolean} hasArguments Whether the script gave any, which only an object can take.
+ * @returns {{ schema?: object, send: (input: any) => unknown }}
+ */
+export function ownFunction(work, hasArguments) {
+  const source = Function.prototype.toString.call(work)
+  const [, members, whole] = PARAMETER.exec(source) ?? []
+  const read = [...source.matchAll(/([\w$]+)\??\.(\w+)/g)].filter(use => use[1] === whole).map(use => use[2])
+  const listed = members?.split(',').map(member => /\w*/.exec(member.trim())?.[0] ?? '')
+  const isBare = !hasArguments && pagesBy(whole ?? '') && !read.some(pagesBy) && !source.includes(`...${whole}`)
+  const names = (isBare ? [whole] : (listed ?? read)).filter(pagesBy)
+  if (names.length === 0) return { send: input => work(input) }
+  const properties = Object.fromEntries(names.map(name => [name, about(source, name)]))
+  const required = names.filter(name => !properties[name].isOptional)
+  return {
+    schema: { properties, required, mayLoseToken: !ONLY_CALLS_TOOL.test(source), mayFilter: MAY_FILTER.test(source) },
+    send: input => work(isBare ? input[whole] : input),
+  }
+}
