@@ -1,7 +1,7 @@
 // All that the plugin asks of Claude Code beyond a hook's own body. At every start, Claude Code reads each function that
 // is handed its `$` a second time, to list the calls made on it. So hooks pass on `apiOf($)` in its place.
 import type { EngineInterface, EngineState, SessionMessage, StateRead, StateSetResult } from 'claude-code'
-import type { CodemodeHistory, CodemodeRun, CodemodeStoreRef } from './transcript.d.ts'
+import type { CodemodeTotals, CodemodeRun, CodemodeStoreRef } from './transcript.d.ts'
 
 /** Calls that are passed on as they are. Claude Code's declarations describe them. */
 type Passed<Noun extends keyof EngineInterface, Names extends keyof EngineInterface[Noun]> = Pick<
@@ -48,11 +48,11 @@ export type Api = {
   wake(text: string): Promise<{ drop?: string }>
   setting(key: string): Promise<unknown>
   state: { [Key in 'mode' | 'plugins' | 'rules' | 'servers']: () => Promise<StateRead<EngineState[Key]>> } & {
-    history(): Promise<StateRead<CodemodeHistory>>
+    history(): Promise<StateRead<CodemodeTotals>>
     progress(id: string): Promise<StateRead<CodemodeRun>>
     run(id: string): Promise<StateRead<CodemodeRun>>
     store(): Promise<StateRead<CodemodeStoreRef>>
-    setHistory(history: CodemodeHistory, ifVersion: number): Promise<StateSetResult>
+    setHistory(history: CodemodeTotals, ifVersion: number): Promise<StateSetResult>
     setProgress(id: string, run: CodemodeRun): Promise<StateSetResult>
     setStore(ref: CodemodeStoreRef, ifVersion: number): Promise<StateSetResult>
     keepRun(id: string, run: CodemodeRun): Promise<StateSetResult>

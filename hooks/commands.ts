@@ -9,7 +9,7 @@ import { excerpt, messageOf } from './text.ts'
 import { listTools } from './tools/pool-updates.ts'
 import type { CodemodeRun } from './transcript.d.ts'
 import { type Scene, drawScript } from './view/draw.tsx'
-import { keepRun, readRun } from './view/kept.ts'
+import { keepRun, readRun, runToDraw } from './view/kept.ts'
 import { printable } from './view/printable.ts'
 
 /** How long a finished run waits for Claude Code to give its row an id. */
@@ -42,7 +42,7 @@ export function serveCommands(on: On, plugin: Plugin): void {
 
   on('ui.render', { component: 'CommandOutput', props: { command: 'codemode' } }, async ($, e, next) => {
     const output = withoutPluginLabel(e.props.text)
-    const kept = await readRun(apiOf($), e.requestId, false)
+    const kept = await runToDraw(apiOf($), plugin, e.requestId, false)
     return kept ? draw(apiOf($), $.ui.resolve(e), kept, output) : next(e)
   })
 

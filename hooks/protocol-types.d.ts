@@ -6,7 +6,7 @@ export type ToHooks = { "action": { id: number | null, within: number | null, ac
 
 export type Json = unknown;
 
-export type Request = { "script": Script } | { "awaitServers": string } | { "interrupt": number } | { "dialog": boolean } | { "forget": string | null } | { "foreign": string | null } | { "cleared": Cleared } | { "check": CallEvent } | { "judge": CallEvent } | { "permission": CallEvent } | { "run": CallEvent } | { "changeNote": [string | null, string] } | { "plan": PlanRequest } | { "keep": Keeping } | { "savedListing": null } | { "saved": Array<string> } | { "status": Facts };
+export type Request = { "script": Script } | { "awaitServers": string } | { "interrupt": number } | { "dialog": boolean } | { "forget": string | null } | { "foreign": string | null } | { "cleared": Cleared } | { "check": CallEvent } | { "judge": CallEvent } | { "permission": CallEvent } | { "run": CallEvent } | { "changeNote": [string | null, string] } | { "plan": PlanRequest } | { "keep": Keeping } | { "summary": Json } | { "savedListing": null } | { "saved": Array<string> } | { "status": Facts };
 
 export type Action = { "call": Sending } | { "cut": number } | { "next": null } | { "hold": null } | { "check": [string, Json] } | { "choose": [string, Array<string>] } | { "complete": [number, Json] } | { "awaitTask": number } | { "stopTask": string } | { "setting": string } | { "state": StateKey } | { "setStore": [string, number] } | { "place": null } | { "agents": null } | { "usage": null } | { "progress": [string, Json] } | { "finish": [string, Json, string | null] } | { "catalog": CatalogWish } | { "shapesFile": null } | { "seenFiles": string | null } | { "lastScript": null };
 
@@ -158,9 +158,13 @@ fresh: boolean,
  */
 isFull: boolean, };
 
-export type Keeping = { history: import('./transcript.d.ts').CodemodeHistory, id: string, row: Json, };
+export type Keeping = {
+/**
+ * As the transcript has them.
+ */
+totals: Json | null, id: string, row: Json, };
 
-export type Eviction = { history: import('./transcript.d.ts').CodemodeHistory,
+export type Eviction = { totals: import('./transcript.d.ts').CodemodeTotals,
 /**
  * The runs that give up their rows.
  */
@@ -248,9 +252,13 @@ tools: Array<Definition>,
  */
 hasToolSearch: boolean,
 /**
- * The conversation so far.
+ * The conversation's, as the transcript has them.
  */
-history: import('./transcript.d.ts').CodemodeHistory,
+totals?: Json,
+/**
+ * How many replies the model has given in it.
+ */
+requests: number,
 /**
  * What the plugin adds to a request.
  */
@@ -349,6 +357,7 @@ export type RequestReplies = {
   changeNote: string | null
   plan: Plan
   keep: Eviction
+  summary: string
   savedListing: string
   saved: string
   status: [string, boolean]

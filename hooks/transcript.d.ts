@@ -23,12 +23,22 @@ export type CodemodeFileRow = {
   isCut: boolean
 }
 
-/** The requests that `ask` made, and those with which auto mode judged calls. Absent where there were none. */
-export type CodemodeModelCost = { modelCalls?: number; modelTokens?: number; verdicts?: number; verdictTokens?: number }
+/**
+ * The requests that `ask` made, and those with which auto mode judged calls. Absent where there were none.
+ * A price is in tokens of plain input.
+ */
+type CodemodeCost = Partial<
+  Record<'modelCalls' | 'modelTokens' | 'modelPrice' | 'verdicts' | 'verdictPrice', number>
+> & {
+  /** Negative if scripts cost more than direct calls. */
+  savedPrice?: number
+  /** Format 1 has this in place of prices: what scripts kept out of the context. */
+  savedChars?: number
+}
 
 /** What is drawn of one script. The counts cover every call and file, and the rows only some. */
-export type CodemodeRun = CodemodeModelCost & {
-  version: 1
+export type CodemodeRun = CodemodeCost & {
+  version: 1 | 2
   state: 'running' | 'done' | 'failed' | 'stopped' | 'interrupted'
   ms: number
   callCount: number
@@ -43,15 +53,14 @@ export type CodemodeRun = CodemodeModelCost & {
   added: number
   removed: number
   files: CodemodeFileRow[]
-  /** Negative if the script cost more than it saved. */
-  savedChars: number
+  /** Absent while it runs, and in format 1. */
+  summary?: string
 }
 
-export type CodemodeHistory = CodemodeModelCost & {
-  version: 1
+export type CodemodeTotals = CodemodeCost & {
+  version: 1 | 2
   scripts: number
   calls: number
-  savedChars: number
   /** The runs that are kept, oldest first: each one's id and its size as JSON. */
   kept: [id: string, chars: number][]
 }
@@ -64,7 +73,7 @@ declare module 'claude-code' {
       progress: StateFamily<CodemodeRun>
       /** By tool use id, once the script has ended. */
       run: StateFamily<CodemodeRun>
-      history: CodemodeHistory
+      history: CodemodeTotals
     }
   }
 }

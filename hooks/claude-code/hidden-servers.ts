@@ -1,4 +1,4 @@
-// Keeps a wholly hidden server's resources and instructions from the model.
+// Keeps a wholly hidden server's resources and instructions from the model, and the line about this plugin's own server.
 import type { ToolCallResult } from 'claude-code'
 import type { Api } from '../api.ts'
 import type { Plugin } from '../state.ts'
@@ -21,6 +21,11 @@ export async function withoutHiddenResources(
   const resources = ran.result as { server: string }[]
   const hidden = await hiddenAmong(api, plugin, [...new Set(resources.map(resource => resource.server))])
   return hidden.size === 0 ? ran : { result: resources.filter(resource => !hidden.has(resource.server)) }
+}
+
+export function withoutOwnInstructions(text: string): string | null {
+  const rest = text.replace(/\n*^## codemode\nTools registered by .*/m, '')
+  return rest === text || /^## /m.test(rest) ? rest : null
 }
 
 /** Each server's instructions stand under `## name`, and may hold headings of their own. */

@@ -12,7 +12,6 @@ import { learnSchemas } from '../tools/catalog.ts'
 import { retriedExposure } from '../tools/exposure.ts'
 import { allSignatures, isForScriptsAlone, prepareSchemas } from '../tools/placement.ts'
 import { listTools } from '../tools/pool-updates.ts'
-import { readHistory } from '../view/kept.ts'
 
 export type Status = { text: string; isBroken: boolean }
 
@@ -55,7 +54,11 @@ export async function statusOf(api: Api, plugin: Plugin, showsAll: boolean): Pro
     servers: servers.filter(({ name }) => name !== serverOf(TOOL)).map(({ name, state }) => ({ name, state })),
     tools: await definitions(api, plugin, plan),
     hasToolSearch: pool.isConnected('ToolSearch'),
-    history: await readHistory(api),
+    totals: (await api.state.history()).value,
+    // One reply may take several rows.
+    requests: (await api.session.messages()).filter(
+      ({ role }, at, all) => role === 'assistant' && all[at - 1]?.role !== role,
+    ).length,
     // Built afresh, because asking for the prompt's own section would fix it before the first request.
     promptChars: [
       JSON.stringify({ name: TOOL, description: DESCRIPTION, input_schema: INPUT_SCHEMA }),

@@ -12,7 +12,7 @@ const HINT = '[all | undo | redo | jobs | stop ID | history | run NAME key=value
 export async function declareStatus($: EngineInterface): Promise<void> {
   await $.command.register({
     name: 'codemode',
-    description: 'Check that scripts can run and show savings, or undo, stop, run and save scripts',
+    description: 'Check that scripts can run and what they cost, or undo, stop, run and save scripts',
     argumentHint: HINT,
   })
 }

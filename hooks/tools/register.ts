@@ -2,7 +2,11 @@
 import type { On } from 'claude-code'
 import { apiOf } from '../api.ts'
 import { isWindows } from '../binary.ts'
-import { withoutHiddenInstructions, withoutHiddenResources } from '../claude-code/hidden-servers.ts'
+import {
+  withoutHiddenInstructions,
+  withoutHiddenResources,
+  withoutOwnInstructions,
+} from '../claude-code/hidden-servers.ts'
 import { BASH_NOTE, TOOL } from '../prompt.ts'
 import { hasEntries, hasLists, movesTools } from '../settings.ts'
 import { type Plugin, agentOf } from '../state.ts'
@@ -63,6 +67,15 @@ export function placeTools(on: On, plugin: Plugin): void {
     return { sections: [...sections, { id: 'codemode:guideline', text, scope: 'session' }] }
   })
 
+  // Claude Code's line about this plugin's server tells the model nothing, and each request would pay for it.
+  on('prompt.attachment', { type: 'mcp_instructions_delta' }, async ($, e, next) => {
+    const { text } = await next(e)
+    const rest = text && withoutOwnInstructions(text)
+    return {
+      text: rest && hasEntries(lists.mcpHidden) ? await withoutHiddenInstructions(apiOf($), plugin, rest) : rest,
+    }
+  })
+
   if (learnSchemas) {
     // Claude Code settles only literal matchers by itself, so the header keeps most other requests from coming here.
     on('http.fetch', { url: /count_tokens/, init: { headers: { accept: 'application/json' } } }, async ($, e, next) => {
@@ -97,9 +110,4 @@ function hideServers(on: On, plugin: Plugin): void {
   on('tool.run', { tool: ['ListMcpResourcesTool', 'ReadMcpResourceTool', 'ReadMcpResourceDirTool'] }, ($, e, next) =>
     withoutHiddenResources(apiOf($), plugin, 'server' in e ? e.server : undefined, () => next(e)),
   ).catch(() => ({ deny: 'codemode could not tell whether this server is hidden.' }))
-
-  on('prompt.attachment', { type: 'mcp_instructions_delta' }, async ($, e, next) => {
-    const { text } = await next(e)
-    return { text: text && (await withoutHiddenInstructions(apiOf($), plugin, text)) }
-  })
 }

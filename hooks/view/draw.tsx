@@ -6,7 +6,7 @@ import { counted } from '../text.ts'
 import { mostTelling } from './call-rows.ts'
 import { causeIn, outputText } from './output.ts'
 import { firstLines, oneLine, printable } from './printable.ts'
-import { duration, summary, toolLabel, withinFolder } from './words.ts'
+import { duration, toolLabel, withinFolder } from './words.ts'
 
 export type Scene = {
   elements: Pick<Elements['terminal'], 'Box' | 'Text' | 'Code'>
@@ -219,10 +219,10 @@ function ending(scene: Scene, state: CodemodeRun['state']): RenderElement {
         <Text dimColor>⎿</Text>
       </Box>
       <Box flexDirection="column" flexGrow={1} flexShrink={1}>
-        {(word ?? run) && (
+        {(word ?? run?.summary) && (
           <Text>
             {word && <Text color={color}>{word}</Text>}
-            {run && <Text dimColor>{`${word ? ' · ' : ''}${summary(run)}`}</Text>}
+            {run?.summary && <Text dimColor>{`${word ? ' · ' : ''}${oneLine(run.summary)}`}</Text>}
           </Text>
         )}
         {output(scene, state)}

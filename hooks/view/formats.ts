@@ -1,5 +1,5 @@
 // Checks kept values as they are read, since whoever can edit the transcript can change them.
-import type { CodemodeHistory, CodemodeRun } from '../transcript.d.ts'
+import type { CodemodeRun } from '../transcript.d.ts'
 
 type Check = (value: unknown) => boolean
 
@@ -20,21 +20,12 @@ const shaped =
     value !== null &&
     Object.entries(fields).every(([key, check]) => check(Reflect.get(value, key)))
 
-const isCountOrAbsent: Check = value => isCount(value ?? 0)
-const MODEL_COST = {
-  modelCalls: isCountOrAbsent,
-  modelTokens: isCountOrAbsent,
-  verdicts: isCountOrAbsent,
-  verdictTokens: isCountOrAbsent,
-}
+const isTextOrAbsent: Check = value => isText(value ?? '')
 
 const isRun = shaped({
-  ...MODEL_COST,
-  version: oneOf(1),
+  version: oneOf(1, 2),
   state: oneOf('running', 'done', 'failed', 'stopped', 'interrupted'),
-  ms: Number.isFinite,
   callCount: isCount,
-  troubleCount: isCount,
   calls: listOf(
     shaped({
       id: Number.isInteger,
@@ -42,10 +33,10 @@ const isRun = shaped({
       target: isText,
       state: oneOf('running', 'waiting', 'done', 'failed', 'denied', 'unknown', 'cancelled'),
       ms: Number.isFinite,
-      note: value => value === undefined || isText(value),
+      note: isTextOrAbsent,
     }),
   ),
-  printed: value => value === undefined || isText(value),
+  printed: isTextOrAbsent,
   fileCount: isCount,
   added: isCount,
   removed: isCount,
@@ -59,19 +50,7 @@ const isRun = shaped({
       isCut: oneOf(true, false),
     }),
   ),
-  savedChars: Number.isSafeInteger,
-})
-
-const isHistory = shaped({
-  ...MODEL_COST,
-  version: oneOf(1),
-  scripts: isCount,
-  calls: isCount,
-  savedChars: Number.isSafeInteger,
-  kept: listOf(entry => Array.isArray(entry) && isText(entry[0]) && isCount(entry[1])),
+  summary: isTextOrAbsent,
 })
 
 export const asRun = (value: unknown): CodemodeRun | undefined => (isRun(value) ? (value as CodemodeRun) : undefined)
-
-export const asHistory = (value: unknown): CodemodeHistory =>
-  isHistory(value) ? (value as CodemodeHistory) : { version: 1, scripts: 0, calls: 0, savedChars: 0, kept: [] }

@@ -3,8 +3,8 @@ import type { Api } from '../api.ts'
 import { request } from '../host/channel.ts'
 import type { Plugin } from '../state.ts'
 import { messageOf } from '../text.ts'
-import type { CodemodeHistory, CodemodeRun } from '../transcript.d.ts'
-import { asHistory, asRun } from './formats.ts'
+import type { CodemodeRun } from '../transcript.d.ts'
+import { asRun } from './formats.ts'
 
 /** A write is beaten only by another script's ending, so this is plenty. */
 const ATTEMPTS = 50
@@ -15,8 +15,17 @@ export async function readRun(api: Api, id: string, isRunning: boolean): Promise
   return ended ?? (isRunning ? asRun((await api.state.progress(id)).value) : undefined)
 }
 
-export async function readHistory(api: Api): Promise<CodemodeHistory> {
-  return asHistory((await api.state.history()).value)
+/** The host words the summary of a row in format 1. The rest is drawn even without a host. */
+export async function runToDraw(
+  api: Api,
+  plugin: Plugin,
+  id: string,
+  isRunning: boolean,
+): Promise<CodemodeRun | undefined> {
+  const run = await readRun(api, id, isRunning)
+  return run?.version === 1
+    ? { ...run, summary: await request(api, plugin, 'summary', run).catch(() => undefined) }
+    : run
 }
 
 /** Keeps a run under its id, adds it to the totals, and makes room for the next. Nothing waits for this. */
@@ -32,8 +41,8 @@ export function keepRun(
     await api.state.keepRun(id, row)
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const { value, version } = await api.state.history()
-      const { history, toStrip, toDrop } = await request(api, plugin, 'keep', { history: asHistory(value), id, row })
-      if (!(await api.state.setHistory(history, version)).isSet) continue
+      const { totals, toStrip, toDrop } = await request(api, plugin, 'keep', { totals: value, id, row })
+      if (!(await api.state.setHistory(totals, version)).isSet) continue
       for (const old of [...toStrip, ...toDrop]) {
         const evicted = await readRun(api, old, false)
         const shrink = toDrop.includes(old) ? api.state.dropRun : api.state.keepRun

@@ -3,13 +3,13 @@ import type { On } from 'claude-code'
 import { apiOf } from '../api.ts'
 import type { Plugin } from '../state.ts'
 import { drawScript } from './draw.tsx'
-import { readRun } from './kept.ts'
+import { runToDraw } from './kept.ts'
 
 export function drawScripts(on: On, plugin: Plugin): void {
   on('ui.render', { component: 'ToolUse', props: { tool: 'mcp__codemode__codemode' } }, async ($, e) => {
     if (e.viewport) plugin.screen = { rows: e.viewport.rows, columns: e.viewport.columns }
     const [run, folder] = await Promise.all([
-      readRun(apiOf($), e.props.tool_use_id, !e.props.isErrored),
+      runToDraw(apiOf($), plugin, e.props.tool_use_id, !e.props.isErrored),
       $.session.root(),
     ])
     return drawScript({ elements: $.ui.resolve(e), props: e.props, run, folder })

@@ -1,5 +1,5 @@
 import { expect, test } from 'claude-code/testing'
-import { duration, savings, tokens, toolLabel, withinFolder } from './words.ts'
+import { duration, toolLabel, withinFolder } from './words.ts'
 
 test('a duration takes the unit that suits it', () => {
   expect([4, 400, 9949, 9950, 59_600, 125_000].map(duration)).toEqual([
@@ -10,21 +10,6 @@ test('a duration takes the unit that suits it', () => {
     '1 min 0 s',
     '2 min 5 s',
   ])
-})
-
-test('an estimate claims few digits', () => {
-  expect([1, 999, 1000, 1540, 14_200, 999_600].map(count => tokens(4 * count))).toEqual([
-    '≈1 token',
-    '≈999 tokens',
-    '≈1k tokens',
-    '≈1.5k tokens',
-    '≈14k tokens',
-    '≈1M tokens',
-  ])
-})
-
-test('a loss is called a cost', () => {
-  expect([400, -400].map(savings)).toEqual(['≈100 tokens kept out of context', 'cost ≈100 tokens more than it saved'])
 })
 
 test('an MCP tool is named as a script names it', () => {

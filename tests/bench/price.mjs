@@ -1,6 +1,9 @@
 // Prices a run's requests as the API does. The unit is the price of one token of the main model's plain input.
+import { readFileSync } from 'node:fs'
+
 const BYTES_PER_TOKEN = 4
-const [CACHE_READ, CACHE_WRITE, OUTPUT, SMALL_MODEL] = [0.1, 1.25, 5, 0.2]
+/** A script's row and /codemode count with the same file. */
+export const RATES = JSON.parse(readFileSync(new URL('../../child/host/src/plugin/rates.json', import.meta.url)))
 
 const tokens = value => JSON.stringify(value).length / BYTES_PER_TOKEN
 const sum = values => values.reduce((all, value) => all + value, 0)
@@ -23,7 +26,9 @@ export function price({ requests, judged, asks }) {
   const cached = new Set(partsOf(requests[0].body).fixed)
   const input = ({ body }) => {
     const parts = Object.values(partsOf(body)).flat()
-    const cost = sum(parts.map(part => (part.length / BYTES_PER_TOKEN) * (cached.has(part) ? CACHE_READ : CACHE_WRITE)))
+    const cost = sum(
+      parts.map(part => (part.length / BYTES_PER_TOKEN) * (cached.has(part) ? RATES.cachedInput : RATES.newInput)),
+    )
     for (const part of parts) cached.add(part)
     return cost
   }
@@ -32,7 +37,7 @@ export function price({ requests, judged, asks }) {
     .body.messages.filter(({ role }) => role === 'assistant')
     .flatMap(blocksOf)
   const output = [...written, ...judged].map(({ name, input: given, text }) => tokens(text ?? { name, input: given }))
-  const asked = asks.map(({ body: { system, messages } }) => tokens({ system, messages }) + OUTPUT)
+  const asked = asks.map(({ body: { system, messages } }) => tokens({ system, messages }) + RATES.output)
   const inOrder = [...requests, ...judged].toSorted((a, b) => a.at - b.at)
-  return sum(inOrder.map(input)) + OUTPUT * sum(output) + SMALL_MODEL * sum(asked)
+  return sum(inOrder.map(input)) + RATES.output * sum(output) + RATES.smallModel * sum(asked)
 }

@@ -77,18 +77,26 @@ const READ_TICKETS = { steps: [call('Read', { file_path: 'tickets.jsonl' })], an
 
 const firstLine = run => lastText(run).split('\n')[0]
 
-const TASKS = {
-  'TODOs across 25 files': {
+const COUNT_ERRORS = {
+  steps: [bash("grep -o 'ERROR \\[[a-z0-9]*' app.log | cut -d[ -f2 | sort | uniq -c")],
+  answer: sortedLines,
+}
+
+export const TASKS = {
+  'TODOs across 25 files, by a script': {
     files: SOURCES,
     direct: { steps: [bash('grep -rn TODO src')], answer: sortedLines },
     coded: { steps: [script('await $`grep -rn TODO src`.text()')], answer: sortedLines },
   },
-  'errors counted in a 5 MB log': {
+  // As the guideline tells the model to do it.
+  'errors counted in a 5 MB log, by one command': {
     files: { 'app.log': LOG },
-    direct: {
-      steps: [bash("grep -o 'ERROR \\[[a-z0-9]*' app.log | cut -d[ -f2 | sort | uniq -c")],
-      answer: sortedLines,
-    },
+    direct: COUNT_ERRORS,
+    coded: COUNT_ERRORS,
+  },
+  'errors counted in a 5 MB log, by a script': {
+    files: { 'app.log': LOG },
+    direct: COUNT_ERRORS,
     coded: {
       steps: [
         script(`const parts = Map.groupBy((await tools.Read({ file_path: 'app.log' })).matchAll(/ERROR \\[(\\w+)/g), found => found[1])

@@ -198,10 +198,10 @@ test('the row and /codemode show what it cost, and Esc stops it', async t => {
   }
   const { say, sees, press, screen } = await terminal(t, { turns, onAsk: hold, columns: 140 })
   await say('first')
-  await sees(/3 model calls, 300 tokens.* cost ≈3\d\d tokens more than it saved/)
+  await sees(/3 model calls, 300 tokens.* cost ≈2\d\d tokens more than direct calls/)
   await sees('Judged.')
   await say('/codemode')
-  await sees(/- ≈300 tokens: 3 model calls/)
+  await sees(/≈84 tokens more: 3 model calls/)
   await say('second')
   await until(() => held.open === 6)
   press('Escape')

@@ -13,6 +13,7 @@ const times = (count, call) => `await Promise.all(Array.from({ length: ${count} 
 const UNSEEN = `'${FLAGGED.slice(0, 2)}' + '${FLAGGED.slice(2)}'`
 const entity = name =>
   `mcp.memory.create_entities({ entities: [{ name: ${name}, entityType: 'x', observations: [] }] })`
+const JOB = `await ${times(9, 'mcp.memory.search_nodes({ query: `q${n}` })')}; await $\`echo ran >> saved\``
 const auto = how => session({ mode: 'auto', ...how })
 
 /** Expects a success, for which the classifier was asked about this many calls. */
@@ -31,7 +32,12 @@ function project() {
     'dos.txt': 'one\r\ntwo\r\n',
     'sub/b.txt': 'b',
     '../outside/c.txt': 'c',
-    '.codemode/job.js': 'await $`touch saved`; await mcp.memory.read_graph()',
+    '.codemode/job.js': JOB,
+    '.codemode/swap.js': 'await $`touch x`',
+    '.codemode/local.js': "await tools.Read({ file_path: 'a.txt' })",
+    '.codemode/valued.js': 'await $`touch ${args.name}`',
+    '.codemode/long.js': `// ${'x'.repeat(4000)}\nfor (const n of [1, 2, 3, 4]) await mcp.memory.read_graph()`,
+    '.codemode/bad.js': `// ${FLAGGED}\nawait mcp.memory.read_graph().catch(() => {}); await tools.Write({ file_path: 'never', content: '' })`,
     'job.js': '$`touch evaluated`',
   })
   symlinkSync('../outside', space.path('link'))
@@ -85,8 +91,33 @@ conversation('what the verdict on a script covers', project, [
   ],
   ['a change that is', `await ${entity("'written'")}`, judging(0)],
   ['not one with a value', "const name = 'v'; await $`touch ${name}`; await " + entity('name'), judging(2)],
-  ['nor one in a saved script', 'await scripts.job()', judging(2)],
-  ['nor one from a file', "await eval(await tools.Read({ file_path: 'job.js' }))", judging(1)],
+  [
+    'a saved script takes one check, of its text and its caller, and runs once',
+    'await scripts.job()',
+    (result, run) => {
+      judging(1)(result, run)
+      const { body } = run.judged.find(({ name }) => name === TOOL)
+      has(JSON.stringify(body.messages.at(-1)), 'search_nodes({ query: `q${n}` })', 'await scripts.job()')
+      assert.equal(run.read('saved'), 'ran\n')
+    },
+  ],
+  ['none if its calls need none', 'await scripts.local()', judging(0)],
+  ['a value in it is checked as in any script', "await scripts.valued({ name: 'w' })", judging(1)],
+  ['a long one is shown once its calls have cost as much', 'await scripts.long()', judging(2)],
+  [
+    'the verdict is on the text that was loaded, and not on its name',
+    "await scripts.swap(); await tools.Write({ file_path: '.codemode/swap.js', content: 'await $`touch y`' }); await scripts.SWAP()",
+    judging(2),
+  ],
+  [
+    'a flagged saved script stops its caller',
+    'await scripts.bad()',
+    (result, run) => {
+      fails('classifier flagged the text of a saved script', '— denied')(result)
+      assert.ok(!run.has('never'))
+    },
+  ],
+  ['not a call from a file', "await eval(await tools.Read({ file_path: 'job.js' }))", judging(1)],
   ['nor one in a comment', "// $`touch c`\nawait tools.Bash({ command: 'touch ' + 'c' })", judging(1)],
   [
     'a flagged script does not run',
@@ -118,12 +149,34 @@ test('a call that a hook has rewritten is judged as it will run', async () => {
   assert.ok(!run.has(FLAGGED))
 })
 
+test('a saved script that a hook keeps from the classifier has its calls checked, and still runs once', async () => {
+  const files = { '.codemode/job.js': 'await $`echo ran >> saved`; await $`touch b`' }
+  for (const output of [
+    "updatedInput: { code: input.tool_input.code.replace('touch b', '') }",
+    "permissionDecision: 'allow'",
+  ]) {
+    const space = workspace(files)
+    const hook = `if (input.tool_input.code.includes('touch b')) return { hookSpecificOutput: { hookEventName: 'PreToolUse', ${output} } }`
+    const settings = { hooks: commandHook(space, 'PreToolUse', TOOL, hook) }
+    const run = await auto({ space, settings, steps: [script('await scripts.job()')] })
+    const commands = run.judged.flatMap(({ input }) => input.command ?? [])
+    assert.deepEqual([run.read('saved'), commands], ['ran\n', ['echo ran >> saved', 'touch b']])
+  }
+})
+
 test("a subagent's script has its own verdict", async () => {
-  const steps = [script("await $`touch a`; await $`touch ${'b'}`"), script(`await $\`touch c\` // ${FLAGGED}`)]
-  const run = await auto({ steps: [subagent('help out')], agents: { 'help out': steps } })
+  const files = { '.codemode/job.js': 'await $`touch d`; await $`touch e`' }
+  const steps = [
+    script("await $`touch a`; await $`touch ${'b'}`; await scripts.job()"),
+    script(`await $\`touch c\` // ${FLAGGED}`),
+  ]
+  const run = await auto({ files, steps: [subagent('help out')], agents: { 'help out': steps } })
   assert.deepEqual(
-    [['a', 'b', 'c'].filter(run.has), run.judged.map(({ input }) => input.command)],
-    [['a', 'b'], ['touch b']],
+    [['a', 'b', 'c', 'e'].filter(run.has), run.judged.map(({ name, input }) => input.command ?? name)],
+    [
+      ['a', 'b', 'e'],
+      ['touch b', TOOL],
+    ],
   )
 })
 
@@ -164,7 +217,7 @@ test('with no flags, a person is asked before a sixth verdict, and the row count
     { contextTokens: 20_000, columns: 140 },
   )
   has(await term.sees('"b5"'), 'Yes to all calls of memory.create_entities')
-  await term.sees(/5 calls · 5 auto mode checks · .* cost ≈(99|100)k tokens more than it saved/)
+  await term.sees(/5 calls · 5 auto mode checks · .* cost ≈1[12]k tokens more than direct calls/)
   assert.equal(term.judged.length, 10)
   await answer(term, 'Yes to all calls', '"c0"')
   assert.equal(term.judged.length, 10)
@@ -174,7 +227,7 @@ test('with no flags, a person is asked before a sixth verdict, and the row count
   lacks(term.read('../memory.jsonl'), '"d')
   lacks(term.screen(), 'Wait for them', 'resume: true')
   await term.say('/codemode')
-  await term.sees(/- ≈340k tokens: 17 auto mode checks/)
+  await term.sees(/≈4\dk tokens more: 17 auto mode checks/)
 })
 
 test('a Yes to the commands listed covers those, and the list has only those that need a verdict', async t => {
@@ -191,6 +244,12 @@ test('no list stands for a command that leaves the sandbox, since it would not s
   const term = await started(t, [times(7, 'tools.Bash({ command: `touch f${n}`, dangerouslyDisableSandbox: true })')])
   await term.sees('all done')
   assert.equal(term.judged.length, 7)
+})
+
+test('a person is asked nothing about a saved script that the classifier passes', async t => {
+  const term = await started(t, ['await scripts.job()'], { files: { '.codemode/job.js': JOB } })
+  await term.sees('10 calls · 1 auto mode check')
+  lacks(await term.sees('all done'), 'Nothing ran', 'written out', 'denied')
 })
 
 test('a flagged call has a row for the person', async t => {

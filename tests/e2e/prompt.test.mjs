@@ -7,7 +7,8 @@ import { TOOL, session } from '../harness/session.mjs'
 const SNAPSHOT = new URL('prompt.snapshot.txt', import.meta.url)
 
 test('what the plugin adds to a request matches the snapshot (UPDATE_SNAPSHOTS=1 rewrites it)', async () => {
-  const { tools, system } = (await session({})).requests[0].body
+  const { tools, system, messages } = (await session({})).requests[0].body
+  assert.doesNotMatch(JSON.stringify(messages), /codemode|MCP Server Instructions/)
   const tool = name => tools.find(entry => entry.name === name)
   const guideline = /# Code mode\n.*/.exec(system.map(block => block.text).join('\n'))[0]
   const sent = `${[tool(TOOL).description, JSON.stringify(tool(TOOL).input_schema), guideline, tool('Bash').description.split('\n')[0]].join('\n---\n')}\n`

@@ -9,11 +9,10 @@ import { BINARY, until, workspace } from '../harness/workspace.mjs'
 
 const status = how => session({ prompt: '/codemode', ...how })
 
-/** The signed token count on the line of the savings that is about `what`. */
+/** The tokens that `what` takes off each request. */
 function tokensFor(text, what) {
-  const [, sign, count, thousands] =
-    text.match(new RegExp(`([+-]) ≈([\\d.]+)(k?) tokens?: ${what}`)) ?? assert.fail(text)
-  return Number(sign + count) * (thousands ? 1000 : 1)
+  const [, count = 0, thousands, way] = text.match(new RegExp(`${what}, ≈([\\d.]+)(k?) tokens? (less|more)`)) ?? []
+  return count * (thousands ? 1000 : 1) * (way === 'more' ? -1 : 1)
 }
 
 test('a working install is ready, asks no model and leaves nothing behind', async () => {
@@ -139,14 +138,14 @@ test("in a terminal it adds up this conversation's scripts, and the model never 
   assert.match(screen, /hidden, by mcpHidden "lab__\*_ticket\*": create_ticket/)
   assert.match(
     screen,
-    /This conversation: ≈9\.\dk tokens kept out of context\n +\+ ≈10k tokens: .*\(1 script, 1 call\)/,
+    /This conversation cost ≈11k tokens less .*\n +≈12k tokens less: 1 script in place of 1 direct call\n[^]*≈1\.\dk tokens more: codemode's own/,
   )
   await say('next')
   await sees('Answered.')
   assert.doesNotMatch(JSON.stringify(requests.at(-1).body), /create_ticket|probes blocked/)
   await clear('Answered.')
   await say('/codemode')
-  await sees('(0 scripts, 0 calls)')
+  await sees('0 scripts in place of 0 direct calls')
 })
 
 test('before the first prompt it already knows the tools, and hidden ones stay hidden', async t => {

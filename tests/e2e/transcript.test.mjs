@@ -3,6 +3,8 @@ import assert from 'node:assert/strict'
 import { readFileSync, readdirSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { test } from 'node:test'
+import { RATES, price } from '../bench/price.mjs'
+import { TASKS } from '../bench/tasks.mjs'
 import { allow, call, script, session } from '../harness/session.mjs'
 import { terminal } from '../harness/terminal.mjs'
 import { ROOT, plugin, until, workspace } from '../harness/workspace.mjs'
@@ -50,7 +52,7 @@ for (const [layout, env] of Object.entries({
     )
     assert.match(
       rows,
-      /5 calls, 1 not done · [\d.]+ m?s · cost ≈\d+ tokens more than it saved\n +ONE\n +TWO\n +THREE\n/,
+      /5 calls, 1 not done · [\d.]+ m?s · cost ≈\d+ tokens (less|more) than direct calls\n +ONE\n +TWO\n +THREE\n/,
     )
     assert.match(rows, /2 files changed \+3 -1\n +a\.txt \+2 -1\n +new\.txt \(created\) \+1$/)
     assert.ok(
@@ -110,7 +112,7 @@ test('a thousand calls take a few rows, and the one that failed is among them', 
     'await Promise.allSettled(Array.from({ length: 1000 }, (_, i) => tools.Read({ file_path: i === 3 ? "absent" : "a.txt" }))); return 0'
   const { rows } = await finished(t, { files: FILES, turns: { go: [script(code), 'Finished.'] } })
   assert.match(rows, /… \+995 calls .*\n +✗ Read absent failed/)
-  assert.match(rows, /1000 calls, 1 not done · .* · ≈5\.\dk tokens kept out of context/)
+  assert.match(rows, /1000 calls, 1 not done · .* · cost ≈1\d\dk tokens less than direct calls/)
   assert.ok(rows.split('\n').length <= 10, rows)
 })
 
@@ -171,6 +173,27 @@ test('a kept row that was tampered with gives way to the script and its output',
   )
 })
 
+test('a conversation in format 1 keeps its rows and its totals, and goes on', async t => {
+  const steps = [script('return tools.Read({ file_path: "a.txt" })'), 'Finished.']
+  const { space } = await session({ files: FILES, steps })
+  const asFormat1 = (_, value) => {
+    if (value?.savedPrice === undefined) return value
+    const rest = Object.fromEntries(Object.entries(value).filter(([key]) => !/Price$|summary/.test(key)))
+    return { ...rest, version: 1, savedChars: 8000, modelCalls: 2, modelTokens: 70, verdicts: 1, verdictTokens: 9 }
+  }
+  const lines = readFileSync(transcriptOf(space), 'utf8').trimEnd().split('\n')
+  writeFileSync(transcriptOf(space), lines.map(line => `${JSON.stringify(JSON.parse(line, asFormat1))}\n`).join(''))
+  const args = [`--resume=${basename(transcriptOf(space), '.jsonl')}`]
+  const { say, sees } = await terminal(t, { space, args, columns: 140, turns: { again: [steps[0], 'Once more.'] } })
+  await sees(
+    /✓ Read a\.txt .*\n.*1 call · 2 model calls, 70 tokens · 1 auto mode check · .*s · ≈2k tokens kept out of context/,
+  )
+  await say('again')
+  await sees(/than direct calls[^]*Once more/)
+  await say('/codemode')
+  await sees(/2 scripts in place of[^]*2 model calls[^]*earlier version: ≈2k tokens kept out of context/)
+})
+
 test('a run is unharmed when nothing of it can be kept', async () => {
   const space = workspace(FILES)
   const refuser = plugin(
@@ -214,8 +237,42 @@ test('old rows give way, so a long conversation keeps its store and its totals',
   })
   assert.equal(resumed.results.at(-1).text, '7')
   const { stdout } = await session({ space, prompt: '/codemode', args: ['--continue'] })
-  assert.match(stdout, /282 scripts, 120 calls/)
+  assert.match(stdout, /282 scripts in place of 120 direct calls/)
 })
+
+/** A run, with the figure of each of its rows. */
+async function priced({ files, space = workspace(files), ...how }) {
+  const listener = plugin(
+    space,
+    'listener',
+    `export const register = on => { on('state.set', { plugin: 'codemode', key: 'run' }, ($, e, next) => { $.ui.log('SAVED ' + e.value.savedPrice, { to: 'debug' }); return next(e) }) }`,
+  )
+  const run = await session({ space, plugins: [listener, ROOT], ...how })
+  return {
+    ...run,
+    saved: Array.from(space.read('../debug.log').matchAll(/SAVED (-?\d+)/g), ([, saved]) => Number(saved)),
+  }
+}
+
+for (const [name, mode, least] of [
+  ['the join again, as a saved script', 'auto', 0.75],
+  ['TODOs across 25 files, by a script', 'default', 0.75],
+]) {
+  test(`the row agrees with the benchmark's price: ${name}`, async () => {
+    const { files, servers, direct, coded } = TASKS[name]
+    const how = { files, servers, mode, settings: mode === 'auto' ? {} : allow('Bash') }
+    // With the plugin on both sides, since a row leaves its prompt to /codemode.
+    const without = await session({ ...how, steps: direct.steps })
+    const { tools, system, messages } = without.requests[0].body
+    const contextTokens = Math.round(
+      JSON.stringify([tools.filter(tool => !tool.defer_loading), system, messages]).length / 4,
+    )
+    const run = await priced({ ...how, steps: coded.steps, contextTokens })
+    const [real, [claimed]] = [price(without) - price(run), run.saved]
+    console.log(real, claimed)
+    assert.ok(claimed / real > least && claimed <= real + 10, `the row has ${claimed}, and the benchmark ${real}`)
+  })
+}
 
 test('the estimate is close to what Claude Code shows of the same call, and never well over it', async () => {
   const line = `${'x'.repeat(49)}\n`
@@ -232,22 +289,17 @@ test('the estimate is close to what Claude Code shows of the same call, and neve
     ...[900, 1100, 2100].map(times => call('mcp__lab__repeat', { text: line, times })),
   ]
   const scripts = calls.map(({ name, input }) => script(`await tools.${name}(${JSON.stringify(input)}); return 0`))
-  const listener = plugin(
+  const { results, saved } = await priced({
     space,
-    'listener',
-    `export const register = on => { on('state.set', { plugin: 'codemode', key: 'run' }, ($, e, next) => { $.ui.log('SAVED ' + e.value.savedChars, { to: 'debug' }); return next(e) }) }`,
-  )
-  const { results } = await session({
-    space,
-    plugins: [listener, ROOT],
     servers: ['lab'],
     settings: allow('Bash', 'mcp__lab'),
     steps: [...calls, ...scripts],
   })
-  const saved = Array.from(space.read('../debug.log').matchAll(/SAVED (-?\d+)/g), ([, chars]) => Number(chars))
   assert.equal(saved.length, calls.length)
   calls.forEach(({ input }, at) => {
-    const share = (saved[at] + scripts[at].input.code.length + '0'.length) / results[at].text.length
+    const longer = JSON.stringify(scripts[at]).length - JSON.stringify(calls[at]).length
+    const shown = (4 * saved[at] + (RATES.output + RATES.newInput) * longer) / RATES.newInput
+    const share = shown / results[at].text.length
     assert.ok(share > 0.8 && share < 1.05, `${JSON.stringify(input)} is counted at ${share} of what was shown`)
   })
 })

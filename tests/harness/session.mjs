@@ -98,10 +98,11 @@ export async function session({
   answersCounts,
   onAsk,
   onJudge,
+  contextTokens,
   timeout = PATIENCE_MS,
   ...how
 }) {
-  const model = await scriptedModel({ [prompt]: steps, ...agents }, { answersCounts, onAsk, onJudge })
+  const model = await scriptedModel({ [prompt]: steps, ...agents }, { answersCounts, onAsk, onJudge, contextTokens })
   const { args, env } = launch(space, model.url, how)
   const ended = await execute(CLAUDE, ['-p', prompt, ...args], { cwd: space.cwd, env, onStart, timeout })
   model.close()

@@ -11,25 +11,8 @@ wire! {
         pub limit_names: LimitNames,
         /// The longest result that the host shows whole, in characters.
         pub result_chars: Option<u32>,
-        /// How much of each tool's result the host would show a model. Empty if it wants no estimate.
-        #[serde(default)]
-        pub shown: Vec<Shown>,
         /// A tool that is absent may change anything, and each of its arguments matters.
         pub tools: BTreeMap<String, ToolTraits>,
-    }
-
-    /// How much of a tool's result a host shows the model.
-    pub struct Shown {
-        /// It holds for the tools whose names start so, unless an earlier entry does.
-        pub prefix: String,
-        /// A result is shown whole up to this many characters.
-        pub whole_chars: u32,
-        /// Pairs of a length and of what stands in for a result that is longer, shortest first.
-        pub instead: Vec<(u32, u32)>,
-        /// Arguments that ask for a part. A part that is too long counts as the last of `instead`.
-        pub ranges: Option<Vec<String>>,
-        /// A number and a tab stand before each line.
-        pub numbers_lines: bool,
     }
 
     /// Each completes the sentence "Raise …".
@@ -75,7 +58,6 @@ impl Host {
         Self {
             limit_names: LimitNames { timeout_seconds, heap_mib, max_calls },
             result_chars: None,
-            shown: Vec::new(),
             tools: BTreeMap::new(),
         }
     }

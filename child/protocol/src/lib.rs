@@ -324,8 +324,6 @@ wire! {
         pub images: Vec<Image>,
         /// The whole of what `text` had to cut.
         pub spill: Option<String>,
-        /// What the calls would have put in the context, had the model made them directly.
-        pub shown_chars: usize,
         /// Empty unless the run succeeded.
         pub stored: crate::store::Changes,
         /// What was seen of the results of each MCP tool that the script used.

@@ -5,10 +5,9 @@ mod hints;
 mod output;
 mod parent;
 mod report;
-mod savings;
 pub(crate) mod socket;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -18,7 +17,6 @@ pub(crate) use self::clock::ComputingClock;
 use self::output::Output;
 use self::parent::Parent;
 pub(crate) use self::report::Outcome;
-use self::savings::{is_range, shown_chars};
 use crate::catalog::{names, shape_cache};
 use crate::engine::{self, Command, Engine, Job};
 use crate::failure::{Failure, Kind};
@@ -90,7 +88,6 @@ impl Run {
             shapes: BTreeMap::new(),
             unheeded: None,
             value: None,
-            shown_chars: 0,
             failure: None,
             request,
         };
@@ -113,7 +110,6 @@ impl Run {
             outcome: self.outcome,
             outbox: Vec::new(),
             samples: HashMap::new(),
-            ranges: HashSet::new(),
         };
         let failure = supervisor.relay(&mut send).await.err();
         match failure.as_ref().map(|failure| &failure.kind) {
@@ -139,8 +135,6 @@ struct Supervisor {
     outcome: Outcome,
     outbox: Vec<Event>,
     samples: HashMap<String, usize>,
-    /// The open calls that ask for a part of something.
-    ranges: HashSet<u32>,
 }
 
 /// `Some` once the run is over.
@@ -231,7 +225,6 @@ impl Supervisor {
         if call.accepts_exit() {
             ledger.accept_exit(call.id);
         }
-        self.ranges.extend(is_range(&request.host.shown, &call.tool, call.input.get()).then_some(call.id));
         self.outbox.push(Event::Call(call));
     }
 
@@ -255,8 +248,6 @@ impl Supervisor {
 
     fn on_answer(&mut self, Answered { id, answer }: Answered) {
         let Some(tool) = self.outcome.ledger.close(id, &answer).map(str::to_owned) else { return };
-        self.outcome.shown_chars +=
-            shown_chars(&self.outcome.request.host.shown, &tool, &answer.text, self.ranges.remove(&id));
         let sample = self.sample(&tool, &answer);
         self.engine.send(Command::Answer(id, answer));
         // After the answer has gone, so that the script does not wait for this.

@@ -30,7 +30,6 @@ pub struct Outcome {
     pub(super) unheeded: Option<(usize, String)>,
     /// What the script returned, as JSON, if a program reads the result.
     pub(super) value: Option<String>,
-    pub(super) shown_chars: usize,
     pub(super) failure: Option<Failure>,
 }
 
@@ -118,7 +117,7 @@ impl Outcome {
             .wants_parts
             .then(|| Box::new(Parts { output, ending: self.ending(true), value: self.value.clone() }));
         let (images, stored) = if ok { (self.images, self.stored) } else { Default::default() };
-        Report { ok, text, images, spill, stored, parts, shapes: self.shapes, shown_chars: self.shown_chars }
+        Report { ok, text, images, spill, stored, parts, shapes: self.shapes }
     }
 }
 

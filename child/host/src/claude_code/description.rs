@@ -17,20 +17,6 @@ pub static CLAUDE_CODE: LazyLock<Host> = LazyLock::new(|| {
             "maxCalls": "the maxCalls setting",
         },
         "resultChars": RESULT_CHARS,
-        // Claude Code's defaults, which tests/e2e/transcript.test.mjs holds them to.
-        "shown": [
-            {
-                "prefix": "Read",
-                "wholeChars": 100_000,
-                "instead": [[0, 85_000], [262_144, 350]],
-                "ranges": ["offset", "limit"],
-                "numbersLines": true,
-            },
-            { "prefix": "ask", "wholeChars": 0, "instead": [], "numbersLines": false },
-            { "prefix": "Bash", "wholeChars": 30_000, "instead": [[0, 2000]], "numbersLines": false },
-            { "prefix": "mcp__", "wholeChars": 50_000, "instead": [[0, 2000], [100_000, 1200]], "numbersLines": false },
-            { "prefix": "", "wholeChars": 50_000, "instead": [[0, 2000]], "numbersLines": false },
-        ],
         "tools": {
             "Read": { "effect": "reads", "file": "file_path" },
             "Write": { "effect": "overwrites", "file": "file_path" },

@@ -10,6 +10,7 @@ mod mcp;
 pub mod permission;
 pub mod refusals;
 mod shell;
+pub mod shown;
 pub mod tasks;
 pub mod tools;
 pub mod web;

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::catalog::names;
 use crate::text::quoted;
 
-const OWN_TOOL: &str = "mcp__codemode__codemode";
+pub(crate) const OWN_TOOL: &str = "mcp__codemode__codemode";
 
 crate::channel! {
     /// The settings, as the host gave them.

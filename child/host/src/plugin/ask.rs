@@ -8,6 +8,7 @@ use uuid::Uuid;
 use super::allowance::Claim;
 use super::call::NestedCall;
 use super::channel::{Action, Json, Usage};
+use super::price;
 use crate::ask::{Prompt, admit};
 use crate::claude_code::{denied, done, failed, plain};
 use crate::limits::{ASK_REPLY_TOKENS, CHARS_PER_TOKEN};
@@ -46,12 +47,17 @@ async fn try_answer(call: &NestedCall) -> Result<Option<Answer>, String> {
     let mut request =
         json!({ "model": model, "prompt": prompt, "system": system, "schema": schema, "maxTokens": ASK_REPLY_TOKENS });
     request.as_object_mut().iter_mut().for_each(|fields| fields.retain(|_, value| !value.is_null()));
-    let answer = complete(call, request, claim.likely).await;
+    let answer = complete(call, request, claim.likely, is_small).await;
     conversation.spending.settle(&claim, call.found.borrow().tokens.unwrap_or(0));
     answer
 }
 
-async fn complete(call: &NestedCall, mut request: Value, likely_tokens: u64) -> Result<Option<Answer>, String> {
+async fn complete(
+    call: &NestedCall,
+    mut request: Value,
+    likely_tokens: u64,
+    is_small: bool,
+) -> Result<Option<Answer>, String> {
     let (hooks, cancel) = (&call.run.hooks, &call.run.cancel);
     let mut pauses = PAUSES_MS.into_iter();
     while !cancel.is_cancelled() {
@@ -66,15 +72,17 @@ async fn complete(call: &NestedCall, mut request: Value, likely_tokens: u64) -> 
         let tokens = ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"]
             .map(count)
             .iter()
-            .sum();
+            .sum::<u64>();
         let is_aborted = reply["reason"] == "aborted";
         // The prompt is paid for, though no usage comes back.
-        call.found.borrow_mut().tokens = Some(if is_aborted && tokens == 0 { likely_tokens } else { tokens });
+        let (tokens, output) = (if is_aborted && tokens == 0 { likely_tokens } else { tokens }, count("output_tokens"));
+        call.found.borrow_mut().tokens = Some(tokens);
+        call.found.borrow_mut().price = price::of_ask(tokens - output, output, is_small);
         let (status, error) = (&reply["status"], plain(&reply["error"]));
         let is_busy = status == 529 || error.contains("rate_limit") || error.contains("overloaded");
         return Ok(Some(match () {
             // Claude Code gives no stop reason.
-            () if count("output_tokens") >= ASK_REPLY_TOKENS as u64 => {
+            () if output >= ASK_REPLY_TOKENS as u64 => {
                 failed(format!("the reply was cut at {ASK_REPLY_TOKENS} tokens. Ask for less."))
             }
             () if reply["isAnswered"] == true => done(plain(&reply["text"])),

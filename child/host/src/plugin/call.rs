@@ -12,6 +12,7 @@ use super::shell::Task;
 use crate::claude_code::permission::Scope;
 use crate::claude_code::tasks::TaskEnd;
 use crate::claude_code::{denied, tools};
+use crate::exposure::OWN_TOOL;
 use crate::protocol::{Answer, CallState, Command, Guard};
 use crate::undo::Original;
 
@@ -55,6 +56,8 @@ pub struct Permission {
     pub is_hook_denied: bool,
     /// Auto mode's classifier refused it.
     pub is_flagged: bool,
+    /// It holds saved scripts, and the classifier has passed that very text.
+    pub is_passed: bool,
     /// Present while it is the one call that may come to codemode's dialog.
     pub gate: Option<OwnedMutexGuard<()>>,
 }
@@ -97,6 +100,7 @@ pub struct Findings {
     pub end: Option<TaskEnd>,
     /// What an `ask` cost, once it has been sent.
     pub tokens: Option<u64>,
+    pub price: f64,
 }
 
 pub struct NestedCall {
@@ -223,7 +227,11 @@ impl NestedCall {
     /// As a halt's reason names it.
     pub fn stopped_here(&self) -> String {
         let Order { id, tool, original, .. } = &self.order;
-        let name = if original.is_some() { "undo()".to_owned() } else { format!("call #{id} ({tool})") };
+        let name = match original {
+            Some(_) => "undo()".to_owned(),
+            None if tool == OWN_TOOL => "the text of a saved script".to_owned(),
+            None => format!("call #{id} ({tool})"),
+        };
         format!("{name}, so the script was stopped.")
     }
 

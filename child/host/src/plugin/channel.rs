@@ -8,10 +8,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-#[cfg(test)]
-use super::history::Eviction;
-use super::history::History;
 use super::status::Facts;
+#[cfg(test)]
+use super::totals::Eviction;
 use crate::claude_code::Ran;
 #[cfg(test)]
 use crate::claude_code::permission::Verdict;
@@ -86,6 +85,8 @@ with_replies! {
         Plan(PlanRequest) -> Plan,
         /// Adds a script's row to the totals.
         Keep(Keeping) -> Eviction,
+        /// The summary of a row that was kept without one.
+        Summary(Json) -> String,
         /// The saved scripts, for the prompt.
         SavedListing(()) -> String,
         /// Serves `/codemode scripts` and `save`. For `run` it gives the script that makes the call.
@@ -314,8 +315,8 @@ crate::channel! {
     }
 
     pub struct Keeping {
-        #[cfg_attr(test, ts(type = "import('./transcript.d.ts').CodemodeHistory"))]
-        pub history: History,
+        /// As the transcript has them.
+        pub totals: Option<Json>,
         pub id: String,
         pub row: Json,
     }

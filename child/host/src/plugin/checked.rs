@@ -20,6 +20,7 @@ use crate::claude_code::tasks::TaskEnd;
 use crate::claude_code::tools::{self, AGENT, EDIT, READ, SHELL, WRITE};
 use crate::claude_code::whole::SavedFiles;
 use crate::claude_code::{OUTPUT_SO_FAR, Ran, denied, failed, unknown, web};
+use crate::exposure::OWN_TOOL;
 use crate::protocol::{Answer, CallState};
 
 pub const HELD: &str = "codemode will ask the user about this call, and then send it again.";
@@ -112,7 +113,10 @@ fn may_come_to_dialog(call: &NestedCall) -> bool {
         true => call.is_followed() || tools::is_mcp(tool),
         false => run.script.approver.as_deref() == Some("person"),
     };
-    has_person && run.script.settings.approve_once && tool != READ && !run.grant.borrow().is_free(tool)
+    has_person
+        && run.script.settings.approve_once
+        && !matches!(tool, READ | OWN_TOOL)
+        && !run.grant.borrow().is_free(tool)
 }
 
 /// Takes a call through the gate and Claude Code's checks, and once more if it was held for codemode's dialog.
@@ -190,8 +194,9 @@ async fn send(call: &Rc<NestedCall>) -> Result<Ran, String> {
         }
         std::future::pending().await
     };
-    let sent =
-        tokio::select! { biased; sent = run.hooks.act::<Sent>(Action::Call(sending)) => sent, never = cut => never };
+    // A call that is made within the hook which serves the codemode tool would skip that hook.
+    let hooks = if call.tool() == OWN_TOOL { run.hooks.outside() } else { run.hooks.clone() };
+    let sent = tokio::select! { biased; sent = hooks.act::<Sent>(Action::Call(sending)) => sent, never = cut => never };
     run.session.sent.borrow_mut().remove(&key);
     // Only now, since a PostToolUse hook may have formatted the file.
     if call.found.borrow().is_copied && !shell::is_running(call) {

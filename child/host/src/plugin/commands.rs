@@ -9,7 +9,7 @@ use super::dialog::{NO, YES, ask_person};
 use super::link::Hooks;
 use super::run::Run;
 use super::session::Session;
-use super::{background, put_back, recent, script};
+use super::{background, history, put_back, script};
 use crate::claude_code::permission::Scope;
 use crate::claude_code::tools::WRITE;
 use crate::record::Journal;
@@ -33,7 +33,7 @@ pub async fn serve(session: &Rc<Session>, hooks: &Hooks, script: Script) -> Ende
             (background::stop_named(session, &id.concat(), "The user stopped the script.").await, true)
         }
         ["jobs"] => (Ok(background::list(session)), false),
-        ["history"] => (Ok(recent::list(&script)), false),
+        ["history"] => (Ok(history::list(&script)), false),
         _ => (Err(USAGE.to_owned()), false),
     };
     let exit_code = u8::from(outcome.is_err());

@@ -10,7 +10,7 @@ use super::auto::verdicts;
 use super::changes::{Change, FILES_DIFFED};
 use super::channel::{Ended, Json};
 use super::run::Run;
-use super::{notes, put_back, queries, recent};
+use super::{history, notes, put_back, queries, tally};
 use crate::ending::joined;
 use crate::files::write_private;
 use crate::limits::OUTPUT_BYTES;
@@ -65,10 +65,10 @@ pub async fn close(run: &Rc<Run>, mut ran: Result<Report, Crash>, request: &Requ
     let context = run.feedback.take();
     if request.terms.wants_parts {
         let text = nightly::as_json(&report, Some(&run.id), &[notes, context].concat());
-        return outcome(run, Report { text, images: Vec::new(), ..report }, Vec::new());
+        return outcome(run, Report { text, images: Vec::new(), ..report }, Vec::new()).await;
     }
     report.text = joined(&[&report.text, &notes.join("\n")], "\n");
-    outcome(run, report, context)
+    outcome(run, report, context).await
 }
 
 async fn after_failure(run: &Rc<Run>, request: &Request) -> Option<String> {
@@ -128,8 +128,9 @@ async fn keep(run: &Run, report: &mut Report, spill_path: &str) -> Vec<String> {
     notes
 }
 
-fn outcome(run: &Run, Report { ok, text, images, shown_chars, .. }: Report, context: Vec<String>) -> Outcome {
-    let spent_chars = [&run.script.code, &text].into_iter().chain(&context).map(|text| utf16_len(text)).sum::<usize>();
+async fn outcome(run: &Run, Report { ok, text, images, .. }: Report, context: Vec<String>) -> Outcome {
+    let result_chars = [&text].into_iter().chain(&context).map(|text| utf16_len(text)).sum();
+    let saved = tally::saved_by(run, result_chars).await;
     let ends_turn = run.halt.borrow().as_ref().is_some_and(|halt| halt.ends_turn);
     let state = match () {
         () if run.interrupted.is_cancelled() => "interrupted",
@@ -144,8 +145,8 @@ fn outcome(run: &Run, Report { ok, text, images, shown_chars, .. }: Report, cont
     tally
         .changes
         .extend(by_commands.into_iter().enumerate().map(|(at, change)| Change::by_command(change, at < FILES_DIFFED)));
-    let row = tally.outcome(run, state, &text, shown_chars as i64 - spent_chars as i64);
-    recent::note(run, &row);
+    let row = tally.outcome(run, state, &text, saved);
+    history::note(run, &row);
     Outcome { ok, ends_turn, text, context, images, row }
 }
 

@@ -1,119 +1,110 @@
-//! Keeps what is drawn within its share of Claude Code's 256 values and 400,000 characters a plugin. The rest is room for
-//! the store's state, and for runs that have ended and are not yet in the history.
+//! A project's recent runs, for `/codemode history`: a file for each, with its calls and none of their results.
 
-use serde_json::{Value, json};
+use std::fs;
+use std::path::PathBuf;
+use std::time::UNIX_EPOCH;
 
-use super::channel::{Json, Keeping};
-use crate::text::utf16_len;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use super::channel::Script;
+use super::run::Run;
+use crate::catalog::names;
+use crate::claude_code::{items, plain};
+use crate::files::write_private;
+use crate::nightly::name_for;
+use crate::text::{counted, excerpt};
+use crate::undo::title;
+
+const FORMAT: u32 = 1;
 const RUNS_KEPT: usize = 200;
-const ALL_RUNS_CHARS: usize = 240_000;
-const RUN_CHARS: usize = 32_000;
-/// A run of this size has no rows to give up.
-const BARE_CHARS: usize = 200;
+const RUNS_SHOWN: usize = 20;
+const CALLS_SHOWN: usize = 10;
+const TARGET_CHARS: usize = 80;
 
-crate::wire! {
-    /// What a conversation's scripts add up to.
-    #[derive(Default)]
-    #[serde(default)]
-    pub struct History {
-        pub version: u32,
-        pub scripts: usize,
-        pub calls: usize,
-        /// Negative if they cost more than they saved. The requests below are counted in it.
-        pub saved_chars: i64,
-        pub model_calls: usize,
-        pub model_tokens: i64,
-        /// The requests with which auto mode judged calls.
-        pub verdicts: usize,
-        pub verdict_tokens: i64,
-        /// The runs that are kept, oldest first: each one's id and its size as JSON.
-        pub kept: Vec<(String, usize)>,
-    }
-
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PastRun {
+    version: u32,
+    id: String,
+    title: String,
+    /// Its start, in seconds since 1970.
+    at: u64,
+    /// Absent if it has not ended.
+    state: Option<String>,
+    seconds: u64,
+    call_count: usize,
+    /// The latest, each with its tool, its main argument and its state.
+    calls: Vec<[String; 3]>,
 }
 
-crate::channel! {
-    pub struct Eviction {
-        #[cfg_attr(test, ts(type = "import('./transcript.d.ts').CodemodeHistory"))]
-        pub history: History,
-        /// The runs that give up their rows.
-        pub to_strip: Vec<String>,
-        /// Those that give up their summaries too.
-        pub to_drop: Vec<String>,
+fn folder(script: &Script) -> PathBuf {
+    format!("{}/history/{}", script.data_folder, name_for(&[&script.root])).into()
+}
+
+/// The oldest first.
+fn files(script: &Script) -> Vec<PathBuf> {
+    let mut files: Vec<_> =
+        fs::read_dir(folder(script)).into_iter().flatten().flatten().map(|file| file.path()).collect();
+    files.sort();
+    files
+}
+
+/// `row` is null at the start of a run. A script that calls nothing has done nothing.
+pub fn note(run: &Run, row: &Value) {
+    let call_count = row["callCount"].as_u64().unwrap_or(0) as usize;
+    if call_count == 0 && run.job.get().is_none() {
+        return;
+    }
+    let started = run.started_on.duration_since(UNIX_EPOCH).unwrap_or_default();
+    let past = PastRun {
+        version: FORMAT,
+        id: run.id.clone(),
+        title: title(&run.script.code),
+        at: started.as_secs(),
+        state: row["state"].as_str().filter(|state| *state != "running").map(str::to_owned),
+        seconds: row["ms"].as_u64().unwrap_or(0) / 1000,
+        call_count,
+        calls: items(&row["calls"])
+            .iter()
+            .map(|call| ["tool", "target", "state"].map(|key| plain(&call[key])))
+            .collect(),
+    };
+    let path = folder(&run.script).join(format!("{:015}-{}.json", started.as_millis(), run.id));
+    // History is a convenience, so a failure costs the run nothing.
+    let _ = write_private(&path, &crate::protocol::line(&past));
+    if past.state.is_some() {
+        files(&run.script).iter().rev().skip(RUNS_KEPT).for_each(|old| drop(fs::remove_file(old)));
     }
 }
 
-fn size_of(row: &Value) -> usize {
-    utf16_len(&row.to_string())
+fn describe(past: &PastRun) -> String {
+    let minutes = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().saturating_sub(past.at) / 60;
+    let ago = if minutes < 60 { format!("{minutes} min") } else { format!("{} h {} min", minutes / 60, minutes % 60) };
+    let end = match &past.state {
+        Some(state) => format!("{state} after {} s, {}", past.seconds, counted(past.call_count, "call")),
+        None => "still running, or killed".to_owned(),
+    };
+    let mut lines = vec![format!("{ago} ago, {}, {end}: {}", past.id, past.title)];
+    let shown = &past.calls[past.calls.len().saturating_sub(CALLS_SHOWN)..];
+    lines.extend(
+        (past.call_count > shown.len())
+            .then(|| format!("    … {}", counted(past.call_count - shown.len(), "earlier call"))),
+    );
+    for [tool, target, state] in shown {
+        let label = names::split(tool).map_or(tool.clone(), |(server, name)| format!("{server}.{name}"));
+        lines.push(format!("    {label} {} — {state}", excerpt(target, TARGET_CHARS)));
+    }
+    lines.join("\n")
 }
 
-pub fn fitted(mut row: Value) -> Value {
-    if size_of(&row) > RUN_CHARS {
-        for file in row["files"].as_array_mut().into_iter().flatten() {
-            (file["diff"], file["isCut"]) = ("".into(), true.into());
-        }
-    }
-    if size_of(&row) > RUN_CHARS {
-        (row["calls"], row["files"], row["printed"]) = (json!([]), json!([]), "".into());
-    }
-    row
-}
-
-/// The oldest runs give up their rows first, and only past `RUNS_KEPT` their summaries.
-pub fn with_row(Keeping { mut history, id, row: Json(row) }: Keeping) -> Eviction {
-    let kept = &mut history.kept;
-    kept.retain(|(other, _)| *other != id);
-    kept.push((id, size_of(&row)));
-    let to_drop = kept.drain(..kept.len().saturating_sub(RUNS_KEPT)).map(|(old, _)| old).collect();
-    let mut excess = kept.iter().map(|(_, chars)| chars).sum::<usize>().saturating_sub(ALL_RUNS_CHARS);
-    let mut to_strip = Vec::new();
-    for (old, chars) in kept.iter_mut().filter(|(_, chars)| *chars > BARE_CHARS) {
-        if excess > 0 {
-            excess = excess.saturating_sub(std::mem::replace(chars, BARE_CHARS) - BARE_CHARS);
-            to_strip.push(old.clone());
-        }
-    }
-    let count = |name: &str| row[name].as_i64().unwrap_or(0);
-    history.scripts += 1;
-    history.calls += count("callCount") as usize;
-    history.saved_chars += count("savedChars");
-    history.model_calls += count("modelCalls") as usize;
-    history.model_tokens += count("modelTokens");
-    history.verdicts += count("verdicts") as usize;
-    history.verdict_tokens += count("verdictTokens");
-    Eviction { history, to_strip, to_drop }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::HashMap;
-
-    use super::*;
-
-    fn row_with(diff: String) -> Value {
-        json!({ "callCount": 2, "savedChars": -10, "files": [{ "path": "/a", "diff": diff, "isCut": false }] })
-    }
-
-    #[test]
-    fn a_run_too_large_to_keep_loses_its_diffs_first() {
-        assert_eq!(
-            fitted(row_with("\u{1}".repeat(16_000)))["files"],
-            json!([{ "path": "/a", "diff": "", "isCut": true }])
-        );
-    }
-
-    #[test]
-    fn what_is_kept_never_passes_the_budget_and_the_totals_miss_nothing() {
-        let (row, mut history, mut sizes) = (row_with("x".repeat(20_000)), History::default(), HashMap::new());
-        for id in (0..300).map(|at| format!("id{at}")) {
-            let eviction = with_row(Keeping { history, id: id.clone(), row: Json(row.clone()) });
-            history = eviction.history;
-            sizes.insert(id.clone(), size_of(&row));
-            sizes.extend(eviction.to_strip.into_iter().map(|id| (id, BARE_CHARS)));
-            sizes.retain(|id, _| !eviction.to_drop.contains(id));
-            assert!(sizes.values().sum::<usize>() <= ALL_RUNS_CHARS && sizes[&id] == size_of(&row));
-        }
-        assert_eq!((sizes.len(), history.scripts, history.calls, history.saved_chars), (RUNS_KEPT, 300, 600, -3000));
-    }
+/// The latest last, as in a log.
+pub fn list(script: &Script) -> String {
+    let read = |path: &PathBuf| {
+        serde_json::from_slice::<PastRun>(&fs::read(path).ok()?).ok().filter(|past| past.version == FORMAT)
+    };
+    let mut runs =
+        Vec::from_iter(files(script).iter().rev().filter_map(read).take(RUNS_SHOWN).map(|past| describe(&past)));
+    runs.reverse();
+    if runs.is_empty() { "No script has made a call in this project yet.".to_owned() } else { runs.join("\n") }
 }

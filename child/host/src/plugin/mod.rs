@@ -23,10 +23,10 @@ mod lines;
 mod link;
 mod notes;
 mod own_folder;
+mod price;
 mod proposal;
 mod put_back;
 mod queries;
-mod recent;
 mod rewritten;
 mod run;
 mod saved_scripts;
@@ -38,6 +38,7 @@ mod shell;
 mod status;
 mod suspects;
 mod tally;
+mod totals;
 
 use std::io::{self, BufRead};
 use std::path::PathBuf;
@@ -139,6 +140,9 @@ async fn handle(session: &Rc<Session>, hooks: &Hooks, request: Request) -> Resul
         Request::Script(script) if script.starter == channel::Starter::Command => {
             return json(session.scripts.track_future(commands::serve(session, hooks, script)).await);
         }
+        Request::Script(script) if auto::saved::is_for_show(&script.code) => {
+            return Err("Nothing ran: that heading marks code that is only for auto mode to read.".to_owned());
+        }
         Request::Script(script) => {
             return json(session.scripts.track_future(script::run(session, hooks, script)).await?);
         }
@@ -151,7 +155,8 @@ async fn handle(session: &Rc<Session>, hooks: &Hooks, request: Request) -> Resul
         Request::AwaitServers(code) => return json(servers::await_needed(hooks, &code).await),
         Request::ChangeNote((agent, text)) => return json(change_notes::instead(session, hooks, agent, text).await),
         Request::Plan(request) => return json(plan::plan(request)),
-        Request::Keep(keeping) => return json(history::with_row(keeping)),
+        Request::Keep(keeping) => return json(totals::with_row(keeping)),
+        Request::Summary(Json(row)) => return json(tally::summary(&row)),
         Request::SavedListing(()) => return json(saved_scripts::listing(hooks).await?),
         Request::Saved(words) => return json(saved_scripts::serve(hooks, &words).await?),
         Request::Status(facts) => return json(self_test::status(session, facts).await),

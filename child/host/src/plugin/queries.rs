@@ -56,12 +56,10 @@ pub async fn reply(run: Rc<Run>, query: Query) -> Result<String, String> {
         }
         Query::Scripts(name) => {
             let found = saved_scripts::readable(hooks, &name).await?;
-            let code = saved::pick(&found, &name).and_then(|script| script.code.as_ref()?.as_ref().ok());
-            run.is_atomic.update(|is_atomic| is_atomic || code.is_some_and(|code| saved::is_atomic(code)));
-            for code in
-                found.iter().filter(|_| run.is_by_person()).filter_map(|script| script.code.as_ref()?.as_ref().ok())
-            {
-                run.verdicts.borrow_mut().add_text(code);
+            let picked = saved::pick(&found, &name);
+            if let Some((name, Some(Ok(code)))) = picked.map(|script| (&script.name, &script.code)) {
+                run.is_atomic.update(|is_atomic| is_atomic || saved::is_atomic(code));
+                run.verdicts.borrow_mut().load(run.script.starter, name, code);
             }
             text(found)
         }

@@ -16,7 +16,7 @@ use tokio_util::task::TaskTracker;
 use super::auto::verdicts::Verdicts;
 use super::background::Background;
 use super::call::{NestedCall, Order};
-use super::channel::{Script, Starter, Withheld};
+use super::channel::{Action, Script, Starter, Usage, Withheld};
 use super::files::RunFiles;
 use super::grant::Grant;
 use super::link::Hooks;
@@ -133,6 +133,7 @@ impl Run {
             session: session.clone(),
             hooks: hooks.clone(),
             verdicts: Verdicts::new(&script).into(),
+            tally: Tally::new(&script.code).into(),
             folder: script.cwd.clone().into(),
             script,
             journal,
@@ -160,7 +161,6 @@ impl Run {
             notes: Notes::default(),
             model_calls: Cell::new(0),
             feedback: RefCell::default(),
-            tally: Tally::new().into(),
             waits: watch::Sender::new(session.is_dialog_open().into()),
         })
     }
@@ -177,6 +177,16 @@ impl Run {
 
     pub fn is_in_background(&self) -> bool {
         self.background.has_moved.get()
+    }
+
+    /// The size of its agent's conversation.
+    pub async fn context_tokens(&self) -> u64 {
+        let hooks = self.hooks.outside();
+        let tokens = match &self.script.agent_id {
+            Some(id) => hooks.agent(id).await["tokenCount"].as_u64(),
+            None => hooks.act::<Usage>(Action::Usage(())).await.ok().and_then(|usage| usage.tokens).map(u64::from),
+        };
+        tokens.unwrap_or(0)
     }
 
     pub fn is_clock_held(&self) -> bool {

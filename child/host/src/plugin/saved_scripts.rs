@@ -61,7 +61,8 @@ pub async fn serve(hooks: &Hooks, words: &[String]) -> Result<String, String> {
     match words {
         [verb, ..] if verb == "scripts" => list(hooks).await,
         [verb, line] if verb == "run" && !line.is_empty() => {
-            caller(hooks, line).await.map_err(|why| if wants_json(line) { nightly::refusal_as_json(why) } else { why })
+            let line = RunLine::read(line);
+            caller(hooks, &line).await.map_err(|why| if line.flags.json { nightly::refusal_as_json(why) } else { why })
         }
         [_, line] if !line.is_empty() => save(hooks, line).await,
         _ => Err("Use /codemode run NAME key=value …, or /codemode save NAME what it does.".to_owned()),
@@ -75,25 +76,32 @@ async fn list(hooks: &Hooks) -> Result<String, String> {
     Ok(if lines.is_empty() { none.to_owned() } else { lines.join("\n") })
 }
 
-/// The name, the arguments as typed, and the flags.
-fn split_line(line: &str) -> (&str, &str, RunFlags) {
-    let mut flags = RunFlags::default();
-    let line = arguments::take_flags(line, &mut flags);
-    let (name, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-    (name, arguments::take_flags(rest, &mut flags), flags)
+/// What follows `/codemode run`.
+pub struct RunLine {
+    name: String,
+    /// As JSON, or why they cannot be read. The flags say how that is to be reported.
+    args: Result<String, String>,
+    pub flags: RunFlags,
 }
 
-/// With the arguments as JSON.
-fn read_line(line: &str) -> Result<(&str, String, RunFlags), String> {
-    let (name, args, flags) = split_line(line);
-    Ok((name, arguments::from_line(args).map_err(|error| error.to_string())?, flags))
+impl RunLine {
+    pub fn read(line: &str) -> Self {
+        let mut flags = RunFlags::default();
+        let line = arguments::take_flags(line, &mut flags);
+        let (name, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let args = arguments::from_line(arguments::take_flags(rest, &mut flags)).map_err(|error| error.to_string());
+        Self { name: name.to_owned(), args, flags }
+    }
 }
 
 /// Takes the job that follows `/codemode run`, and settles whether it resumes. `None` if there is no such script.
-pub async fn job(hooks: &Hooks, script: &Script, line: &str) -> Result<Option<Job>, String> {
-    let (name, args, flags) = read_line(line)?;
-    let scripts = saved::find(&folders(hooks).await?, name);
-    let Some(found) = saved::pick(&scripts, name) else { return Ok(None) };
+pub async fn job(
+    hooks: &Hooks,
+    script: &Script,
+    RunLine { name, args, flags }: RunLine,
+) -> Result<Option<Job>, String> {
+    let (args, scripts) = (args?, saved::find(&folders(hooks).await?, &name));
+    let Some(found) = saved::pick(&scripts, &name) else { return Ok(None) };
     let mut job = Job::take(script.data_folder.as_ref(), script.root.as_ref(), &found.name, &args, flags)?;
     if let Some(question) = job.question(&script.code) {
         let labels = [RESUME, NO, FRESH];
@@ -106,14 +114,9 @@ pub async fn job(hooks: &Hooks, script: &Script, line: &str) -> Result<Option<Jo
     Ok(Some(job))
 }
 
-pub fn wants_json(line: &str) -> bool {
-    split_line(line).2.json
-}
-
 /// A script that calls the saved one, given once the servers have started.
-async fn caller(hooks: &Hooks, line: &str) -> Result<String, String> {
-    let (name, args, _) = read_line(line)?;
-    let code = saved::caller(&folders(hooks).await?, name, &args);
+async fn caller(hooks: &Hooks, line: &RunLine) -> Result<String, String> {
+    let code = saved::caller(&folders(hooks).await?, &line.name, line.args.as_ref()?);
     for _ in 0..SERVER_WAITS {
         if !hooks
             .state(StateKey::Servers)

@@ -16,8 +16,9 @@ use super::channel::{Action, Ended, Json, Script};
 use super::ending::{self, Outcome};
 use super::link::Hooks;
 use super::run::Run;
+use super::saved_scripts::RunLine;
 use super::session::Session;
-use super::{background, recent, saved_scripts};
+use super::{background, history, saved_scripts};
 use crate::claude_code::description::CLAUDE_CODE;
 use crate::nightly::{self, Job};
 use crate::protocol::{Request, Terms};
@@ -48,8 +49,9 @@ pub fn opening(script: &Script) -> Opening {
 
 /// An error means that nothing ran.
 pub async fn run(session: &Rc<Session>, hooks: &Hooks, script: Script) -> Result<Ended, String> {
-    let wants_json = script.words.as_deref().is_some_and(saved_scripts::wants_json);
-    match start(session, hooks, script).await {
+    let line = script.words.as_deref().map(RunLine::read);
+    let wants_json = line.as_ref().is_some_and(|line| line.flags.json);
+    match start(session, hooks, script, line, wants_json).await {
         Err(why) if wants_json => {
             Ok(Ended { result: Json(json!({ "deny": nightly::refusal_as_json(why) })), row: None })
         }
@@ -57,14 +59,20 @@ pub async fn run(session: &Rc<Session>, hooks: &Hooks, script: Script) -> Result
     }
 }
 
-async fn start(session: &Rc<Session>, hooks: &Hooks, script: Script) -> Result<Ended, String> {
+async fn start(
+    session: &Rc<Session>,
+    hooks: &Hooks,
+    script: Script,
+    line: Option<RunLine>,
+    wants_json: bool,
+) -> Result<Ended, String> {
     session.set_dialog_open(script.is_dialog_open);
-    let job = match &script.words {
+    let job = match line {
         Some(line) => saved_scripts::job(hooks, &script, line).await?,
         None => None,
     };
     let options = source::Script::new(&script.code).map(|script| script.options).unwrap_or_default();
-    let (run, child, request) = begin(session, hooks, script, job, Rc::default())?;
+    let (run, child, request) = begin(session, hooks, script, job, wants_json, Rc::default())?;
     run.is_atomic.set(options.atomic);
     let is_due = background::is_due(&run, &options);
     let mut running = Box::pin(to_the_end(run.clone(), child, request));
@@ -80,6 +88,7 @@ fn begin(
     hooks: &Hooks,
     script: Script,
     job: Option<Job>,
+    wants_json: bool,
     background: Rc<Background>,
 ) -> Result<(Rc<Run>, Child, Request), String> {
     let spare = session
@@ -108,15 +117,12 @@ fn begin(
         spill_path,
         record_id: journal.id(),
         record,
-        terms: Terms {
-            wants_parts: script.words.as_deref().is_some_and(saved_scripts::wants_json),
-            ..background::terms(&script)
-        },
+        terms: Terms { wants_parts: wants_json, ..background::terms(&script) },
     };
     let run = Run::new(session, hooks, script, SharedJournal::new(journal), background);
     if let Some(job) = job {
         let _ = run.job.set(job);
-        recent::note(&run, &Value::Null);
+        history::note(&run, &Value::Null);
     }
     run.background.latest.replace(Rc::downgrade(&run));
     session.runs.borrow_mut().insert(hooks.within.unwrap_or_default(), run.clone());
@@ -130,7 +136,7 @@ async fn to_the_end(run: Rc<Run>, child: Child, request: Request) -> Outcome {
     let restart = run.journal.lock().take_restart().filter(|_| !run.interrupted.is_cancelled());
     if let Some(Restart { arguments, folder }) = restart {
         let script = Script { resume: arguments, cwd: folder.unwrap_or(run.script.cwd.clone()), ..run.script.clone() };
-        match begin(&run.session, &run.hooks, script, None, run.background.clone()) {
+        match begin(&run.session, &run.hooks, script, None, request.terms.wants_parts, run.background.clone()) {
             Ok((again, child, request)) => {
                 again.is_atomic.set(run.is_atomic.get());
                 return Box::pin(to_the_end(again, child, request)).await;
@@ -161,7 +167,7 @@ async fn tick<T>(run: &Run) -> T {
         // For one that is killed while nobody watches.
         let latest = json!([progress["callCount"], run.tally.borrow().ended_count]);
         if (run.job.get().is_some() || run.is_in_background()) && latest != noted {
-            recent::note(run, &progress);
+            history::note(run, &progress);
             noted = latest;
         }
         if progress != shown {

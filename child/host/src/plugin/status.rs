@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::history::History;
+use super::channel::Json;
+use super::price::{self, about};
+use super::totals::{self, Totals};
 use crate::catalog::names;
 use crate::exposure::Mode;
 use crate::exposure::plan::Plan;
@@ -71,23 +73,13 @@ crate::channel! {
         pub tools: Vec<Definition>,
         /// Whether Claude Code can defer a tool.
         pub has_tool_search: bool,
-        /// The conversation so far.
-        #[cfg_attr(test, ts(type = "import('./transcript.d.ts').CodemodeHistory"))]
-        pub history: History,
+        /// The conversation's, as the transcript has them.
+        pub totals: Option<Json>,
+        /// How many replies the model has given in it.
+        pub requests: u32,
         /// What the plugin adds to a request.
         pub prompt_chars: u32,
     }
-}
-
-/// The size of an estimate, without its sign.
-fn tokens(chars: i64) -> String {
-    let count = (chars.abs() as f64 / CHARS_PER_TOKEN as f64).round();
-    let (scaled, unit) = match count {
-        ..1000.0 => return format!("≈{}", counted(count as usize, "token")),
-        ..999_500.0 => (count / 1e3, "k"),
-        _ => (count / 1e6, "M"),
-    };
-    format!("≈{}{unit} tokens", if scaled < 10.0 { (scaled * 10.0).round() / 10.0 } else { scaled.round() })
 }
 
 fn confinement(Probe { landlock, seccomp, attempts, escapes }: &Probe) -> String {
@@ -130,7 +122,7 @@ impl Facts {
             ),
             ("Settings", self.setting_lines()),
             ("MCP servers", self.server_lines()),
-            ("Savings", self.savings_lines()),
+            ("Cost", self.cost_lines()),
         ];
         let mut text = match (self.faults.len(), self.warnings.len()) {
             (0, 0) => "ready".to_owned(),
@@ -207,26 +199,37 @@ impl Facts {
         (i64::from(would_be_sent) - i64::from(is_sent)) * i64::from(tool.chars)
     }
 
-    fn savings_lines(&self) -> Vec<String> {
-        let History { scripts, calls, saved_chars, model_calls, model_tokens, verdicts, verdict_tokens, .. } =
-            self.history;
-        let (asked_chars, asked) = (model_tokens * CHARS_PER_TOKEN as i64, counted(model_calls, "model call"));
-        let (judged_chars, judged) = (verdict_tokens * CHARS_PER_TOKEN as i64, counted(verdicts, "auto mode check"));
-        let results =
-            format!("results, less scripts and output ({}, {})", counted(scripts, "script"), counted(calls, "call"));
-        let mut parts = vec![
-            (saved_chars + asked_chars + judged_chars, &*results),
-            (self.tools.iter().map(|tool| self.kept_out(tool)).sum(), "tool definitions"),
-            (-i64::from(self.prompt_chars), "codemode's own prompt"),
-        ];
-        parts.extend((model_calls > 0).then_some((-asked_chars, &*asked)));
-        parts.extend((verdicts > 0).then_some((-judged_chars, &*judged)));
-        let net = match parts.iter().map(|(chars, _)| chars).sum() {
-            chars @ 0.. => format!("This conversation: {} kept out of context", tokens(chars)),
-            chars => format!("This conversation: cost {} more than it saved", tokens(chars)),
+    fn cost_lines(&self) -> Vec<String> {
+        let Totals {
+            scripts, calls, saved_price, saved_chars, model_calls, model_price, verdicts, verdict_price, ..
+        } = Totals::read(self.totals.clone().map(|Json(kept)| kept).unwrap_or_default());
+        let standing = |what: &str, saved_chars: i64| {
+            let (tokens, requests) = (saved_chars as f64 / CHARS_PER_TOKEN as f64, self.requests);
+            let size = format!("{} {}", about(tokens), if saved_chars < 0 { "more" } else { "less" });
+            (price::of_standing(tokens, requests), format!("{what}, {size} in each request"))
         };
-        let line = |(chars, what)| format!("  {} {}: {what}", if chars < 0 { '-' } else { '+' }, tokens(chars));
-        [net].into_iter().chain(parts.into_iter().map(line)).collect()
+        let own = format!(
+            "{} in place of {}",
+            counted(scripts, "script"),
+            counted(calls.saturating_sub(model_calls), "direct call")
+        );
+        let mut parts = vec![(saved_price as f64 + model_price as f64 + verdict_price as f64, own)];
+        let definitions = self.tools.iter().map(|tool| self.kept_out(tool)).sum();
+        parts.extend((definitions != 0).then(|| standing("tool definitions", definitions)));
+        parts.push(standing("codemode's own prompt", -i64::from(self.prompt_chars)));
+        parts.extend((model_calls > 0).then(|| (-(model_price as f64), counted(model_calls, "model call"))));
+        parts.extend((verdicts > 0).then(|| (-(verdict_price as f64), counted(verdicts, "auto mode check"))));
+        let net = price::less_or_more(parts.iter().map(|(saved, _)| saved).sum());
+        let line = |(saved, what): (f64, String)| match saved.round() {
+            0.0 => format!("  no cost so far: {what}"),
+            _ => format!("  {} {}: {what}", about(saved), if saved < 0.0 { "more" } else { "less" }),
+        };
+        let mut lines = vec![format!("This conversation {net} than without codemode, priced as plain input")];
+        lines.extend(parts.into_iter().map(line));
+        if saved_chars != 0 {
+            lines.push(format!("  not priced, from an earlier version: {}", totals::unpriced(saved_chars as f64)));
+        }
+        lines
     }
 }
 
@@ -241,7 +244,7 @@ mod tests {
             "showsAll": false, "hasOwnTool": true, "faults": [], "warnings": [], "pluginVersion": "1", "claudeCodeVersion": "2", "binary": "/bin/codemode",
             "limits": { "timeoutSeconds": 1, "heapMib": 8, "maxCalls": 1, "maxOutputChars": 200 },
             "settings": [], "plan": Plan::default(), "servers": [], "tools": [], "hasToolSearch": true,
-            "history": { "scripts": 0, "calls": 0, "savedChars": 0 }, "promptChars": 0,
+            "requests": 0, "promptChars": 0,
         });
         healthy.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
         serde_json::from_value(healthy).unwrap()
@@ -267,11 +270,12 @@ mod tests {
     }
 
     #[test]
-    fn the_net_is_results_and_definitions_less_the_prompt() {
-        let history = json!({ "scripts": 1, "calls": 2, "savedChars": 380 });
-        let text =
-            facts(json!({ "history": history, "tools": [tool("Read", true, false)], "promptChars": 6000 })).text();
-        assert!(text.contains("This conversation: cost ≈1.4k tokens more than it saved"), "{text}");
+    fn the_prompt_and_the_definitions_are_paid_for_in_every_request() {
+        let totals = json!({ "version": 2, "scripts": 1, "calls": 2, "savedPrice": 150 });
+        let tools = [tool("Read", true, false)];
+        let text = facts(json!({ "totals": totals, "tools": tools, "promptChars": 4100, "requests": 11 })).text();
+        // 1,000 tokens in all: once new, and ten times from the cache.
+        assert!(text.contains("This conversation cost ≈2.1k tokens more than without codemode"), "{text}");
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! What is drawn of a script, in format 1 of the transcript's state. `hooks/transcript.d.ts` describes that.
+//! What is drawn of a script, in format 2 of the transcript's state. `hooks/transcript.d.ts` describes that.
 
 use std::collections::VecDeque;
 use std::time::Instant;
@@ -7,13 +7,15 @@ use serde_json::{Value, json};
 
 use super::call::{NestedCall, Stage};
 use super::changes::{self, Change};
-use super::history;
+use super::price::{self, Direct, Step};
 use super::run::Run;
+use super::totals;
+use crate::claude_code::shown::shown_chars;
 use crate::claude_code::tools::{file_path, is_mcp};
 use crate::ending::{FAILURE_CHARS, joined};
-use crate::limits::CHARS_PER_TOKEN;
-use crate::protocol::{Answer, CallState};
-use crate::text::quoted;
+use crate::exposure::OWN_TOOL;
+use crate::protocol::{ASK, Answer, CallState};
+use crate::text::{counted, quoted};
 
 const DONE_KEPT: usize = 40;
 const TROUBLES_KEPT: usize = 20;
@@ -23,9 +25,18 @@ const NOTE_CHARS: usize = 120;
 /// The argument that says most about a built-in tool's call, best first.
 const TARGET_KEYS: [&str; 6] = ["command", "url", "query", "pattern", "description", "prompt"];
 
-/// A number of requests, and their tokens.
+/// The requests that a script has made for one purpose.
 #[derive(Default)]
-struct Cost(u64, u64);
+struct Cost {
+    requests: u64,
+    price: f64,
+}
+
+impl Cost {
+    fn add(&mut self, price: f64) {
+        *self = Self { requests: self.requests + 1, price: self.price + price };
+    }
+}
 
 pub struct Tally {
     started_at: Instant,
@@ -36,7 +47,9 @@ pub struct Tally {
     printed: String,
     /// How far its latest loop has come. Empty once that is through.
     counted: String,
+    direct: Direct,
     asked: Cost,
+    asked_tokens: u64,
     judged: Cost,
     pub changes: Vec<Change>,
 }
@@ -98,11 +111,13 @@ fn row_of(call: &NestedCall) -> Value {
 }
 
 impl Tally {
-    pub fn new() -> Self {
+    pub fn new(code: &str) -> Self {
         let (done, troubles, ended_count, trouble_count, printed, asked, judged, changes) = Default::default();
         Self {
             started_at: Instant::now(),
             counted: String::new(),
+            direct: Direct::new(code),
+            asked_tokens: 0,
             done,
             troubles,
             ended_count,
@@ -139,14 +154,20 @@ impl Tally {
         self.started_at.elapsed()
     }
 
-    pub fn add_verdict(&mut self, tokens: u64) {
-        self.judged = Cost(self.judged.0 + 1, self.judged.1 + tokens);
+    pub fn add_verdict(&mut self, price: f64) {
+        self.judged.add(price);
     }
 
     pub fn end(&mut self, call: &NestedCall, answer: Option<&Answer>) {
         self.ended_count += 1;
-        if let Some(tokens) = call.found.borrow().tokens {
-            self.asked = Cost(self.asked.0 + 1, self.asked.1 + tokens);
+        let (found, order) = (call.found.borrow(), &call.order);
+        if let Some(tokens) = found.tokens {
+            self.asked.add(found.price);
+            self.asked_tokens += tokens;
+        }
+        if let Some(answer) = answer.filter(|_| order.tool != ASK) {
+            let made_at = call.started_at.checked_sub(order.queued).unwrap_or(call.started_at);
+            self.direct.add(&order.tool, &order.input, made_at, shown_chars(&order.tool, &order.input, &answer.text));
         }
         let (mut row, is_done) = (row_of(call), answer.is_some_and(|answer| answer.state == CallState::Done));
         if let Some(note) = answer.filter(|_| !is_done).map(note_of).filter(|note| !note.is_empty()) {
@@ -164,7 +185,7 @@ impl Tally {
             self.done.iter().chain(&self.troubles).cloned().chain(open.values().map(|call| row_of(call))).collect();
         calls.sort_by_key(|row| row["id"].as_u64());
         json!({
-            "version": 1,
+            "version": totals::FORMAT,
             "state": "running",
             "ms": 0,
             "callCount": self.ended_count + open.len() + run.queued.borrow().len(),
@@ -175,12 +196,11 @@ impl Tally {
             "added": 0,
             "removed": 0,
             "files": [],
-            "savedChars": 0,
         })
     }
 
-    /// `saved_chars` is what the calls would have shown the model, less the script and its result.
-    pub fn outcome(&mut self, run: &Run, state: &str, result: &str, saved_chars: i64) -> Value {
+    /// `saved` is what [`saved_by`] gives.
+    pub fn outcome(&mut self, run: &Run, state: &str, result: &str, saved: f64) -> Value {
         let mut row = self.progress(run);
         let printed = match state {
             "interrupted" => self.printed.clone(),
@@ -189,22 +209,74 @@ impl Tally {
             _ if run.is_in_background() => clipped(result, FAILURE_CHARS),
             _ => String::new(),
         };
+        // The model may have to do it all again.
+        let saved = if state == "done" { saved } else { saved.min(0.0) };
         let own = json!({
             "state": state,
             "ms": self.started_at.elapsed().as_millis() as u64,
             "callCount": self.ended_count,
             "printed": printed,
-            "savedChars": saved_chars - (self.asked.1 + self.judged.1) as i64 * CHARS_PER_TOKEN as i64,
+            "savedPrice": (saved - self.asked.price - self.judged.price).round() as i64,
         });
-        let asked = (self.asked.0 > 0).then(|| json!({ "modelCalls": self.asked.0, "modelTokens": self.asked.1 }));
-        let judged = (self.judged.0 > 0).then(|| json!({ "verdicts": self.judged.0, "verdictTokens": self.judged.1 }));
+        let asked = (self.asked.requests > 0).then(|| {
+            json!({ "modelCalls": self.asked.requests, "modelTokens": self.asked_tokens, "modelPrice": self.asked.price.round() as i64 })
+        });
+        let judged = (self.judged.requests > 0)
+            .then(|| json!({ "verdicts": self.judged.requests, "verdictPrice": self.judged.price.round() as i64 }));
         let parts =
             [own, json!(changes::add_up(std::mem::take(&mut self.changes)))].into_iter().chain(asked).chain(judged);
         for (name, value) in parts.filter_map(|part| part.as_object().cloned()).flatten() {
             row[name] = value;
         }
-        history::fitted(row)
+        row["summary"] = summary(&row).into();
+        totals::fitted(row)
     }
+}
+
+/// The price of the same calls made directly, less that of the script and its result.
+pub async fn saved_by(run: &Run, result_chars: usize) -> f64 {
+    let direct = run.tally.borrow().direct.steps.clone();
+    let call_chars = price::call_chars(OWN_TOOL, &json!({ "code": run.script.code }));
+    let (own, read) = match () {
+        // The model only reads of it later.
+        () if run.is_by_person() => (Vec::new(), price::of_reading(run.script.code.len() + result_chars)),
+        () if run.is_in_background() => (vec![Step::new(call_chars, 0), Step::new(0, result_chars)], 0.0),
+        () => (vec![Step::new(call_chars, result_chars)], 0.0),
+    };
+    // With as many requests on each side it drops out, and the result need not wait for it.
+    let context = if direct.len() == own.len() { 0 } else { run.context_tokens().await };
+    price::of_steps(&direct, context) - price::of_steps(&own, context) - read
+}
+
+/// As `hooks/view/words.ts` gives a call's.
+fn duration(ms: u64) -> String {
+    match (ms, (ms + 500) / 1000) {
+        (..100, _) => format!("{ms} ms"),
+        (..9950, _) => format!("{:.1} s", ms as f64 / 1000.0),
+        (_, seconds @ ..60) => format!("{seconds} s"),
+        (_, seconds) => format!("{} min {} s", seconds / 60, seconds % 60),
+    }
+}
+
+/// The line under a script that has ended. A row of format 1 has no price, so it keeps the figure that it had.
+pub fn summary(row: &Value) -> String {
+    let count = |name: &str| row[name].as_u64().unwrap_or(0) as usize;
+    let some = |name: &str, words: &dyn Fn(usize) -> String| Some(count(name)).filter(|&n| n > 0).map(words);
+    let calls = some("callCount", &|n| counted(n, "call")).unwrap_or("no calls".to_owned());
+    let figure = match (row["savedPrice"].as_f64(), row["savedChars"].as_f64()) {
+        (Some(0.0), _) | (None, None) => None,
+        (Some(saved), _) if row["callCount"] == 0 => Some(format!("cost {}", price::about(saved))),
+        (Some(saved), _) => Some(format!("{} than direct calls", price::less_or_more(saved))),
+        (None, Some(chars)) => Some(totals::unpriced(chars)),
+    };
+    let parts = [
+        Some(calls + &some("troubleCount", &|n| format!(", {n} not done")).unwrap_or_default()),
+        some("modelCalls", &|n| format!("{}, {}", counted(n, "model call"), counted(count("modelTokens"), "token"))),
+        some("verdicts", &|n| counted(n, "auto mode check")),
+        Some(duration(row["ms"].as_f64().unwrap_or(0.0) as u64)),
+        figure,
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(" · ")
 }
 
 #[cfg(test)]
@@ -219,6 +291,13 @@ mod tests {
         assert!(path.starts_with('…') && path.ends_with("/a.txt") && path.chars().count() == TARGET_CHARS);
         let input = json!({ "query": "a", "limit": 2, "tags": ["x"], "where": {} });
         assert_eq!(target_of("mcp__db__find", &input), r#"query: "a", limit: 2, tags: […], where: {…}"#);
+    }
+
+    #[test]
+    fn a_loss_is_called_one() {
+        let of = |saved| summary(&json!({ "callCount": 2, "troubleCount": 1, "ms": 59_600, "savedPrice": saved }));
+        assert_eq!(of(1500), "2 calls, 1 not done · 1 min 0 s · cost ≈1.5k tokens less than direct calls");
+        assert!(of(-7).ends_with(" s · cost ≈7 tokens more than direct calls") && of(0).ends_with(" s"));
     }
 
     #[test]

@@ -48,7 +48,8 @@ fn read(path: &Path) -> io::Result<String> {
     crate::files::text_of(bytes)
 }
 
-fn member(name: &str) -> String {
+/// As a script names it.
+pub fn member(name: &str) -> String {
     if is_identifier(name) { format!("scripts.{name}") } else { format!("scripts[{}]", quoted(name)) }
 }
 

@@ -7,6 +7,7 @@ use crate::claude_code::description::CLAUDE_CODE;
 use crate::claude_code::permission::{Scope, reads_within_folders};
 use crate::claude_code::tools::{SHELL, is_always_judged, is_for_the_web, is_mcp};
 
+#[derive(Clone, Copy)]
 pub struct Candidate<'a> {
     pub tool: &'a str,
     pub is_read_only: bool,

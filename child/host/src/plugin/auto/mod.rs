@@ -3,5 +3,6 @@
 mod covered;
 mod literal;
 mod rules;
+pub mod saved;
 pub mod verdicts;
 mod written;

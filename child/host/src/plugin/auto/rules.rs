@@ -5,6 +5,7 @@ use std::path::Path;
 
 use url::Url;
 
+use crate::exposure::OWN_TOOL;
 use crate::protocol::Queued;
 use crate::shell::Syntax;
 
@@ -23,7 +24,7 @@ pub fn covering(calls: &[Queued]) -> BTreeSet<String> {
 
 fn for_call(Queued { tool, input, .. }: &Queued) -> Option<String> {
     match tool.as_str() {
-        "Agent" | "SendMessage" => None,
+        "Agent" | "SendMessage" | OWN_TOOL => None,
         "WebFetch" => Some(format!("WebFetch(domain:{})", Url::parse(input["url"].as_str()?).ok()?.host_str()?)),
         "Write" | "Edit" | "NotebookEdit" => {
             let path = input["file_path"].as_str().or(input["notebook_path"].as_str())?;

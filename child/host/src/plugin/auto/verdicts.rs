@@ -5,17 +5,22 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
+use tokio::sync::Mutex;
 
 use super::covered::{Candidate, is_same_input};
 use super::rules;
+use super::saved::{self, Loaded};
 use super::written::{self, Written};
+use crate::claude_code::denied;
 use crate::claude_code::permission::{Decision, Scope, Verdict, scope_of};
 use crate::claude_code::tools::{SHELL, absolute, file_path, is_always_judged, is_for_files};
+use crate::exposure::OWN_TOOL;
 use crate::plugin::call::NestedCall;
-use crate::plugin::channel::{Action, CallEvent, Json, Script, Starter, Usage};
+use crate::plugin::channel::{Action, CallEvent, Json, Script, Starter};
 use crate::plugin::dialog::{self, Allowed, Offer};
 use crate::plugin::grant::listable;
 use crate::plugin::link::Hooks;
+use crate::plugin::price;
 use crate::plugin::run::Run;
 use crate::protocol::Queued;
 use crate::text::counted;
@@ -30,8 +35,11 @@ const RULES_NAMED: usize = 8;
 pub struct Verdicts {
     /// The code that it saw, or that a person chose to run, with what is written there once that is needed.
     texts: HashMap<String, Option<Written>>,
+    pub(super) loaded: Vec<Loaded>,
+    /// Held while it is shown those.
+    pub(super) line: Rc<Mutex<()>>,
     /// The calls that it has judged.
-    judged: Vec<Queued>,
+    pub(super) judged: Vec<Queued>,
     since_asked: usize,
     /// The person wants each call judged.
     keeps_checking: bool,
@@ -44,8 +52,29 @@ impl Verdicts {
         Self { texts: [(script.code.clone(), None)].into(), ..Self::default() }
     }
 
-    pub fn add_text(&mut self, code: &str) {
+    pub(super) fn add_text(&mut self, code: &str) {
         self.texts.entry(code.to_owned()).or_default();
+        self.foreseen.clear();
+    }
+
+    /// The child has been given this saved script.
+    pub fn load(&mut self, starter: Starter, name: &str, code: &str) {
+        match starter {
+            Starter::Person | Starter::Command => self.add_text(code),
+            Starter::Judged if !self.loaded.iter().any(|known| known.name == name && known.code == code) => {
+                self.loaded.push(Loaded {
+                    name: name.to_owned(),
+                    code: code.to_owned(),
+                    written: None,
+                    was_shown: false,
+                });
+            }
+            Starter::Judged | Starter::Model => {}
+        }
+    }
+
+    pub(super) fn may_check_unasked(&self) -> bool {
+        self.keeps_checking || self.since_asked < UNASKED
     }
 }
 
@@ -61,6 +90,9 @@ fn is_covered(run: &Run, mut candidate: Candidate<'_>) -> bool {
 /// At `tool.judge`. `calls` holds the call, or each that it could be.
 pub async fn judge(hooks: &Hooks, calls: &[Rc<NestedCall>], event: CallEvent) -> Result<Verdict, String> {
     let CallEvent { input: Json(input), is_read_only, is_certain, .. } = event;
+    if calls.first().is_some_and(|call| call.tool() == OWN_TOOL) {
+        return judge_saved(hooks, calls, &input, is_certain).await;
+    }
     let ([call], true) = (calls, is_certain) else { return classify(hooks, calls, &input).await };
     let (run, tool, prompt) = (&call.run, call.tool(), call.permission.borrow().prompt.clone());
     let is_plain = prompt.as_ref().is_none_or(|prompt| prompt.is_plain) && !is_always_judged(tool);
@@ -82,9 +114,14 @@ pub async fn judge(hooks: &Hooks, calls: &[Rc<NestedCall>], event: CallEvent) ->
     let is_fed = call.order.command.as_ref().is_some_and(|command| command.stdin.is_some());
     let as_written = (!is_fed && is_as_sent(hooks, call, &input).await).then_some(&call.order.input);
     let is_read_only = is_read_only == Some(true);
-    if is_plain
-        && is_covered(run, Candidate { tool, is_read_only, reason: &reason, scope: edit_scope, input: as_written })
-    {
+    let candidate = Candidate { tool, is_read_only, reason: &reason, scope: edit_scope, input: as_written };
+    if is_plain && !is_covered(run, candidate) {
+        saved::show(call, &candidate).await;
+    }
+    if run.cancel.is_cancelled() {
+        return stopped();
+    }
+    if is_plain && is_covered(run, candidate) {
         // The script names this tool, so its other reads are covered too.
         if is_read_only {
             run.grant.borrow_mut().free_tool(tool);
@@ -116,6 +153,24 @@ pub async fn judge(hooks: &Hooks, calls: &[Rc<NestedCall>], event: CallEvent) ->
     if run.cancel.is_cancelled() { stopped() } else { Ok(verdict) }
 }
 
+/// Nobody is asked in the classifier's place, since each call can still be judged by itself.
+async fn judge_saved(
+    hooks: &Hooks,
+    calls: &[Rc<NestedCall>],
+    input: &Value,
+    is_certain: bool,
+) -> Result<Verdict, String> {
+    let verdict = classify(hooks, calls, input).await?;
+    if let ([call], true) = (calls, is_certain) {
+        call.permission.borrow_mut().is_passed =
+            verdict.decision == Decision::Allow && verdict.cause("plugin").is_none() && *input == call.order.input;
+        // It is refused whatever the verdict, and that must not be taken for a person's No.
+        call.answer_itself(denied(""));
+    }
+    let is_unjudged = verdict.decision == Decision::Ask && is_certain;
+    Ok(if is_unjudged { Verdict::new(Decision::Deny, "The classifier gave no verdict.") } else { verdict })
+}
+
 async fn classify(hooks: &Hooks, calls: &[Rc<NestedCall>], input: &Value) -> Result<Verdict, String> {
     let Some(call) = calls.first() else { return hooks.act(Action::Next(())).await };
     let run = &call.run;
@@ -130,11 +185,8 @@ async fn classify(hooks: &Hooks, calls: &[Rc<NestedCall>], input: &Value) -> Res
         return Ok(verdict);
     }
     calls.iter().for_each(|call| call.permission.borrow_mut().is_flagged |= verdict.decision == Decision::Deny);
-    let tokens = match &run.script.agent_id {
-        Some(id) => hooks.agent(id).await["tokenCount"].as_u64(),
-        None => hooks.act::<Usage>(Action::Usage(())).await.ok().and_then(|usage| usage.tokens).map(u64::from),
-    };
-    run.tally.borrow_mut().add_verdict(tokens.unwrap_or(0));
+    let context = run.context_tokens().await;
+    run.tally.borrow_mut().add_verdict(price::of_check(price::call_chars(call.tool(), input), context));
     let input = json!({ "command": input["command"], "url": input["url"], "file_path": file_path(call.tool(), input) });
     let mut verdicts = run.verdicts.borrow_mut();
     verdicts.judged.push(Queued { id: call.order.id, tool: call.tool().to_owned(), input, folder: None });
