@@ -164,6 +164,18 @@ test('a saved script that a hook keeps from the classifier has its calls checked
   }
 })
 
+test('a verdict on a text that the model has repeated wrongly covers nothing', async () => {
+  const run = await auto({
+    files: { '.codemode/job.js': 'await $`touch a`; await $`touch b`' },
+    steps: [script('await scripts.job()')],
+    onJudge: repeated => repeated.name === TOOL && (repeated.input = { code: '1' }),
+  })
+  assert.deepEqual(
+    [run.has('b'), run.judged.flatMap(({ input }) => input.command ?? [])],
+    [true, ['touch a', 'touch b']],
+  )
+})
+
 test("a subagent's script has its own verdict", async () => {
   const files = { '.codemode/job.js': 'await $`touch d`; await $`touch e`' }
   const steps = [

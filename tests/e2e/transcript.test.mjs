@@ -254,9 +254,9 @@ async function priced({ files, space = workspace(files), ...how }) {
   }
 }
 
-for (const [name, mode, least] of [
-  ['the join again, as a saved script', 'auto', 0.75],
-  ['TODOs across 25 files, by a script', 'default', 0.75],
+for (const [name, mode] of [
+  ['the join again, as a saved script', 'auto'],
+  ['TODOs across 25 files, by a script', 'default'],
 ]) {
   test(`the row agrees with the benchmark's price: ${name}`, async () => {
     const { files, servers, direct, coded } = TASKS[name]
@@ -269,10 +269,20 @@ for (const [name, mode, least] of [
     )
     const run = await priced({ ...how, steps: coded.steps, contextTokens })
     const [real, [claimed]] = [price(without) - price(run), run.saved]
-    console.log(real, claimed)
-    assert.ok(claimed / real > least && claimed <= real + 10, `the row has ${claimed}, and the benchmark ${real}`)
+    assert.ok(claimed / real > 0.75 && claimed <= real + 10, `the row has ${claimed}, and the benchmark ${real}`)
   })
 }
+
+test('a script that does what one call would claims no saving', async () => {
+  const steps = [
+    "await tools.grep({ pattern: 'o' })",
+    'await $`cat a.txt`',
+    "await tools.find({ pattern: '*' })",
+    '1 + 1',
+  ].map(code => script(code))
+  const { saved } = await priced({ files: { 'a.txt': 'one\n'.repeat(100) }, settings: allow('Bash'), steps })
+  assert.deepEqual(saved.map(Math.sign), [-1, -1, -1, -1], String(saved))
+})
 
 test('the estimate is close to what Claude Code shows of the same call, and never well over it', async () => {
   const line = `${'x'.repeat(49)}\n`

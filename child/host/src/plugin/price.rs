@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::claude_code::tools::is_mcp;
 use crate::limits::CHARS_PER_TOKEN;
@@ -19,8 +19,6 @@ use crate::text::{counted, utf16_len};
 const FRAME_CHARS: usize = 120;
 /// Claude Code's words when it has a call judged.
 const CHECK_CHARS: usize = 600;
-/// A model would find a shorter way than to type out a long text that a script has made.
-const TYPED_CHARS: usize = 400;
 /// A conversation would be compacted before direct calls had added more than this.
 const ADDED_TOKENS: f64 = 150_000.0;
 
@@ -115,6 +113,7 @@ struct Page {
 /// one step, apart from a list's next page. That errs against the script.
 pub struct Direct {
     pub steps: Vec<Step>,
+    /// A model would find a shorter way than to type out an input that is longer than the script which made it.
     typed_chars: usize,
     /// By the hash of a tool and of the arguments that do not say which page.
     lists: HashMap<u64, Page>,
@@ -122,7 +121,7 @@ pub struct Direct {
 
 impl Direct {
     pub fn new(code: &str) -> Self {
-        Self { steps: Vec::new(), typed_chars: TYPED_CHARS.max(code.len()), lists: HashMap::new() }
+        Self { steps: Vec::new(), typed_chars: call_chars("", &json!({ "code": code })), lists: HashMap::new() }
     }
 
     /// Call it as each ends.
@@ -148,8 +147,6 @@ impl Direct {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]
@@ -174,7 +171,7 @@ mod tests {
             direct.add("Write", &json!({ "content": "x".repeat(8000) }), Instant::now(), 0);
             direct.steps[0].written
         };
-        assert!(written("") == tokens(TYPED_CHARS) && written(&"x".repeat(9000)) > 2000.0);
+        assert!(written("") < 10.0 && written(&"x".repeat(9000)) > 2000.0);
     }
 
     #[test]

@@ -224,7 +224,7 @@ impl Facts {
             0.0 => format!("  no cost so far: {what}"),
             _ => format!("  {} {}: {what}", about(saved), if saved < 0.0 { "more" } else { "less" }),
         };
-        let mut lines = vec![format!("This conversation {net} than without codemode, priced as plain input")];
+        let mut lines = vec![format!("This conversation {net} than without codemode, at input price")];
         lines.extend(parts.into_iter().map(line));
         if saved_chars != 0 {
             lines.push(format!("  not priced, from an earlier version: {}", totals::unpriced(saved_chars as f64)));
