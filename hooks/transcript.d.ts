@@ -27,7 +27,7 @@ export type CodemodeFileRow = {
  * The requests that `ask` made, and those with which auto mode judged calls. Absent where there were none.
  * A price is in tokens of plain input.
  */
-type CodemodeCost = Partial<
+export type CodemodeCost = Partial<
   Record<'modelCalls' | 'modelTokens' | 'modelPrice' | 'verdicts' | 'verdictPrice', number>
 > & {
   /** Negative if scripts cost more than direct calls. */
