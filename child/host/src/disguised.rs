@@ -1,13 +1,16 @@
 //! Finds the errors that MCP servers send as successes. It is a guess, so it can only keep a call from counting as done.
 
-use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+
+use serde_json::value::RawValue;
+use serde_json::{Map, Value, json};
 
 use crate::protocol::{Answer, CallState};
 use crate::{pattern, wrapped};
 
-/// A longer text is a document or a log, whatever it opens with.
-const TEXT_BYTES: usize = 4096;
-const JSON_BYTES: usize = 64 * 1024;
+const SHORT_BYTES: usize = 4096;
+/// A long text with more lines is a document or a log, whatever it opens with.
+const MESSAGE_LINES: usize = 20;
 /// JSON within a string within JSON, and so on.
 const LAYERS: usize = 4;
 
@@ -22,7 +25,7 @@ pub fn unmasked(answer: Answer) -> Answer {
 
 /// Structured content may be only metadata, beside a text that is the error.
 fn in_answer(answer: &Answer) -> Option<CallState> {
-    let read = |text: &str| (text.len() <= JSON_BYTES).then(|| in_text(text, LAYERS)).flatten();
+    let read = |text: &str| in_text(text, LAYERS);
     let by_text = read(&answer.text);
     let Some(structured) = &answer.structured else { return by_text };
     match (read(structured), by_text) {
@@ -46,11 +49,12 @@ fn in_answer(answer: &Answer) -> Option<CallState> {
 }
 
 fn in_text(text: &str, layers: usize) -> Option<CallState> {
-    let is_python_error = || pattern!(r#"^\{'(error': ['"{]|(ok|success)': False\b)"#).is_match(text);
-    if text.len() <= TEXT_BYTES && (wrapped::opens_as_error(text) || is_python_error()) {
+    let is_python_error =
+        || pattern!(r#"^\{'(error': ['"{]|(ok|success)': False\b)"#).is_match(&text[..text.floor_char_boundary(20)]);
+    if (wrapped::opens_as_error(text) && is_one_message(text)) || is_python_error() {
         return state(is_plain_refusal(text));
     }
-    let value: Value = text.trim_start().starts_with(['{', '[']).then(|| serde_json::from_str(text).ok()).flatten()?;
+    let value = text.trim_start().starts_with(['{', '[']).then(|| outline(text.trim_start(), LAYERS)).flatten()?;
     // A file's text comes as `{ content }`, and may say anything.
     if value["content"].is_string() && value.as_object().is_some_and(|fields| fields.len() == 1) {
         return None;
@@ -60,6 +64,33 @@ fn in_text(text: &str, layers: usize) -> Option<CallState> {
         Value::Object(fields) if says_so(&fields) => state(is_refusal_for_rate(&fields)),
         _ => None,
     }
+}
+
+/// An error grows by the value or the page that it quotes, or by the frames of its stack. A log grows by its entries.
+fn is_one_message(text: &str) -> bool {
+    let mut entries = text.lines().filter(|line| !line.is_empty() && !line.starts_with([' ', '\t', '<']));
+    text.len() <= SHORT_BYTES || entries.nth(MESSAGE_LINES).is_none()
+}
+
+/// Parses JSON, but puts a stand-in for each large part that can only be data. Every result comes by here.
+fn outline(json: &str, layers: usize) -> Option<Value> {
+    if json.len() <= SHORT_BYTES || !json.starts_with(['{', '[']) {
+        return serde_json::from_str(json).ok();
+    }
+    let inner = |part: &RawValue| outline(part.get(), layers.checked_sub(1)?);
+    if json.starts_with('[') {
+        let items: Vec<&RawValue> = serde_json::from_str(json).ok()?;
+        return match items.len() {
+            ..=MESSAGE_LINES => items.into_iter().map(inner).collect(),
+            _ => Some(json!([inner(items[0])?, "large"])),
+        };
+    }
+    let field = |(name, part): (String, &RawValue)| {
+        let may_tell = part.get().len() <= SHORT_BYTES
+            || matches!(&*name, "result" | "content" | "structuredContent" | "text" | "error" | "errors" | "message");
+        (name, may_tell.then(|| inner(part)).flatten().unwrap_or_else(|| json!(["large"])))
+    };
+    Some(serde_json::from_str::<BTreeMap<String, &RawValue>>(json).ok()?.into_iter().map(field).collect())
 }
 
 fn is_filled(value: &Value) -> bool {
@@ -97,7 +128,11 @@ fn says_so(fields: &Map<String, Value>) -> bool {
         || (field("message").is_string() && ["status", "status_code", "statusCode"].into_iter().any(is_bad_status));
     let says_no = field("ok") == false || field("success") == false;
     let says_yes = field("ok") == true || field("success") == true;
+    // Notion's server sets this before the body of any failed request. A record would have something to name it.
+    let is_name = |name: &String| pattern!(r"^(id|uuid|key|name|title|url)$|(_id|Id|ID|_name|Name)$").is_match(name);
+    let is_record = || fields.iter().any(|field| is_data(field) && is_name(field.0));
     says_no
+        || (field("status") == "error" && !says_yes && !is_record())
         || field("object") == "error"
         || field("isError") == true
         || (has_error && !says_yes && !fields.iter().any(is_data))
@@ -105,6 +140,9 @@ fn says_so(fields: &Map<String, Value>) -> bool {
 
 /// The text must open with the refusal, and may count nothing but the wait.
 fn is_plain_refusal(message: &str) -> bool {
+    if message.len() > SHORT_BYTES {
+        return false;
+    }
     let opens_so = pattern!(concat!(
         r#"(?i)^\W*(([\w .]{0,40}(error|exception)[\w ()]{0,40}|HTTP):?\W+){0,2}"#,
         r"(429\b|(you (have been|are being) |API |secondary )?(rate.?limit(ed|\b|_?(exceeded|error))|too.?many.?requests|throttl(ed|ing)))",
@@ -138,6 +176,7 @@ mod tests {
     fn a_result_is_an_error_only_as_a_whole() {
         use CallState::{Done, Failed, Unknown};
         let log = format!("Error: disk full\n{}", "retrying\n".repeat(1000));
+        let long = "x".repeat(100_000);
         for (text, state) in [
             ("Database error: no such table", Unknown),
             (r#"{"result":[{"type":"text","text":"Error: syntax"}]}"#, Unknown),
@@ -164,6 +203,21 @@ mod tests {
             (r#"{"error":""}"#, Done),
             (r#"{"content":"Error: disk full at 10:00"}"#, Done),
             (&log, Done),
+            (r#"{"status":"error","data":"<html>Bad gateway</html>"}"#, Unknown),
+            (r#"{"status":"error","job_id":7,"progress":50}"#, Done),
+            (&format!("Error: invalid integer: {long}\nLINE 1: select"), Unknown),
+            (&format!("TypeError: no\n{}", "    at run (a.js:1)\n".repeat(1000)), Unknown),
+            (&format!("Error: rate limited {long}"), Unknown),
+            (&format!("{{'ok': False, 'rows': '{long}'}}"), Unknown),
+            (&json!({ "rows": [long], "ok": false }).to_string(), Unknown),
+            (&json!({ "errors": [{ "message": long }] }).to_string(), Unknown),
+            (&json!({ "result": [{ "type": "text", "text": format!("Error: {long}") }] }).to_string(), Unknown),
+            (&json!({ "result": json!({ "object": "error", "message": long }).to_string() }).to_string(), Unknown),
+            (&json!({ "error": "out of memory", "rows": [long] }).to_string(), Done),
+            (&json!({ "content": format!("Error: {long}") }).to_string(), Done),
+            (&json!(vec![json!({ "type": "text", "text": "Error: full" }); 500]).to_string(), Done),
+            (&json!({ "errors": vec![json!({ "message": "no field" }); 500] }).to_string(), Unknown),
+            (&json!({ "result": log }).to_string(), Done),
         ] {
             let answer = unmasked(Answer::new(Done, text));
             assert_eq!((answer.state, answer.is_disguised.is_some()), (state, state != Done), "{text}");
