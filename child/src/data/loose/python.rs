@@ -13,9 +13,14 @@ const ARGUMENT_BYTES: usize = 4096;
 
 /// What stands between the bracket that `text` starts with and its partner.
 pub fn arguments(text: &str) -> Option<&str> {
-    let mut depth = 0;
+    let (mut depth, mut quote, mut is_escaped) = (0, None, false);
     let end = text.bytes().take(ARGUMENT_BYTES).take_while(|&byte| byte != b'\n').position(|byte| {
-        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        match quote {
+            Some(_) if is_escaped || byte == b'\\' => is_escaped = !is_escaped,
+            Some(opening) => quote = (byte != opening).then_some(opening),
+            None if matches!(byte, b'\'' | b'"') => quote = Some(byte),
+            None => depth += i32::from(byte == b'(') - i32::from(byte == b')'),
+        }
         depth == 0
     })?;
     text.get(1..end)
@@ -32,10 +37,26 @@ pub fn literal(name: &str, inside: &str) -> Option<String> {
         "UUID" | "ObjectId" | "Timestamp" | "PosixPath" => Some(inside.to_owned()),
         class if class.starts_with("IPv4") || class.starts_with("IPv6") => Some(inside.to_owned()),
         "set" if inside.is_empty() => Some("[]".into()),
+        // Each is read by a call of its own, so one within another could use up the stack.
+        "Range" if !inside.to_lowercase().contains("range") => range(inside),
+        "Multirange" if !inside.contains("Multirange") => {
+            Some(super::rewrite::value(inside, 0).ok().filter(|(_, end)| *end == inside.len())?.0)
+        }
         "timedelta" => Some(format!("'{}'", interval(inside)?)),
         class @ ("date" | "time" | "datetime") => Some(format!("'{}'", moment(class, inside)?)),
         _ => None,
     }
+}
+
+/// Of psycopg's `1, 5, '[)'`.
+fn range(arguments: &str) -> Option<String> {
+    if arguments == "empty=True" {
+        return Some("{empty:true}".to_owned());
+    }
+    let bound = |start| super::rewrite::value(arguments, start).ok();
+    let (lower, end) = bound(0).filter(|(_, end)| arguments[*end..].starts_with(", "))?;
+    let (upper, end) = bound(end + 2)?;
+    Some(format!("{{lower:{lower},upper:{upper},bounds:{}}}", arguments[end..].strip_prefix(", ")?))
 }
 
 /// Of `days=-1, seconds=82800`, or `0`.
@@ -117,10 +138,17 @@ mod tests {
                 "2026, 1, 2, 3, 4, tzinfo=datetime.timezone(datetime.timedelta(days=-1, seconds=73800), 'NST')",
                 "'2026-01-02T03:04:00-03:30'",
             ),
+            ("Range", "datetime.date(2026, 1, 2), None, '[)'", "{lower:'2026-01-02',upper:null,bounds:'[)'}"),
+            (
+                "Multirange",
+                "[Range(-1, 2.5, '[)'), Range(empty=True)]",
+                "[{lower:-1,upper:2.5,bounds:'[)'}, {empty:true}]",
+            ),
             ("IPv4Network", "'10.0.0.0/8'", "'10.0.0.0/8'"),
         ] {
             assert_eq!(literal(name, inside).as_deref(), Some(json5), "{inside}");
         }
+        assert_eq!(arguments(r#"("it's (", '\')'), 1)"#), Some(r#""it's (", '\')'"#));
         assert_eq!(literal("datetime.datetime", "2026, 1, 1, 0, 0, tzinfo=Mine()"), None);
     }
 }
