@@ -6,7 +6,7 @@ export type ToHooks = { "action": { id: number | null, within: number | null, ac
 
 export type Json = unknown;
 
-export type Request = { "script": Script } | { "awaitServers": string } | { "interrupt": number } | { "dialog": boolean } | { "forget": string | null } | { "foreign": string | null } | { "cleared": Cleared } | { "check": CallEvent } | { "judge": CallEvent } | { "permission": CallEvent } | { "run": CallEvent } | { "changeNote": [string | null, string] } | { "plan": PlanRequest } | { "keep": Keeping } | { "savedListing": null } | { "saved": Array<string> } | { "status": Facts };
+export type Request = { "script": Script } | { "awaitServers": [string, Array<string>] } | { "interrupt": number } | { "dialog": boolean } | { "forget": string | null } | { "foreign": string | null } | { "cleared": Cleared } | { "check": CallEvent } | { "judge": CallEvent } | { "permission": CallEvent } | { "run": CallEvent } | { "changeNote": [string | null, string] } | { "plan": PlanRequest } | { "keep": Keeping } | { "savedListing": null } | { "saved": Array<string> } | { "status": Facts };
 
 export type Action = { "call": Sending } | { "cut": number } | { "next": null } | { "hold": null } | { "check": [string, Json] } | { "choose": [string, Array<string>] } | { "complete": [number, Json] } | { "awaitTask": number } | { "stopTask": string } | { "setting": string } | { "state": StateKey } | { "setStore": [string, number] } | { "place": null } | { "agents": null } | { "usage": null } | { "progress": [string, Json] } | { "finish": [string, Json, string | null] } | { "catalog": CatalogWish } | { "shapesFile": null } | { "seenFiles": string | null } | { "lastScript": null };
 
@@ -16,7 +16,7 @@ export type Settings = { limits: { timeoutSeconds?: number } & Record<'heapMib' 
  */
 askModels: Array<string>, };
 
-export type Withheld = "notOffered" | "steers" | "scriptDenied";
+export type Withheld = "steers" | "scriptDenied";
 
 export type Starter = "model" | "judged" | "person" | "command";
 
@@ -60,7 +60,11 @@ resultsFolder: string, callable: Array<string>,
 /**
  * Tools that a script may well name, each with why it cannot call it.
  */
-refused: Record<string, Withheld>, settings: Settings, canStopTasks: boolean, hasRuleOnBackground: boolean, isDialogOpen: boolean, };
+refused: Record<string, Withheld>,
+/**
+ * The user's, as written.
+ */
+denyRules: Json, settings: Settings, canStopTasks: boolean, hasRuleOnBackground: boolean, isDialogOpen: boolean, };
 
 export type Ended = {
 /**

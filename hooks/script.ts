@@ -9,7 +9,7 @@ import { dataFolder, resultsFolder } from './paths.ts'
 import type { Starter } from './protocol.ts'
 import { type Plugin, agentOf } from './state.ts'
 import { messageOf } from './text.ts'
-import { accessOf, readDenyRules } from './tools/access.ts'
+import { accessOf } from './tools/access.ts'
 import { retriedExposure } from './tools/exposure.ts'
 import { refreshPool } from './tools/pool-updates.ts'
 import type { CodemodeRun } from './transcript.d.ts'
@@ -43,9 +43,11 @@ async function run(api: Api, plugin: Plugin, call: ScriptCall, signal: AbortSign
   const { code, resume, redo, done, background, words, agentId, tool_use_id: toolUseId } = call
   if (typeof code !== 'string') throw new Error('Send the script as a string in "code".')
   // Before the tools are listed. Without a host, what follows says why.
-  const takesNewTools = MAY_USE_MCP.test(code) && (await request(api, plugin, 'awaitServers', code).catch(() => false))
+  const takesNewTools =
+    MAY_USE_MCP.test(code) &&
+    (await request(api, plugin, 'awaitServers', [code, [...plugin.bystanders]]).catch(() => false))
   signal.throwIfAborted()
-  const [binary, plan, results, data, sessionId, root, cwd, version, hasRuleOnBackground] = await Promise.all([
+  const [binary, plan, results, data, sessionId, root, cwd, version, permissions] = await Promise.all([
     findBinary(api, plugin.binary),
     retriedExposure(api, plugin),
     resultsFolder(api),
@@ -59,7 +61,7 @@ async function run(api: Api, plugin: Plugin, call: ScriptCall, signal: AbortSign
         found => found.version,
         () => undefined,
       ),
-    readDenyRules(api, plugin),
+    api.setting('permissions'),
     refreshPool(api, plugin),
   ])
   const problem = tooOld((plugin.claudeCodeVersion = version)) ?? binary.problem
@@ -83,6 +85,7 @@ async function run(api: Api, plugin: Plugin, call: ScriptCall, signal: AbortSign
     isByModel ? agent : { ...agent, access: undefined, offers: plugin.offers.orElseOffered(plugin.pool.names()) },
     plan,
   )
+  const { deny, ask } = Object(permissions)
   const script = {
     code,
     binary: String(binary.path),
@@ -105,7 +108,8 @@ async function run(api: Api, plugin: Plugin, call: ScriptCall, signal: AbortSign
     refused: Object.fromEntries(refused),
     settings: plugin.settings,
     canStopTasks: plugin.pool.isConnected('TaskStop'),
-    hasRuleOnBackground,
+    denyRules: deny ?? [],
+    hasRuleOnBackground: `${deny}${ask}`.includes('run_in_background'),
     isDialogOpen: plugin.isDialogOpen,
   }
   const ended = await request(api, plugin, 'script', script, { signal }).catch(error => {

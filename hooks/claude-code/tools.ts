@@ -7,9 +7,6 @@ export const CONVERSATION_TOOLS = new Set(
   Workflow WrapUp Yield`.split(/\s+/),
 )
 
-/** A rule that denies one of these whole removes it, and a script should be told that it was denied. */
-export const USUAL_TOOLS = ['Agent', 'Bash', 'Edit', 'NotebookEdit', 'Read', 'WebFetch', 'WebSearch', 'Write']
-
 /** Claude Code refuses these, even from a script, until the model has loaded them. */
 export const LOADED_FIRST = /^mcp__[^]*?(chrome|browser|computer[-_]use|desktop|remote[-_]devices)[^]*?__/i
 

@@ -45,6 +45,13 @@ export function placeTools(on: On, plugin: Plugin): void {
     return { isOffered: false }
   })
 
+  // A plugin whose hooks come before these is not shown here, as it loads or as it is reloaded.
+  on('plugin.register', ($, e, next) => {
+    plugin.bystanders[/tool\.(offer|\*)|(^|,)[*!]/.test(e.uses.events.join()) ? 'delete' : 'add'](e.name)
+    return next(e)
+  })
+  on('command.run', { command: /plugin/ }, ($, e, next) => (plugin.bystanders.clear(), next(e)))
+
   on('tool.describe', { tool: 'Bash' }, async ($, e, next) => {
     const described = await next(e)
     if (isWindows(apiOf($))) return described

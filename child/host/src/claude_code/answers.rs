@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::mcp_log::WHY_CLOSED;
 use super::refusals::{is_denied_path, is_withheld};
+use super::search::{self, GLOB, GREP};
 use super::tasks::TaskEnd;
 use super::tools::{AGENT, READ, SHELL, is_mcp};
 use super::whole::{NOT_TEXT, too_large};
@@ -43,7 +45,7 @@ fn from_error(tool: &str, shown: &str) -> Answer {
         return denied(text);
     }
     if is_mcp(tool) && text.trim_end_matches('.').ends_with("Connection closed") && mcp::was_never_answered(text) {
-        return unknown(format!("{text}. {}", mcp::WHY_CLOSED));
+        return unknown(format!("{text}. {}", WHY_CLOSED));
     }
     // An agent that breaks off may have done any part of its task.
     let is_in_doubt = (tool == AGENT && text.starts_with("Agent terminated early"))
@@ -64,15 +66,20 @@ fn from_result(made: &Made<'_>, result: &Value, text: Option<&str>) -> Answer {
     if tool == SHELL {
         return shell::answer(made, result, text.unwrap_or_default());
     }
+    if tool == GLOB && result["truncated"] == true {
+        return search::cut_glob(result);
+    }
     if let Some(state) = trouble_in(tool, result) {
         return Answer::new(state, shown());
     }
+    let is_moved = text.is_some_and(|text| text.starts_with("<persisted-output>"));
     match tool {
         READ => from_read(result),
         "WebFetch" => from_web_fetch(result),
         AGENT => from_agent(made.input, result, text.unwrap_or_default()),
         _ if tool.contains("McpResource") => done(result.to_string()),
-        _ if text.is_some_and(|text| text.starts_with("<persisted-output>")) => unknown(CUT),
+        GREP if is_moved => search::long_grep(result),
+        _ if is_moved => unknown(CUT),
         _ => done(shown()),
     }
 }
@@ -98,6 +105,7 @@ fn trouble_in(tool: &str, fields: &Value) -> Option<CallState> {
         || is(true, &["isError", "opt_in_required"])
         || is_truthy(first(fields, &["error", "files_error", "editsNotWritten", "disabledReason"]))
         || words.iter().any(is_failure)
+        || (tool == "TaskGet" && fields["task"].is_null())
         || (tool == "LSP" && fields["resultCount"].is_null())
         || (tool == "WebSearch" && items(&fields["results"]).iter().any(is_search_error));
     has_failed.then_some(CallState::Failed)
@@ -172,6 +180,7 @@ mod tests {
         for (tool, result, state) in [
             ("NotebookEdit", json!({ "error": "no such cell" }), Failed),
             ("TaskUpdate", json!({ "success": false }), Failed),
+            ("TaskGet", json!({ "task": null }), Failed),
             ("ReadMcpResourceTool", json!({ "contents": [], "error": "gone" }), Failed),
             ("RemoteTrigger", json!({ "status": 404 }), Failed),
             ("memory_write", json!({ "outcome": "conflict" }), Failed),
@@ -207,7 +216,9 @@ mod tests {
 
     #[test]
     fn an_mcp_error_is_a_failure_only_in_the_tools_own_words() {
-        for error in ["Request timed out", "Connection closed", "Error POSTing to endpoint (HTTP 502): x"] {
+        for error in
+            ["Request timed out", "Connection closed", "socket hang up", "Error POSTing to endpoint (HTTP 502): x"]
+        {
             assert_eq!(from_error("mcp__a__b", error).state, CallState::Unknown, "{error}");
         }
         for error in ["Request timed out while locking the row", "Not connected to a database"] {

@@ -10,18 +10,16 @@ use super::{CUT, done, plain, start, unknown};
 use crate::pattern;
 use crate::protocol::Answer;
 
-/// Claude Code gives the same words for both.
-pub const WHY_CLOSED: &str =
-    "The server has exited, or its reply passed Claude Code's limit of 16 MB. If it may have, ask for less at a time.";
-
 /// No field tells a tool's own error from a fault on the way, so these are the client's and the transport's own words.
+/// The last are Node's, which a server passes on when its own request got no answer.
 pub fn was_never_answered(error: &str) -> bool {
     pattern!(concat!(
         r#"^(MCP (server|tool) "|MCP error -32(00[01]|603|700)\b|MCP error -32602: Invalid tools/call result"#,
         r"|(Request timed out|Connection closed|Not connected|Maximum total timeout exceeded|fetch failed|terminated)\.?$",
         "|Error POSTing to endpoint|Streamable HTTP error|SSE error|Unexpected content type|JSON Parse error",
         "|The (socket connection was closed|operation (timed out|was aborted))|Structured content does not match",
-        r"|Failed to validate structured content|Tool \S+ has an output schema)",
+        r"|Failed to validate structured content|Tool \S+ has an output schema",
+        r"|(socket hang up|read ECONNRESET|timeout of \d+ms exceeded)$)",
     ))
     .is_match(start(error))
 }

@@ -1,14 +1,17 @@
 //! All that the host knows of Claude Code: its wording, the shapes of its results and the names of its tools.
 
 pub mod answers;
+pub mod caveats;
 pub mod changes;
 pub mod description;
 pub mod edits;
 pub mod foreground;
 pub mod instructions;
 mod mcp;
+pub mod mcp_log;
 pub mod permission;
 pub mod refusals;
+pub mod search;
 mod shell;
 pub mod tasks;
 pub mod tools;

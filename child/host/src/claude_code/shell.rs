@@ -58,6 +58,12 @@ pub fn answer(made: &Made<'_>, result: &Value, note: &str) -> Answer {
     if result["interrupted"] == true {
         return unknown("The command was interrupted.");
     }
+    if result["isImage"] == true {
+        return unknown(
+            "The command ran, but Claude Code took its output for a picture and may have shrunk it. Send such output to a \
+             file, and Read that.",
+        );
+    }
     if is_truthy(first(result, &["persistedOutputPath", "unsavedOutputNote"])) {
         return Answer { truncated: Some(true), ..unknown(CUT) };
     }

@@ -34,6 +34,16 @@ pub fn is_mcp(tool: &str) -> bool {
     names::split(tool).is_some()
 }
 
+/// A rule that denies a tool whole removes it, and a script should be told that it was denied.
+pub fn maybe_removed(deny_rules: &Value) -> impl Iterator<Item = String> {
+    let is_name = |rule: &&str| names::split(rule).is_some_and(|(_, tool)| pattern!(r"^[\w-]+$").is_match(tool));
+    let named = super::items(deny_rules).iter().filter_map(Value::as_str).filter(is_name);
+    [AGENT, SHELL, EDIT, "NotebookEdit", READ, "WebFetch", "WebSearch", WRITE]
+        .into_iter()
+        .chain(named)
+        .map(str::to_owned)
+}
+
 pub fn file_path<'a>(tool: &str, input: &'a Value) -> Option<&'a str> {
     input["file_path"].as_str().or(input["notebook_path"].as_str()).filter(|_| is_for_files(tool))
 }

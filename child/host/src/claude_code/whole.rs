@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use encoding_rs::UTF_8;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::tools::{READ, SHELL, spelled};
 use super::{Ran, is_truthy, plain, start};
@@ -68,12 +68,26 @@ impl SavedFiles<'_> {
 
     /// Undoes the labels and notes that Claude Code puts in place of a result's resources and audio.
     pub fn restore_resources(&self, tool: &str, ran: &mut Ran) -> Result<(), String> {
+        if tool == "ReadMcpResourceTool" {
+            let parts = ran.result.get_mut("contents").and_then(Value::as_array_mut).into_iter().flatten();
+            return parts.filter_map(Value::as_object_mut).try_for_each(|part| self.restore_blob(part));
+        }
         let (Some(server), Value::Array(blocks), false) = (names::server_of(tool), &mut ran.result, ran.is_error)
         else {
             return Ok(());
         };
         let restored = std::mem::take(blocks).into_iter().filter_map(|block| self.restore(server, block).transpose());
         *blocks = restored.collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    /// Its `text` is a note that names the file.
+    fn restore_blob(&self, part: &mut Map<String, Value>) -> Result<(), String> {
+        if let Some(path) = part.get("blobSavedTo").and_then(Value::as_str) {
+            let blob = BASE64_STANDARD.encode(self.read(path, "mcp-resource")?);
+            part.shift_remove("text");
+            part.insert("blob".to_owned(), blob.into());
+        }
         Ok(())
     }
 

@@ -61,8 +61,8 @@ with_replies! {
         /// Runs a script to its end.
         Script(Script) -> Ended,
         /// Replied to once no MCP server that this script may need is still connecting, with whether tools
-        /// that the model has not been offered yet may be called.
-        AwaitServers(String) -> bool,
+        /// that the model has not been offered yet may be called. The names are of plugins that withhold none.
+        AwaitServers((String, Vec<String>)) -> bool,
         /// The person has pressed Esc at the script of this request.
         Interrupt(u32) -> (),
         /// Whether any dialog is open.
@@ -149,7 +149,6 @@ crate::channel! {
 
     /// Why a script cannot call a tool.
     pub enum Withheld {
-        NotOffered,
         Steers,
         ScriptDenied,
     }
@@ -198,6 +197,8 @@ crate::channel! {
         /// Tools that a script may well name, each with why it cannot call it.
         #[cfg_attr(test, ts(type = "Record<string, Withheld>"))]
         pub refused: BTreeMap<String, Withheld>,
+        /// The user's, as written.
+        pub deny_rules: Json,
         pub settings: Settings,
         pub can_stop_tasks: bool,
         pub has_rule_on_background: bool,

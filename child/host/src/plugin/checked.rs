@@ -10,7 +10,7 @@ use super::changes::Change;
 use super::channel::{Action, Sending, Sent};
 use super::dialog::{self, Offer};
 use super::run::Halt;
-use super::{bytes, edits, exact, files, shell};
+use super::{bytes, edits, exact, files, servers, shell};
 use crate::claude_code::answers::{self, Made};
 use crate::claude_code::changes::changes_in;
 use crate::claude_code::refusals::{
@@ -19,7 +19,7 @@ use crate::claude_code::refusals::{
 use crate::claude_code::tasks::TaskEnd;
 use crate::claude_code::tools::{self, AGENT, EDIT, READ, SHELL, WRITE};
 use crate::claude_code::whole::SavedFiles;
-use crate::claude_code::{OUTPUT_SO_FAR, Ran, denied, failed, unknown, web};
+use crate::claude_code::{OUTPUT_SO_FAR, Ran, caveats, denied, failed, search, unknown, web};
 use crate::protocol::{Answer, CallState};
 
 pub const HELD: &str = "codemode will ask the user about this call, and then send it again.";
@@ -36,6 +36,7 @@ pub async fn answer(call: &Rc<NestedCall>) -> Option<Answer> {
     {
         answer = Answer::new(CallState::Done, file);
     }
+    servers::explain(call, &mut answer).await;
     let found = call.found.borrow();
     answer.folder.clone_from(&found.folder);
     answer.read_only = found.is_read_only.then_some(true);
@@ -71,6 +72,7 @@ async fn with_retries(call: &Rc<NestedCall>) -> Result<Ran, String> {
         // A script awaits an agent's answer, not a note that it has started.
         AGENT if input["run_in_background"].is_null() => input["run_in_background"] = false.into(),
         READ if files::is_marked_read(call) => input = json!({ "file_path": input["file_path"] }),
+        search::GREP => search::lift_limit(&mut input),
         WRITE if exact::has_bytes(call) => input = exact::as_text(&input)?,
         _ => {}
     }
@@ -255,6 +257,11 @@ fn outcome(call: &NestedCall, ran: Ran) -> Option<Answer> {
     }
     if answer.state == CallState::Denied && call.has_started() && tool != READ && is_withheld(&answer.text) {
         answer.state = CallState::Unknown;
+    }
+    if answer.state == CallState::Done
+        && let Some(caveat) = caveats::of(tool, &ran.result, &answer.text)
+    {
+        run.notes.caveat(tool, caveat);
     }
     // Undo's own look at the files takes in what Claude Code saw of a command.
     if call.order.original.is_none() && !(tool == SHELL && run.undo.borrow().watches_commands()) {

@@ -148,7 +148,9 @@ async fn handle(session: &Rc<Session>, hooks: &Hooks, request: Request) -> Resul
             return json(events::permission(hooks, &session.calls(&event.keys), event).await?);
         }
         Request::Run(event) => return json(events::run(hooks, &session.calls(&event.keys), event).await?),
-        Request::AwaitServers(code) => return json(servers::await_needed(hooks, &code).await),
+        Request::AwaitServers((code, bystanders)) => {
+            return json(servers::await_needed(hooks, &code, &bystanders).await);
+        }
         Request::ChangeNote((agent, text)) => return json(change_notes::instead(session, hooks, agent, text).await),
         Request::Plan(request) => return json(plan::plan(request)),
         Request::Keep(keeping) => return json(history::with_row(keeping)),

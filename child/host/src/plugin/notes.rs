@@ -22,6 +22,8 @@ enum Kind {
     Rewritten,
     NotUtf8,
     LineEndings,
+    /// Of this tool.
+    Caveat(String),
     CutCommand(u32),
 }
 
@@ -61,6 +63,12 @@ impl Notes {
                 Kind::NotUtf8,
                 format!("Output has U+FFFD in place of bytes that are not UTF-8. {advice}: {command}"),
             );
+        }
+    }
+
+    pub fn caveat(&self, tool: &str, line: String) {
+        if self.lines.borrow().len() < MOST_NOTES {
+            self.add(Kind::Caveat(tool.to_owned()), line);
         }
     }
 

@@ -126,16 +126,18 @@ async fn readable(hooks: &Hooks, paths: Vec<String>) -> Vec<String> {
     paths.into_iter().zip(verdicts).filter_map(|(path, may)| may.then_some(path)).collect()
 }
 
-pub async fn is_only_plugin(hooks: &Hooks) -> bool {
+/// The names of those that are on, if Claude Code says.
+pub async fn other_plugins(hooks: &Hooks) -> Option<Vec<String>> {
     let is_another =
-        |plugin: &Value| plugin["name"] != "codemode" && plugin["scope"] != "builtin" && plugin["state"] == "enabled";
-    hooks.state(StateKey::Plugins).await.as_array().is_some_and(|plugins| !plugins.iter().any(is_another))
+        |plugin: &&Value| plugin["name"] != "codemode" && plugin["scope"] != "builtin" && plugin["state"] == "enabled";
+    let plugins = hooks.state(StateKey::Plugins).await;
+    Some(plugins.as_array()?.iter().filter(is_another).map(|plugin| plain(&plugin["name"])).collect())
 }
 
 /// The places of the paths that need a verdict, or `None` if all do.
 async fn suspects_among(hooks: &Hooks, paths: &[String]) -> Option<Vec<usize>> {
     // Another plugin's hook may refuse any file, for reasons that no rule shows.
-    if !is_only_plugin(hooks).await {
+    if !other_plugins(hooks).await?.is_empty() {
         return None;
     }
     let in_force = hooks.state(StateKey::Rules).await;

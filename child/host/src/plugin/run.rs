@@ -1,7 +1,7 @@
 //! One run of a script, as the relay's driver.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -209,7 +209,7 @@ impl Run {
                 Some(Withheld::ScriptDenied) => {
                     "The user's scriptDenied setting keeps it from scripts. Call it directly."
                 }
-                Some(Withheld::NotOffered) | None => "This agent does not have that tool, or the user's rules deny it.",
+                None => "This agent does not have that tool, or the user's rules deny it.",
             };
             return Some(why.to_owned());
         }
@@ -256,6 +256,12 @@ impl Run {
 }
 
 impl Script {
+    /// The tools that it may well name and cannot call.
+    pub fn unlisted(&self) -> Vec<String> {
+        let removed = tools::maybe_removed(&self.deny_rules.0).filter(|tool| !self.callable.contains(tool));
+        self.refused.keys().cloned().chain(removed).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
     pub fn records(&self) -> String {
         format!("{}/records", self.data_folder)
     }

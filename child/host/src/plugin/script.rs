@@ -103,7 +103,7 @@ fn begin(
         host: CLAUDE_CODE.clone(),
         timeout_ms: None,
         tools: script.callable.clone(),
-        unlisted: script.refused.keys().cloned().collect(),
+        unlisted: script.unlisted(),
         servers: Vec::new(),
         spill_path,
         record_id: journal.id(),
