@@ -21,6 +21,7 @@ const picture = blackPng(4000, 20)
 const files = {
   ...Object.fromEntries(Array.from({ length: 400 }, (_, at) => [`many/${'n'.repeat(200)}${at}`, 'needle\n'])),
   'wide.txt': `${'x'.repeat(900)}\n`,
+  'long.txt': 'again\n'.repeat(10_001),
   'wide.png': picture,
   uri: `data:image/png;base64,${picture.toString('base64')}`,
 }
@@ -31,6 +32,11 @@ conversation('a gap in a result', how, [
   ['Grep gives every file', hits(''), '400'],
   ['every line', hits(`output_mode: 'content'`), '400'],
   ['every count', hits(`output_mode: 'count'`), '400'],
+  [
+    'but not so many that some may be lost',
+    `tools.Grep({ pattern: 'again', output_mode: 'content' })`,
+    fails('tools.grep('),
+  ],
   ['or the page that was asked for', hits('head_limit: 300'), '300'],
   [
     'a long line that it left out is told of',

@@ -122,7 +122,7 @@ fn says_so(fields: &Map<String, Value>) -> bool {
             .or(field(name).as_str().and_then(|code| code.parse().ok()))
             .is_some_and(|code| (400..600).contains(&code))
     };
-    let has_error = ["error", "errorMessages"].into_iter().any(|name| is_filled(field(name)))
+    let has_error = ["error", "Error", "errorMessages"].into_iter().any(|name| is_filled(field(name)))
         || (field("errors")[0]["message"].is_string() && !fields.contains_key("warnings"))
         || ["status", "type"].into_iter().any(|name| field(name) == "error")
         || (field("message").is_string() && ["status", "status_code", "statusCode"].into_iter().any(is_bad_status));
@@ -187,6 +187,7 @@ mod tests {
             (r#"{"data":null,"errors":[{"message":"no field"}]}"#, Unknown),
             (r#"{"message":"Not Found","status":"404"}"#, Unknown),
             ("{'error': 'no'}", Unknown),
+            (r#"{"Error":{"Code":"NoSuchKey"}}"#, Unknown),
             ("Error: rate limited after 33 of 60 rows", Unknown),
             (r#"{"ok":false,"error":"ratelimited","posted":["a"]}"#, Unknown),
             ("Error: imported some rows, then hit the rate limit", Unknown),

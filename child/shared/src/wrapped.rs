@@ -53,6 +53,7 @@ pub fn opens_as_error(text: &str) -> bool {
         r"|request|http|connection|network|validation|authentication|authorization|permission|(\w+ )?api) ){0,3}",
         r"(error|exception)( -?\d+| \([^)\n]*\)| (occurred|while|during|in|from|[a-z]+ing)\b[^:\n]*)?:)",
         r"|^[\w.]+(Error|Exception):\s|^(Failed|Unable) to [a-z]|^Traceback \(most recent call last\)",
+        r"|^(fatal|FATAL): ",
         r"|^(?i:rate limit (exceeded|reached)|(HTTP )?429\W+too many requests|too many requests\W*($|\n|please|retry|try))",
     ))
     .is_match(&text[..text.floor_char_boundary(OPENING_BYTES)])
@@ -83,6 +84,8 @@ mod tests {
             "An unexpected error occurred: x",
             "sqlite3.OperationalError: locked",
             "Failed to fetch robots.txt",
+            "fatal: not a git repository",
+            "FATAL:  role \"a\" does not exist",
             "Rate limit exceeded. Try again in 2 s",
         ] {
             assert!(opens_as_error(text), "{text}");

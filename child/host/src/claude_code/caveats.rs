@@ -41,8 +41,9 @@ fn cut_flag(text: &str) -> Option<&'static str> {
     let mut named = ["truncated", "incomplete_results"].into_iter().filter(is_named).peekable();
     named.peek()?;
     let fields: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;
-    let leads_on =
-        fields.iter().any(|(name, value)| pattern!("(?i)next|cursor").is_match(name) && value.get() != "null");
+    let leads_on = fields
+        .iter()
+        .any(|(name, value)| pattern!("(?i)next|cursor|^(page|offset)$").is_match(name) && value.get() != "null");
     named.find(|flag| !leads_on && fields.get(*flag).is_some_and(|value| value.get() == "true"))
 }
 

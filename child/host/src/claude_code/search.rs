@@ -7,6 +7,8 @@ use crate::protocol::Answer;
 
 pub const GREP: &str = "Grep";
 pub const GLOB: &str = "Glob";
+/// Claude Code stops reading ripgrep's output at some size, and tells nobody. That was seen at 70,000 short lines.
+const TRUSTED_ENTRIES: u64 = 10_000;
 
 /// A Grep that asks for no page gets every match.
 pub fn lift_limit(input: &mut Value) {
@@ -25,6 +27,10 @@ pub fn cut_glob(found: &Value) -> Answer {
 
 /// In the words of a short result. Claude Code has moved a long one's text to a file, and left its fields whole.
 pub fn long_grep(found: &Value) -> Answer {
+    let is_large = ["numLines", "numFiles"].iter().any(|name| found[name].as_u64() > Some(TRUSTED_ENTRIES));
+    if is_large && found["appliedLimit"].is_null() {
+        return failed("It may have missed some of so many matches. For all, use tools.grep({ pattern, path }).");
+    }
     let (content, files) = (plain(&found["content"]), &found["numFiles"]);
     let mut text = match found["mode"].as_str() {
         Some("content") => content,
