@@ -185,7 +185,7 @@ test("a Write does not lose a subagent's change to a large file", async () => {
   assert.ok(read('big').startsWith('theirs'))
 })
 
-test('files that only scripts saw cost one line when they change', async () => {
+test('files that only scripts saw cost a few lines when they change', async () => {
   const names = Array.from({ length: 12 }, (_, n) => `f${n}`)
   const files = Object.fromEntries([...names, 'seen'].map(name => [name, 'old\n']))
   const code = `for (const file_path of ${JSON.stringify([...names, 'seen'])}) await tools.Write({ file_path, content: await tools.Read({ file_path }) + 'mine' })
@@ -202,6 +202,8 @@ test('files that only scripts saw cost one line when they change', async () => {
   has(news, 'KNOWN')
   lacks(news, 'UNSEEN')
   assert.equal(news.split('only scripts').length, 2)
+  assert.equal(news.match(/\/f\d+(, which only scripts| has changed on disk too)/g).length, 3)
+  has(news, 'More such files')
 })
 
 test('--restricted leaves the tool out, since it runs code', async () => {

@@ -134,6 +134,33 @@ text(await $\`cat logo.png new.bin | base64\`.text()); await undo()`),
   )
 }
 
+test('in a folder that holds repositories, undo covers those and names what else commands changed', async () => {
+  const space = workspace({ 'one/a.txt': 'old', 'two/a.txt': 'old', 'data.csv': 'old' })
+  for (const name of ['one', 'two'])
+    for (const words of ['init -q', 'add .', 'commit -qm first']) space.git('-C', name, ...words.split(' '))
+  const skipped = 'return (await undo()).skipped.map(each => path.basename(each.path))'
+  const write = "await tools.Write({ file_path: 'one/b.txt', content: 'new' })"
+  const { results } = await session({
+    space,
+    settings: ALLOWED,
+    steps: [
+      script(`await $\`echo new > a.txt\`.cwd('one'); await $\`sh -c 'rm t*/a.txt'\`; ${skipped}`),
+      script(atomic(`${write}; await $\`sh -c true\`.cwd('one'); oops`)),
+      script(`await $\`sh -c 'echo new | tee d*.csv'\`; ${skipped}`),
+      script(atomic(`${write}; await $\`git mv a.txt c.txt\`.cwd('one'); oops`)),
+    ],
+  })
+  has(results[0].text, 'Undo put back 2 files', /^\[\]$/m)
+  check(results[1], fails('[Rolled back, since', /#1 Write .* — undone/, 'from its start'))
+  lacks(results[1].text, 'resume')
+  has(results[2].text, 'Nothing was undone', '["data.csv"]')
+  check(results[3], fails('Rolled back, except', 'one/.git: what the script staged'))
+  assert.deepEqual(
+    [space.read('one/a.txt'), space.read('two/a.txt'), space.has('one/b.txt'), space.has('one/c.txt')],
+    ['old', 'old', false, false],
+  )
+})
+
 test('a file that Read does not take is removed and written anew, and a refused move keeps its file', async () => {
   const space = repository()
   for (const name of ['a.gz', 'kept.gz']) space.write(name, Buffer.from([0x1f, 0x8b, 0]))

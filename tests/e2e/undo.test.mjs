@@ -47,7 +47,7 @@ await tools.NotebookEdit({ notebook_path: ${JSON.stringify(space.path('book.ipyn
 text((await undo()).skipped)`),
       run(`try { await Promise.all(['absent', ...${JSON.stringify(many)}].map(edit)) } catch { await undo() }`),
       run(
-        "await edit('since.txt'); await edit('guarded.txt'); await $`echo more >> since.txt`; await undo().catch(error => text(error.message)); await undo({ partial: true })",
+        "await edit('since.txt'); await edit('guarded.txt'); await $`echo more >> since.txt`; await $`echo x > loose`; await undo().catch(error => text(error.message)); await undo({ partial: true })",
       ),
       run('await undo()'),
       run(
@@ -62,16 +62,10 @@ text((await undo()).skipped)`),
   })
   has(results[0].text, 'Undo put back 8 files and removed 1 new file.', '[]')
   has(results[1].text, 'Undo put back 40 files.')
-  has(
-    results[2].text,
-    'since.txt: something else has changed it',
-    'undo() cannot put back',
-    'not in a git repository',
-    'not back',
-  )
+  has(results[2].text, /undo\(\) cannot put back \S+guarded\.txt/, 'loose: changed while commands ran', 'not back')
   has(results[3].text, 'There is no change')
   assert.match(results[4].text, /Edit .* — undone/)
-  const wanted = { ...files, 'since.txt': 'newmore\n', 'guarded.txt': 'new', 'resumed.txt': 'new', log: 'once\n' }
+  const wanted = { ...files, 'guarded.txt': 'new', 'resumed.txt': 'new', log: 'once\n' }
   for (const [name, content] of Object.entries(wanted))
     assert.deepEqual([name, readFileSync(space.path(name))], [name, Buffer.from(content)])
   assert.deepEqual([space.has('made'), statSync(space.path('run.sh')).mode & 0o777], [false, 0o755])

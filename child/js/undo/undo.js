@@ -15,9 +15,10 @@ export async function undo(options) {
   // When one call of a Promise.all fails, the others are still under way, and so is what follows each of them.
   do await new Promise(resolve => setTimeout(resolve, 5))
   while (native.hasOpenCalls())
-  const { restored, removed, skipped } = JSON.parse(native.undo(run, partial === true))
+  const { restored, removed, skipped, uncovered } = JSON.parse(native.undo(run, partial === true))
   const left = Object.keys(skipped)
-  const outcome = { restored, removed, skipped: left.map(path => ({ path, reason: skipped[path] })) }
+  const all = Object.entries({ ...uncovered, ...skipped }).map(([path, reason]) => ({ path, reason }))
+  const outcome = { restored, removed, skipped: all }
   if (left.length === 0 || partial === true) return outcome
   const named = left.slice(0, FILES_NAMED).join(', ') + (left.length > FILES_NAMED ? ', …' : '')
   const advice = `To put back only the others, write undo({ ${run ? `run: "${run}", ` : ''}partial: true }).`

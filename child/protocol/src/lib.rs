@@ -271,6 +271,8 @@ wire! {
         pub removed: Vec<String>,
         /// The files that were left alone, each with why.
         pub skipped: BTreeMap<String, String>,
+        /// Where commands have or may have changed what undo does not cover, each with why. These stop no undo.
+        pub uncovered: BTreeMap<String, String>,
         /// The calls of which nothing remains.
         pub calls: Vec<u32>,
         /// The calls of which some effect has been taken back, and some may remain.

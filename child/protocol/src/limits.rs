@@ -59,6 +59,12 @@ pub const UNDO_FILE_BYTES: usize = RESULT_BYTES;
 pub const UNDO_UNCOMMITTED_BYTES: usize = 64 * MIB;
 /// Each file is looked at before and after a script's commands, so this bounds that wait too.
 pub const UNDO_TREE_FILES: usize = 50_000;
+/// The same for the files that are in no repository, where undo can only say what changed.
+pub const UNDO_LOOSE_FILES: usize = 5_000;
+/// The repositories inside a project that are watched at a time. Each costs several runs of git.
+pub const UNDO_REPOSITORIES: usize = 40;
+/// How many of those are watched although no command names them.
+pub const UNDO_UNNAMED_REPOSITORIES: usize = 10;
 /// A script that has passed a limit ends soon, but its calls in flight get this long to show their fate.
 pub const SETTLE_GRACE_MS: u32 = 3000;
 /// The usual estimate, by which token budgets become character budgets.

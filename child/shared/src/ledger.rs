@@ -137,7 +137,12 @@ impl Ledger {
 
     /// Whether running the script afresh could do something twice, or pay twice.
     pub fn is_worth_resuming(&self) -> bool {
-        self.entries.values().any(|entry| match entry.state() {
+        self.has_effects_besides("")
+    }
+
+    /// The same, leaving out the calls of `tool`.
+    pub fn has_effects_besides(&self, tool: &str) -> bool {
+        self.entries.values().filter(|entry| entry.tool != tool).any(|entry| match entry.state() {
             CallState::Done => !entry.is_read_only || entry.tool == ASK,
             state => !entry.is_read_only && state == CallState::Unknown,
         })

@@ -4,12 +4,14 @@ use serde_json::{Value, json};
 
 use super::refusals::{is_denied_path, is_withheld};
 use super::tasks::TaskEnd;
-use super::tools::{AGENT, READ, SHELL, is_mcp};
+use super::tools::{AGENT, EDIT, READ, SHELL, WRITE, is_mcp};
 use super::whole::{NOT_TEXT, too_large};
 use super::{CUT, Ran, denied, done, failed, first, is_truthy, items, mcp, plain, shell, unknown};
 use crate::limits::RESULT_BYTES;
 use crate::protocol::{Answer, CallState, Command};
 use crate::{disguised, pattern};
+
+const IN_CONTEXT: &str = " (file state is current in your context";
 
 /// A call as the script made it.
 pub struct Made<'a> {
@@ -69,6 +71,10 @@ fn from_result(made: &Made<'_>, result: &Value, text: Option<&str>) -> Answer {
     }
     match tool {
         READ => from_read(result),
+        // The model has not seen what a script wrote.
+        WRITE | EDIT if text.is_some_and(|text| text.contains(IN_CONTEXT)) => {
+            done(shown().split(IN_CONTEXT).next().unwrap_or_default())
+        }
         "WebFetch" => from_web_fetch(result),
         AGENT => from_agent(made.input, result, text.unwrap_or_default()),
         _ if tool.contains("McpResource") => done(result.to_string()),

@@ -11,8 +11,8 @@ use super::link::Hooks;
 use super::session::Session;
 use crate::pattern;
 
-const ONE_LINE: &str =
-    "Files that only scripts have read or written have changed on disk since. Read one before you edit it.";
+/// Each note of a batch is answered before the next is known, so each name takes a line.
+const FILES_NAMED: usize = 3;
 /// The notes of one request come within this time.
 const BATCH: Duration = Duration::from_millis(200);
 
@@ -20,13 +20,14 @@ const BATCH: Duration = Duration::from_millis(200);
 pub struct Batch {
     seen_by_model: Vec<String>,
     at: Instant,
-    is_told: bool,
+    /// How many of its notes were about files that the model never saw.
+    unseen: usize,
 }
 
 /// By agent.
 pub type Batches = Mutex<HashMap<Option<String>, Batch>>;
 
-/// The note itself, one line for the first of a batch, or nothing.
+/// The note itself, one line for the first few of a batch, or nothing.
 pub async fn instead(session: &Session, hooks: &Hooks, agent: Option<String>, note: String) -> Option<String> {
     let conversation = session.conversation();
     let path =
@@ -36,7 +37,7 @@ pub async fn instead(session: &Session, hooks: &Hooks, agent: Option<String>, no
     batches.retain(|_, batch| came_at < batch.at + BATCH);
     if !batches.contains_key(&agent) {
         let Ok(seen_by_model) = hooks.act(Action::SeenFiles(agent.clone())).await else { return Some(note) };
-        batches.insert(agent.clone(), Batch { seen_by_model, at: Instant::now(), is_told: false });
+        batches.insert(agent.clone(), Batch { seen_by_model, at: Instant::now(), unseen: 0 });
     }
     let batch = batches.get_mut(&agent)?;
     let is_its_name =
@@ -44,5 +45,12 @@ pub async fn instead(session: &Session, hooks: &Hooks, agent: Option<String>, no
     if batch.seen_by_model.iter().any(is_its_name) {
         return Some(note);
     }
-    (!std::mem::replace(&mut batch.is_told, true)).then(|| ONE_LINE.to_owned())
+    batch.unseen += 1;
+    match batch.unseen {
+        1 => Some(format!(
+            "{path}, which only scripts have read or written, has changed on disk since. Read it before you edit it."
+        )),
+        2..=FILES_NAMED => Some(format!("{path} has changed on disk too.")),
+        count => (count == FILES_NAMED + 1).then(|| "More such files have changed on disk.".to_owned()),
+    }
 }

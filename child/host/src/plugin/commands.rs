@@ -82,7 +82,8 @@ async fn put_back(run: &Rc<Run>, target: &Target, is_partial: bool) -> Result<St
     let (undone, mut plan) = put_back::carry_out(run, plan, is_partial).await?;
     let text = format!("Script {name}: {}{}", undone.text, crate::undo::listing(&undone, &run.script.root));
     match (undone.skipped.is_empty(), is_partial && !run.cancel.is_cancelled()) {
-        (true, _) => Ok(text),
+        (true, _) if undone.uncovered.is_empty() => Ok(text),
+        (true, _) => Err(text),
         (false, false) => Err(format!("{text}\n/codemode {verb} --partial takes what it can, and leaves the rest.")),
         (false, true) => {
             plan.pass();

@@ -10,7 +10,7 @@ use super::auto::verdicts;
 use super::changes::{Change, FILES_DIFFED};
 use super::channel::{Ended, Json};
 use super::run::Run;
-use super::{notes, put_back, queries, recent};
+use super::{notes, put_back, queries, recent, rolled_back};
 use crate::ending::joined;
 use crate::files::write_private;
 use crate::limits::OUTPUT_BYTES;
@@ -60,6 +60,7 @@ pub async fn close(run: &Rc<Run>, mut ran: Result<Report, Crash>, request: &Requ
         notes.extend(after_failure(run, request).await);
     }
     let mut report = run.journal.close(ran);
+    rolled_back::amend(run, &mut report);
     notes.extend(keep(run, &mut report, &request.spill_path).await);
     run.job.get().iter().for_each(|job| job.conclude(&mut report));
     let context = run.feedback.take();
@@ -102,9 +103,11 @@ async fn roll_back(run: &Rc<Run>) -> String {
     let undone = put_back::undo(&successor, UndoWish::default()).await;
     successor.tally.swap(&run.tally);
     match undone {
+        Ok(undone) if undone.skipped.is_empty() && undone.uncovered.is_empty() => {
+            format!("[Rolled back, since the script is atomic. {}]", undone.text)
+        }
         Ok(undone) if undone.skipped.is_empty() => {
-            let how_far = if run.undo.borrow().watches_commands() { "" } else { " only in part" };
-            format!("[Rolled back{how_far}, since the script is atomic. {}]", undone.text)
+            format!("[The script is atomic. Rolled back, except for what is named here. {}]", undone.text)
         }
         Ok(undone) => {
             let way_on = how_to_undo(run, ", partial: true").unwrap_or_default();

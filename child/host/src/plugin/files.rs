@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
@@ -16,6 +16,7 @@ use crate::claude_code::Ran;
 use crate::claude_code::refusals::could_not_show;
 use crate::claude_code::tools::{EDIT, READ, WRITE, absolute};
 use crate::claude_code::whole::{self, is_refused_for_size, line_count, read_bytes};
+use crate::undo::real_path;
 
 /// Two Writes of the same small text lose nothing, unless each was built on a Read.
 const COMPARED_BYTES: usize = 4096;
@@ -25,12 +26,6 @@ type Stamp = Option<(SystemTime, u64)>;
 
 fn stamp(path: &str) -> Stamp {
     fs::metadata(path).and_then(|file| Ok((file.modified()?, file.len()))).ok()
-}
-
-/// One name for a file, whichever link leads to it. The file need not be there yet.
-pub fn real(path: &str) -> PathBuf {
-    let in_real_folder = |path: &Path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    fs::canonicalize(path).ok().or_else(|| in_real_folder(path.as_ref())).unwrap_or_else(|| path.into())
 }
 
 /// The last change that a script made to a file.
@@ -60,11 +55,11 @@ pub struct RunFiles {
 
 impl Files {
     pub fn note_read(&self, path: &str) {
-        self.read.borrow_mut().insert(real(path));
+        self.read.borrow_mut().insert(real_path(path));
     }
 
     pub fn is_known(&self, path: &str) -> bool {
-        let path = real(path);
+        let path = real_path(path);
         self.read.borrow().contains(&path) || self.changed.borrow().contains_key(&path)
     }
 
@@ -93,7 +88,7 @@ pub fn end_read(call: &NestedCall, path: &str, sent_at: Instant, was_whole: bool
         changes.try_lock().map_or(true, |last| last.as_ref().is_some_and(|last| last.ended_at > sent_at))
     };
     // What it gave may already be out of date.
-    let file = real(path);
+    let file = real_path(path);
     if files.changed.borrow().get(&file).is_some_and(has_overlapped) {
         call.run.files.stale_reads.borrow_mut().insert(file);
     } else {
@@ -133,7 +128,7 @@ pub async fn prepare_write(call: &NestedCall) -> Result<(), String> {
             files.note_read(&path);
         }
     }
-    let keeps_style = !exact::has_bytes(call) && files.read.borrow().contains(&real(&path));
+    let keeps_style = !exact::has_bytes(call) && files.read.borrow().contains(&real_path(&path));
     if let Some(current) = keeps_style.then(|| read_bytes(&path).ok()).flatten() {
         call.found.borrow_mut().sent["content"] = in_the_style_of(&current, content).ok_or_else(|| {
             format!("{path} mixes CRLF and LF, and Read gave it all as LF, so this Write would change its line endings. Use Edit, which keeps them.")
@@ -180,7 +175,7 @@ pub async fn change(
     if call.tool() == WRITE && is_outdated {
         return Err(format!("{path} has been modified since it was read. Read it again before you write it."));
     }
-    let file = real(path);
+    let file = real_path(path);
     let changes = files.changed.borrow_mut().entry(file.clone()).or_default().clone();
     let mut last = changes.lock().await;
     let (made_at, content) =

@@ -28,6 +28,7 @@ mod put_back;
 mod queries;
 mod recent;
 mod rewritten;
+mod rolled_back;
 mod run;
 mod saved_scripts;
 mod script;

@@ -18,7 +18,7 @@ use crate::limits::CALLS_AT_ONCE;
 use crate::protocol::{Answer, CallState, Queued, UndoWish, Undone};
 use crate::record::{self, Line};
 use crate::text::excerpt;
-use crate::undo::{Choice, Original, Plan, Target};
+use crate::undo::{Choice, Original, Plan, Target, real_path};
 
 /// Past any id that a script's own call can have.
 const FIRST_ID: u32 = 1 << 30;
@@ -36,7 +36,7 @@ pub async fn undo(run: &Rc<Run>, UndoWish { run: other, partial }: UndoWish) -> 
         Ok(Choice::Nothing(text)) => Ok(Undone { text, ..Undone::default() }),
         Err(why) => Err(why),
     };
-    run.undo.borrow_mut().go_on(&run.place());
+    run.undo.borrow_mut().go_on(run.place().project);
     undone
 }
 
@@ -82,6 +82,7 @@ pub async fn carry_out(run: &Rc<Run>, plan: Box<Plan>, is_partial: bool) -> Resu
         Vec::from_iter(lines.into_iter().filter(|(ids, _)| !ids.is_empty()).map(|(ids, line)| line(ids.clone())));
     if plan.script() == run.id {
         lines.iter().for_each(|line| run.journal.lock().write(line));
+        run.undo.borrow_mut().note_undone(&undone);
         let is_back = |path: &String| undone.restored.contains(path) || undone.removed.contains(path);
         run.tally.borrow_mut().changes.retain(|change| !is_back(&change.path));
     } else {
@@ -145,7 +146,7 @@ async fn write(run: &Rc<Run>, id: u32, original: &Original) -> Option<Answer> {
         }
     };
     let is_over = |removed: &Answer| original.is_removed || removed.state != CallState::Done;
-    run.files.stale_reads.borrow_mut().remove(&super::files::real(&original.path));
+    run.files.stale_reads.borrow_mut().remove(&real_path(&original.path));
     let input = json!({ "file_path": original.path, "content": plan_of(run).text_of(original) });
     run.follow(order(WRITE, input), async |call| {
         if original.is_link_now

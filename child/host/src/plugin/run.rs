@@ -171,8 +171,10 @@ impl Run {
 
     /// Where its commands are watched for undo. A subagent may have a work tree of its own.
     pub fn place(&self) -> Place<'_> {
-        let shell = Path::new(&self.script.cwd);
-        Place { project: if self.script.agent_id.is_some() { shell } else { self.script.root.as_ref() }, shell }
+        match self.script.agent_id {
+            Some(_) => Place { project: Path::new(&self.script.cwd), shell: self.script.cwd.clone().into() },
+            None => Place { project: Path::new(&self.script.root), shell: self.folder.borrow().clone().into() },
+        }
     }
 
     pub fn is_in_background(&self) -> bool {

@@ -108,7 +108,8 @@ pub fn watch(call: &NestedCall) {
     }
     call.found.borrow_mut().is_copied = true;
     run.session.note_foreign(Some(run), None);
-    run.undo.borrow_mut().begin_command(call.order.id, &run.place());
+    let command = call.order.input["command"].as_str().unwrap_or_default();
+    run.undo.borrow_mut().begin_command(call.order.id, command, &run.place());
     let is_another_at_work =
         |other: &Rc<Run>| !Rc::ptr_eq(&other.undo, &run.undo) && other.undo.borrow().has_running_commands();
     if run.session.runs.borrow().values().any(is_another_at_work) {

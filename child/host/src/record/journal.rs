@@ -158,6 +158,11 @@ impl Journal {
         file::id_of(&self.path)
     }
 
+    /// Whether a call of another tool than this may have had an effect that stays.
+    pub fn has_effects_besides(&self, tool: &str) -> bool {
+        self.had_side_effects || self.ledger.has_effects_besides(tool)
+    }
+
     /// Adds a line. Once this returns, a crash of the host loses no line that bears on a side effect.
     pub fn write(&mut self, line: &Line) {
         let mut piece = None;

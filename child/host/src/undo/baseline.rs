@@ -28,6 +28,9 @@ enum Source {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Baseline {
     pub root: PathBuf,
+    /// It is neither the project's own repository nor a submodule of that.
+    #[serde(default)]
+    pub is_inner: bool,
     files: HashMap<String, (Stamp, Source)>,
     /// Those of all that it has listed, under whichever name.
     inodes: HashSet<u64>,
@@ -60,6 +63,9 @@ fn is_of_sandbox((path, before, after): &Difference) -> bool {
 impl Baseline {
     /// Adds one for the repository at `root`, and for each of its submodules, to `all`.
     pub fn take(root: &Path, pack: &mut File, all: &mut Vec<Self>) -> io::Result<()> {
+        if all.iter().any(|baseline| baseline.root == root) {
+            return Ok(());
+        }
         let taken_at = now();
         let (tree, index, head) = std::thread::scope(|scope| {
             let asked = scope.spawn(|| (git::index(root), git::head(root)));
@@ -102,8 +108,16 @@ impl Baseline {
         }
         let (left_out, repositories, staged) = (tree.left_out, tree.repositories, staged(&index));
         let inodes = files.values().map(|(stamp, _)| stamp.inode()).collect();
-        all.push(Self { root: root.to_owned(), files, inodes, left_out, repositories, head, staged, taken_at });
+        let root = root.to_owned();
+        all.push(Self { root, is_inner: false, files, inodes, left_out, repositories, head, staged, taken_at });
         Ok(())
+    }
+
+    /// The repositories inside it, with those in folders near its top that git ignores.
+    pub fn inner_roots(&self) -> impl Iterator<Item = PathBuf> {
+        let ignored = self.left_out.iter().filter(|name| name.matches('/').count() < 2);
+        let all = self.repositories.iter().chain(ignored).map(|name| self.root.join(name));
+        all.filter(|folder| folder.join(".git").exists() && !folder.is_symlink())
     }
 
     /// Its name within the repository, unless nothing is known of how it stood.
@@ -208,7 +222,7 @@ impl Baseline {
             let after = Version::at(&path);
             let mut kept = |bytes: &[u8], mode| match (Version::File { hash: hash_of(bytes), mode }) {
                 same if same == after => Ok(same),
-                _ => log.keep_bytes(bytes, mode),
+                other => log.keep(other, Some(bytes)),
             };
             let before = match self.files.get(name) {
                 None if name.contains(char::REPLACEMENT_CHARACTER) => Version::Unknown("its name is not UTF-8".into()),

@@ -102,7 +102,7 @@ pub(super) fn choose(folders: &Folders, target: &Target, own: &str) -> Result<Ch
                     break;
                 }
                 // Its commands may have changed files, and the person must hear that before undo goes further back.
-                if !log.remarks.is_empty() && log.changes.is_empty() {
+                if !log.gaps.is_empty() && log.changes.is_empty() {
                     log.write([Line::Passed]).map_err(|error| refused(error.to_string()))?;
                     unseen.push(log);
                 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::log::{Change, Line, Log, damaged, listed};
-use super::version::{Version, changed_at, mode_of};
+use super::version::{Version, changed_at, hash_of, mode_of};
 
 #[derive(Deserialize)]
 struct KeptFile {
@@ -31,7 +31,10 @@ pub(super) fn migrate(mut log: Log) -> io::Result<Log> {
         };
         let (at, mode) = (changed_at(file), kept.real.metadata().map_or(0o644, |file| mode_of(&file)));
         let before = match kept.before {
-            Some(_) => log.keep_bytes(&fs::read(file.with_extension("copy"))?, mode)?,
+            Some(_) => {
+                let bytes = fs::read(file.with_extension("copy"))?;
+                log.keep(Version::File { hash: hash_of(&bytes), mode }, Some(&bytes))?
+            }
             None => Version::Absent,
         };
         let after = kept.after.map_or(Version::Absent, |hash| Version::File { hash, mode });

@@ -12,12 +12,13 @@ use std::time::{Duration, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 
 use super::first_format;
-use super::version::{Version, hash_of};
+use super::version::Version;
 use crate::files::write_private;
 use crate::limits::{MIB, RECORD_DAYS, UNDO_BYTES, UNDO_FILE_BYTES};
 use crate::protocol;
 
-const FORMAT: u32 = 2;
+/// Format 2 had no gaps, and is otherwise the same.
+const FORMAT: u32 = 3;
 const LOG: &str = "log.jsonl";
 /// How many scripts and undos of a session are kept.
 const LOGS_KEPT: usize = 50;
@@ -63,6 +64,19 @@ impl Change {
     }
 }
 
+/// A place where commands have or may have changed what undo does not cover.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Gap {
+    pub why: String,
+    pub path: String,
+}
+
+impl Gap {
+    pub fn new(path: &Path, why: impl Into<String>) -> Self {
+        Self { why: why.into(), path: path.to_string_lossy().into_owned() }
+    }
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Heading {
     /// As a person would know the script.
@@ -79,7 +93,8 @@ pub(super) enum Line {
     Change(Change),
     /// These commands may have changed files.
     Commands(Vec<u32>),
-    /// What the script did and undo leaves, as a sentence.
+    Gap(u64, Gap),
+    /// A gap of format 2: a sentence, with no path.
     Remark(u64, String),
     /// Why nothing can be undone.
     Refusal(u64, String),
@@ -93,7 +108,7 @@ pub(super) struct Log {
     pub heading: Heading,
     pub changes: BTreeMap<PathBuf, Change>,
     pub commands: BTreeSet<u32>,
-    pub remarks: BTreeSet<String>,
+    pub gaps: BTreeSet<Gap>,
     pub refusal: Option<String>,
     pub is_passed: bool,
     /// When it last changed anything.
@@ -131,7 +146,7 @@ impl Log {
         let whole = memchr::memrchr(b'\n', &bytes).map_or(0, |at| at + 1);
         for line in bytes[..whole].split_inclusive(|&byte| byte == b'\n') {
             match protocol::parse(line).map_err(|_| damaged())? {
-                Line::Start(format, _) if format != FORMAT => return Err(damaged()),
+                Line::Start(format, _) if !(2..=FORMAT).contains(&format) => return Err(damaged()),
                 line => log.take(line),
             }
         }
@@ -151,12 +166,14 @@ impl Log {
 
     fn take(&mut self, line: Line) {
         let at = match line {
-            Line::Start(_, heading) => return (self.heading, self.is_started) = (heading, true),
+            // What is added to an older log comes under a heading of its own.
+            Line::Start(format, heading) => return (self.heading, self.is_started) = (heading, format == FORMAT),
             Line::Commands(ids) => return self.commands.extend(ids),
             Line::Passed => return self.is_passed = true,
             Line::Change(change) if !change.differs() => return drop(self.changes.insert(change.real.clone(), change)),
             Line::Change(change) => self.changes.entry(change.real.clone()).insert_entry(change).get().at,
-            Line::Remark(at, remark) => (self.remarks.insert(remark), at).1,
+            Line::Gap(at, gap) => (self.gaps.insert(gap), at).1,
+            Line::Remark(at, why) => (self.gaps.insert(Gap::new(Path::new("."), why)), at).1,
             Line::Refusal(at, why) => (self.refusal.replace(why), at).1,
         };
         (self.at, self.is_passed) = (self.at.max(at), false);
@@ -181,25 +198,22 @@ impl Log {
         File::options().append(true).create(true).mode(0o600).open(self.folder.join(LOG))?.write_all(&bytes)
     }
 
-    /// Keeps what a file held before the script changed it.
-    pub fn keep_bytes(&mut self, bytes: &[u8], mode: u32) -> io::Result<Version> {
-        let hash = hash_of(bytes);
-        if !self.folder.join(&hash).exists() {
-            if bytes.len() > UNDO_FILE_BYTES || self.bytes + bytes.len() > UNDO_BYTES {
-                return Ok(too_large());
-            }
-            self.bytes += bytes.len();
-            write_private(&self.folder.join(&hash), bytes)?;
-        }
-        Ok(Version::File { hash, mode })
+    /// Writes those that it does not have yet.
+    pub fn add_gaps(&mut self, gaps: impl IntoIterator<Item = Gap>, at: u64) -> io::Result<()> {
+        let new = BTreeSet::from_iter(gaps.into_iter().filter(|gap| !self.gaps.contains(gap)));
+        self.write(new.into_iter().map(|gap| Line::Gap(at, gap)))
     }
 
-    pub fn keep(&mut self, path: &Path) -> io::Result<Version> {
-        match Version::at(path) {
-            Version::File { .. } if path.metadata()?.len() > UNDO_FILE_BYTES as u64 => Ok(too_large()),
-            Version::File { mode, .. } => self.keep_bytes(&fs::read(path)?, mode),
-            other => Ok(other),
+    /// Keeps the `bytes` that a file held before the script changed it. Gives its `version`, or why there is no copy.
+    pub fn keep(&mut self, version: Version, bytes: Option<&[u8]>) -> io::Result<Version> {
+        let Version::File { hash, .. } = &version else { return Ok(version) };
+        if !self.folder.join(hash).exists() {
+            let fits = |bytes: &&[u8]| bytes.len() <= UNDO_FILE_BYTES && self.bytes + bytes.len() <= UNDO_BYTES;
+            let Some(bytes) = bytes.filter(fits) else { return Ok(too_large()) };
+            self.bytes += bytes.len();
+            write_private(&self.folder.join(hash), bytes)?;
         }
+        Ok(version)
     }
 
     /// For what an undo is about to overwrite. No limit holds, since that would be lost.

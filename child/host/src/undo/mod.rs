@@ -5,10 +5,13 @@
 
 mod baseline;
 mod choice;
+mod cover;
 mod first_format;
 mod git;
 mod log;
+mod loose;
 mod plan;
+mod reach;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -16,17 +19,21 @@ mod version;
 mod watch;
 mod wording;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use self::choice::{Choice, Target};
+use self::cover::Refused;
 use self::log::{Change, Heading, Line, Log, now};
 pub use self::plan::{Original, Plan};
-use self::version::{Version, real_path};
+use self::reach::Reach;
+use self::version::Version;
+pub use self::version::real_path;
 use self::watch::Watch;
 pub use self::wording::{FURTHER_BACK, listing, title};
+use crate::protocol::Undone;
 
 const CHANGED: &str = "something else has changed it";
 /// Commands that follow each other within this time share one look at the files.
@@ -42,7 +49,7 @@ pub struct Folders {
 /// Where a script's commands run.
 pub struct Place<'a> {
     pub project: &'a Path,
-    pub shell: &'a Path,
+    pub shell: PathBuf,
 }
 
 fn not_kept(error: &io::Error) -> String {
@@ -66,20 +73,25 @@ pub struct Undo {
     /// The calls that are changing a file now, with that file and each folder that it lacks.
     open: Vec<(u32, PathBuf)>,
     watch: Option<Watch>,
-    running: BTreeSet<u32>,
+    running: BTreeMap<u32, Reach>,
     started_at: u64,
     last_end: Instant,
-    /// Why commands are not watched.
-    unwatched: Option<String>,
+    refused: Refused,
+    /// No repository covers the project's own folder.
+    is_outside_git: bool,
     /// Files that something else is known to have changed during the run.
     foreign: HashSet<PathBuf>,
     /// Why a change has no copy. It is kept here too, since the disk may be what failed.
     fault: Option<String>,
+    /// The calls of which an undo has left nothing.
+    pub undone_calls: Vec<u32>,
+    /// An undo has taken back all that the run did to files, and it has changed none since.
+    pub is_all_back: bool,
 }
 
 impl Undo {
     pub fn new(folders: Folders, id: String, code: &str) -> Self {
-        let (log, open, watch, running, unwatched, foreign, fault) = Default::default();
+        let (log, open, watch, running, refused, foreign, fault) = Default::default();
         Self {
             folders,
             id,
@@ -90,9 +102,12 @@ impl Undo {
             running,
             started_at: now(),
             last_end: Instant::now(),
-            unwatched,
+            refused,
+            is_outside_git: false,
             foreign,
             fault,
+            undone_calls: Vec::new(),
+            is_all_back: false,
         }
     }
 
@@ -119,7 +134,8 @@ impl Undo {
     /// A call is allowed, and about to change the file at the absolute `path`. `calls` is that call, or each that it
     /// could be.
     pub fn keep(&mut self, path: &str, calls: &[u32]) {
-        let real = real_path(Path::new(path));
+        let real = real_path(path);
+        self.is_all_back = false;
         self.with_log(|undo, log| {
             let new_folders = real.ancestors().skip(1).take_while(|folder| !folder.exists());
             for each in new_folders.chain([&*real]) {
@@ -131,7 +147,10 @@ impl Undo {
                         let is_mixed = Version::at(each) != change.after;
                         Change { doubt: change.doubt.or(is_mixed.then(|| CHANGED.to_owned())), ..change }
                     }
-                    _ => log.keep(each).map(|before| Change::new(each, before, Version::at(each)))?,
+                    _ => {
+                        let (version, bytes) = Version::with_bytes(each);
+                        Change::new(each, log.keep(version.clone(), bytes.as_deref())?, version)
+                    }
                 };
                 if each == real {
                     // A call that is taken for undone is made again, so a doubt leaves it done.
@@ -149,29 +168,24 @@ impl Undo {
     }
 
     /// A command is allowed, and is not known to only read.
-    pub fn begin_command(&mut self, id: u32, place: &Place) {
-        self.running.insert(id);
-        if self.unwatched.is_some() {
-            return;
-        }
+    pub fn begin_command(&mut self, id: u32, command: &str, place: &Place) {
+        self.watch_command(id, Reach::of(command, &place.shell), place.project);
+    }
+
+    fn watch_command(&mut self, id: u32, reach: Reach, project: &Path) {
+        self.is_all_back = false;
         self.with_log(|undo, log| {
-            match undo.watch.take().map_or_else(|| Watch::start(place, undo.started_at, log), Ok) {
-                Ok(watch) => undo.watch.insert(watch).add_command(id, log)?,
-                Err(why) => {
-                    let remark = format!(
-                        "What its commands changed was not undone, since {}.",
-                        undo.unwatched.insert(why.to_string())
-                    );
-                    log.write([Line::Remark(now(), remark)])?;
-                }
-            }
-            Ok(())
+            let start = || Watch::start(project, undo.started_at, log, &mut undo.refused);
+            let watch = undo.watch.take().map_or_else(start, Ok)?;
+            undo.is_outside_git = !watch.is_in_git();
+            undo.watch.insert(watch).add_command(id, &reach, log, &mut undo.refused, &undo.foreign)
         });
+        self.running.insert(id, reach);
     }
 
     /// This call has ended, and so have the user's hooks on it.
     pub fn end_call(&mut self, call: u32) {
-        if self.running.remove(&call) {
+        if self.running.remove(&call).is_some() {
             self.last_end = Instant::now();
         }
         self.end_edits(|id| id == call);
@@ -192,7 +206,7 @@ impl Undo {
     /// Something outside of this run is about to change this file, or else to run a command.
     pub fn note_foreign(&mut self, path: Option<&str>) {
         match path {
-            Some(path) => drop(self.foreign.insert(real_path(Path::new(path)))),
+            Some(path) => drop(self.foreign.insert(real_path(path))),
             None => self.watch.iter_mut().for_each(|watch| watch.is_shared = true),
         }
     }
@@ -205,9 +219,9 @@ impl Undo {
         self.watch.is_some()
     }
 
-    /// Whether it has seen, or will see, what commands change.
+    /// Whether it has seen, or will see, what commands change in the project's own folder.
     pub fn watches_commands(&self) -> bool {
-        self.unwatched.is_none() && self.fault.is_none()
+        !self.is_outside_git && self.fault.is_none()
     }
 
     /// Call it several times a second. Between commands, what a person changes must not count as the script's.
@@ -229,10 +243,16 @@ impl Undo {
         self.end_watch();
     }
 
+    /// This is what came of an undo of the run itself.
+    pub fn note_undone(&mut self, Undone { restored, removed, skipped, uncovered, calls, .. }: &Undone) {
+        self.undone_calls.extend(calls);
+        self.is_all_back |= restored.len() + removed.len() > 0 && skipped.is_empty() && uncovered.is_empty();
+    }
+
     /// After an undo. Commands that run beside the script are watched anew.
-    pub fn go_on(&mut self, place: &Place) {
+    pub fn go_on(&mut self, project: &Path) {
         self.read_log();
-        std::mem::take(&mut self.running).into_iter().for_each(|id| self.begin_command(id, place));
+        std::mem::take(&mut self.running).into_iter().for_each(|(id, reach)| self.watch_command(id, reach, project));
     }
 
     pub fn read_log(&mut self) {

@@ -233,7 +233,9 @@ impl Plan {
         // After a redo the calls stand again, but the record no longer has their answers.
         doubted.extend(undone.calls.drain(..if self.is_redo() { undone.calls.len() } else { 0 }));
         undone.doubted = doubted.into_iter().collect();
-        undone.text = wording::outcome(self, &undone, &folders_left);
+        let gaps = BTreeSet::from_iter(self.source.gaps.iter().cloned().chain(wording::of_folders(&folders_left)));
+        undone.uncovered.extend(gaps.iter().map(|gap| (gap.path.clone(), gap.why.clone())));
+        undone.text = wording::outcome(self, &undone, &gaps);
         Ok(undone)
     }
 

@@ -9,8 +9,7 @@ use tempfile::TempDir;
 
 use super::version::hash_of;
 use super::*;
-use crate::limits::UNDO_FILE_BYTES;
-use crate::protocol::Undone;
+use crate::limits::{UNDO_FILE_BYTES, UNDO_LOOSE_FILES, UNDO_UNNAMED_REPOSITORIES};
 
 struct Project {
     _folder: TempDir,
@@ -40,6 +39,31 @@ impl Project {
         project
     }
 
+    /// Makes each of these folders a repository with one file, `f`.
+    fn add_repositories(&self, names: &str) {
+        self.shell(&format!(
+            "for r in {names}; do git init -q $r; (cd $r; echo old > f; git add f; git commit -qm f); done"
+        ));
+    }
+
+    /// Runs the commands as one script, and undoes what can be.
+    fn undo_commands(&mut self, lines: &[&str]) -> Undone {
+        let id = format!("r{}", self.calls + 1);
+        let mut script = self.script(&id);
+        lines.iter().for_each(|line| self.command(&mut script, line));
+        script.settle();
+        // A script that has changed nothing leaves no folder.
+        fs::create_dir_all(self.folders.session.join(&id)).unwrap();
+        self.put_back(&Target::Run(id), true).unwrap()
+    }
+
+    fn uncovered<'a>(&self, undone: &'a Undone) -> Vec<&'a str> {
+        let within = |path: &'a String| {
+            Path::new(path).strip_prefix(&self.root).map_or(path.as_str(), |path| path.to_str().unwrap())
+        };
+        undone.uncovered.keys().map(within).collect()
+    }
+
     fn shell(&self, line: &str) {
         let person = ["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"]
             .map(|name| (name, "test"));
@@ -67,7 +91,7 @@ impl Project {
 
     fn command(&mut self, script: &mut Undo, line: &str) {
         self.calls += 1;
-        script.begin_command(self.calls, &Place { project: &self.root, shell: &self.root });
+        script.begin_command(self.calls, line, &Place { project: &self.root, shell: self.root.clone() });
         self.shell(line);
         script.end_call(self.calls);
     }
@@ -245,7 +269,9 @@ fn an_ignored_file_that_the_script_edits_and_then_formats_comes_back() {
 
 #[test]
 fn a_folder_that_has_to_stay_and_a_link_to_an_odd_name_are_named() {
-    for (line, words) in [("mv d moved", "moved stays, with files"), ("ln -s $(printf '\\351') odd", "not UTF-8")] {
+    for (line, words) in
+        [("mv d moved", "moved: the folder stays, with files"), ("ln -s $(printf '\\351') odd", "not UTF-8")]
+    {
         let mut project = Project::in_git();
         let mut script = project.script("r1");
         project.command(&mut script, line);
@@ -261,11 +287,11 @@ fn a_work_tree_in_which_the_shell_stands_is_covered_and_an_ignored_project_is_to
     project.shell("git worktree add -q tree; mkdir own.log");
     let (tree, ignored) = (project.root.join("tree"), project.root.join("own.log"));
     for (id, place, words) in [
-        ("r1", Place { project: &project.root, shell: &tree }, "removed 1 new file"),
-        ("r2", Place { project: &ignored, shell: &ignored }, "git ignores the project's folder"),
+        ("r1", Place { project: &project.root, shell: tree }, "removed 1 new file"),
+        ("r2", Place { project: &ignored, shell: ignored.clone() }, "made: changed while commands ran"),
     ] {
         let mut script = project.script(id);
-        script.begin_command(1, &place);
+        script.begin_command(1, "make", &place);
         fs::write(place.shell.join("made"), "x").unwrap();
         script.settle();
         let text = project.put_back(&Target::Run(id.to_owned()), false).unwrap().text;
@@ -329,13 +355,122 @@ fn it_steps_back_and_never_passes_a_script_without_a_word() {
 }
 
 #[test]
-fn outside_git_it_covers_the_file_tools_and_says_so() {
+fn outside_git_it_covers_the_file_tools_and_names_what_commands_changed() {
     let mut project = Project::new();
+    project.shell("mkdir gone; echo old | tee gone/a edited same; sleep 0.03");
     let mut script = project.script("r1");
+    project.command(&mut script, "sh -c 'echo more >> edited; rm -r gone; mkdir -p x/y'");
     project.write(&mut script, "deep/a", b"new");
-    project.command(&mut script, "touch b");
-    assert!(project.undo().text.contains("not in a git repository"));
-    assert_eq!(["deep", "b"].map(|name| project.root.join(name).exists()), [false, true]);
+    project.write(&mut script, "edited", b"new");
+    project.command(&mut script, "sh -c 'echo formatted | tee deep/a deep/b'; cat same");
+    script.settle();
+    let undone = project.undo();
+    assert_eq!(project.uncovered(&undone), ["deep", "deep/b", "edited", "gone", "x"]);
+    assert_eq!((project.root.join("deep/a").exists(), project.text("edited")), (false, "old\nmore\n".to_owned()));
+    assert_eq!(project.undo_commands(&["cat same"]).text, "There is no change to a file to undo.");
+}
+
+#[test]
+fn the_repositories_inside_a_project_are_covered_though_no_command_names_them() {
+    for mut project in [Project::new(), Project::in_git()] {
+        project.add_repositories("one group/two one/nested ignored.log");
+        let before = project.tree();
+        let undone = project.undo_commands(&["sh -c 'for f in */f */*/f; do echo new > $f; touch $f.new; done'"]);
+        assert_eq!((undone.restored.len(), undone.removed.len()), (4, 4), "{}", undone.text);
+        assert_eq!((project.tree(), undone.uncovered.len()), (before, 0));
+    }
+}
+
+#[test]
+fn past_the_limits_a_repository_is_covered_if_a_command_names_it_and_else_is_told() {
+    let mut project = Project::new();
+    project.add_repositories("r0");
+    project.shell(&format!("for n in $(seq {UNDO_UNNAMED_REPOSITORIES}); do cp -R r0 r$n; done; cp -R r0 'z z'"));
+    for line in [
+        "cd 'z z' && sh -c 'rm f'",
+        "git -C 'z z' rm -qf f",
+        "(cd r0 && true); (cd z\\ z; sh -c 'rm f')",
+        "rm \"z z/f\"",
+    ] {
+        let undone = project.undo_commands(&["cd r0 && true", line]);
+        assert_eq!((project.text("z z/f"), undone.restored.len()), ("old\n".to_owned(), 1), "{line}");
+    }
+    let undone = project.undo_commands(&["sh -c 'rm z*/f'"]);
+    assert!(project.uncovered(&undone).contains(&"z z") && undone.text.starts_with("Nothing was undone."));
+}
+
+#[test]
+fn an_edit_and_a_command_add_up_in_a_repository_that_is_covered_late() {
+    let mut project = Project::in_git();
+    project.shell("git worktree add -q .trees/one");
+    let (before, mut script) = (project.tree(), project.script("r1"));
+    project.write(&mut script, ".trees/one/a", b"edited");
+    project.command(&mut script, "sh -c 'echo first >> .trees/one/a'");
+    project.command(&mut script, "cd .trees/one && echo second >> a");
+    script.settle();
+    assert!(project.undo().uncovered.is_empty());
+    assert_eq!(project.tree(), before);
+}
+
+#[test]
+fn a_commit_in_one_inner_repository_or_its_removal_leaves_the_others_to_undo() {
+    let mut project = Project::new();
+    project.add_repositories("a b c");
+    let undone = project.undo_commands(&["echo new | tee a/f b/f; git -C a commit -qam new; rm -rf c"]);
+    assert_eq!(["a/f", "b/f"].map(|name| project.text(name)), ["new\n", "old\n"]);
+    assert_eq!((project.uncovered(&undone), undone.skipped.len()), (vec!["a", "c"], 1));
+}
+
+#[test]
+fn what_stays_of_a_command_in_a_git_project_is_told() {
+    let mut project = Project::in_git();
+    let outside = project.root.parent().unwrap().to_str().unwrap().to_owned();
+    for (line, told) in [
+        ("git mv a moved", vec![".git"]),
+        ("echo x >> d/x.log; echo x > new.log", vec!["d/x.log", "new.log"]),
+        ("cd .. && true", vec![&*outside]),
+        ("touch c made; cat d/x.log > /dev/null", vec![]),
+    ] {
+        let undone = project.undo_commands(&[line]);
+        assert_eq!(project.uncovered(&undone), told, "{line}");
+    }
+}
+
+#[test]
+fn a_folder_that_is_too_large_or_a_home_is_told_unless_commands_keep_to_a_repository() {
+    for is_home in [false, true] {
+        let mut project = Project::new();
+        project.add_repositories("repository");
+        if is_home {
+            project.folders.session = project.root.join(".claude/undo/s");
+        } else {
+            project.shell(&format!("mkdir data; cd data; seq {UNDO_LOOSE_FILES} | xargs touch"));
+        }
+        let undone = project.undo_commands(&["cd repository && rm f"]);
+        assert_eq!((undone.restored.len(), undone.uncovered.len()), (1, 0), "{}", undone.text);
+        let undone = project.undo_commands(&["true"]);
+        assert_eq!(project.uncovered(&undone), [""]);
+    }
+}
+
+#[test]
+fn a_log_of_format_2_is_put_back_with_its_remark() {
+    let project = Project::new();
+    project.shell("printf new > a; chmod 644 a");
+    let (folder, path) = (project.folders.session.join("r1"), project.root.join("a"));
+    let file = |bytes: &[u8]| json!({ "file": { "hash": hash_of(bytes), "mode": 0o644 } });
+    let lines = [
+        json!({ "start": [2, { "title": "old", "of": null }] }),
+        json!({ "change": { "real": path, "spelt": path, "before": file(b"old"), "after": file(b"new"), "at": 1, "doubt": null, "calls": [1], "isByCommand": false, "isOpen": false } }),
+        json!({ "remark": [2, "It stays so."] }),
+    ];
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("log.jsonl"), lines.map(|line| format!("{line}\n")).concat()).unwrap();
+    fs::write(folder.join(hash_of(b"old")), "old").unwrap();
+    let undone = project.undo();
+    assert_eq!((project.text("a"), undone.calls, &*undone.uncovered["."]), ("old".to_owned(), vec![1], "It stays so."));
+    project.put_back(&Target::LastUndo, false).unwrap();
+    assert_eq!(project.text("a"), "new");
 }
 
 #[test]

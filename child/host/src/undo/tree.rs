@@ -41,6 +41,10 @@ impl Stamp {
         self.6 & 0o170_000 == 0o100_000
     }
 
+    pub fn is_folder(self) -> bool {
+        self.6 & 0o170_000 == 0o040_000
+    }
+
     /// Whether a change just after `time`, in milliseconds, might fall in the same tick of the file system's clock.
     pub fn is_too_recent(self, time: u64) -> bool {
         self.0 * 1000 + self.1 / 1_000_000 + tick_ms(self.1) as i64 >= time as i64

@@ -36,8 +36,9 @@ pub(super) fn mode_of(file: &Metadata) -> u32 {
     file.mode() & 0o7777
 }
 
-/// Where a path leads, whether or not a file is there.
-pub fn real_path(path: &Path) -> PathBuf {
+/// One name for a file, whichever link leads to it. The file need not be there yet.
+pub fn real_path(path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
     let resolved = |known: &Path| {
         let rest = path.strip_prefix(known).ok()?;
         Some(known.canonicalize().ok()?.components().chain(rest.components()).collect())
@@ -71,15 +72,22 @@ pub(super) fn tick_ms(nanoseconds: i64) -> u64 {
 
 impl Version {
     pub fn at(path: &Path) -> Self {
-        match Self::read(path) {
-            _ if leads_elsewhere(path) => Self::Absent,
-            Ok(version) => version,
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Self::Absent,
-            Err(error) => Self::Unknown(format!("it cannot be read ({error})")),
-        }
+        Self::with_bytes(path).0
     }
 
-    fn read(path: &Path) -> io::Result<Self> {
+    /// Also gives what a file holds, unless that is past the limit.
+    pub fn with_bytes(path: &Path) -> (Self, Option<Vec<u8>>) {
+        let mut bytes = None;
+        let version = match (!leads_elsewhere(path)).then(|| Self::read(path, &mut bytes)) {
+            None => Self::Absent,
+            Some(Ok(version)) => version,
+            Some(Err(error)) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Self::Absent,
+            Some(Err(error)) => Self::Unknown(format!("it cannot be read ({error})")),
+        };
+        (version, bytes)
+    }
+
+    fn read(path: &Path, bytes: &mut Option<Vec<u8>>) -> io::Result<Self> {
         let file = path.symlink_metadata()?;
         let mode = mode_of(&file);
         Ok(match file.file_type() {
@@ -95,7 +103,7 @@ impl Version {
             _ if file.len() > UNDO_FILE_BYTES as u64 => {
                 Self::File { hash: format!("{}-{}-{}", file.len(), file.mtime(), file.mtime_nsec()), mode }
             }
-            _ => Self::File { hash: hash_of(&fs::read(path)?), mode },
+            _ => Self::File { hash: hash_of(bytes.insert(fs::read(path)?)), mode },
         })
     }
 

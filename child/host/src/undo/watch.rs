@@ -8,9 +8,11 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::baseline::{Baseline, Difference};
-use super::log::{Change, Line, Log, damaged, now};
-use super::version::{Version, changed_at, real_path};
-use super::{CHANGED, Place, not_kept};
+use super::cover::{Cover, Refused};
+use super::log::{Change, Gap, Line, Log, damaged, now};
+use super::reach::Reach;
+use super::version::{Version, changed_at};
+use super::{CHANGED, not_kept};
 use crate::files::write_private;
 
 const PACK: &str = "watch.pack";
@@ -18,6 +20,8 @@ const PACK: &str = "watch.pack";
 const SAVED: &str = "watch.list";
 /// The ids of the commands, one a line, for the same.
 const COMMANDS: &str = "watch.commands";
+/// The project's path, if no repository covers it, for the same.
+const LOOSE: &str = "watch.loose";
 const FORMAT: u32 = 1;
 /// A host shows more often than this that it is alive, and its commands are stopped soon after it dies.
 pub(super) const LAST_SIGN_MS: u64 = 5000;
@@ -26,13 +30,18 @@ pub(super) const KILLED: &str = "codemode was killed, so it cannot tell whose ch
 const SHARED: &str = "a command that is not the script's ran at the same time, and may have changed it";
 const MOVED_IN: &str = "it was moved here from a place that undo does not cover, so this may be its only copy";
 const HEAD_MOVED: &str = "HEAD moved while the script's commands ran, as at a commit or a checkout. Use git to go back";
-const STAGED: &str = "What the script staged or unstaged in git stays so.";
+const STAGED: &str = "what the script staged or unstaged in git stays so";
+const NO_COPY: &str =
+    "changed while commands ran, with no copy kept, since git ignores it or no repository of the project has it";
+const GONE: &str = "a command removed or moved this repository";
+const NOT_COMPARED: &str =
+    "commands may have changed files here outside git, and codemode was killed before it could look";
 
 /// Tells why the change to a path may not be the script's.
 type Doubt<'a> = dyn Fn(&Path) -> Option<&'static str> + 'a;
 
 pub(super) struct Watch {
-    baselines: Vec<Baseline>,
+    cover: Cover,
     pack: File,
     /// How each file stands that a file tool has changed and no baseline covers, such as one that git ignores.
     others: HashMap<PathBuf, Version>,
@@ -59,54 +68,51 @@ fn joined(log: &Log, (path, was, after): Difference, doubt: Option<&str>, at: u6
     Line::Change(Change { after, at, is_by_command: true, ..change })
 }
 
-/// The top of the git repository that holds `folder`.
-fn root_of(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|folder| folder.join(".git").exists())
-}
-
-/// For the project's repository, and for one inside the project in which the shell stands, such as a work tree.
-fn baselines(project: &Path, shell: &Path, pack: &mut File, log: &Log) -> io::Result<Vec<Baseline>> {
-    let (mut all, inner) = (Vec::new(), root_of(shell).filter(|root| root.starts_with(project)));
-    for root in [root_of(project), inner].into_iter().flatten() {
-        if real_path(&log.folder).starts_with(root) {
-            return Err(io::Error::other("the repository holds Claude Code's own files"));
-        }
-        if !all.iter().any(|baseline: &Baseline| baseline.root == root) {
-            Baseline::take(root, pack, &mut all)?;
-        }
-    }
-    let is_covered = |folder: &Path| all.iter().any(|baseline| baseline.covers(folder));
-    match () {
-        () if all.is_empty() => Err(io::Error::other("the project is not in a git repository")),
-        () if inner.is_none() && !is_covered(project) => Err(io::Error::other("git ignores the project's folder")),
-        () => Ok(all),
-    }
-}
-
 impl Watch {
-    pub fn start(place: &Place, since: u64, log: &Log) -> io::Result<Self> {
+    pub fn start(project: &Path, since: u64, log: &Log, refused: &mut Refused) -> io::Result<Self> {
         log.make_folder()?;
         let mut options = File::options();
         let mut pack =
             options.read(true).write(true).create(true).truncate(true).mode(0o600).open(log.folder.join(PACK))?;
-        let baselines = baselines(&real_path(place.project), &real_path(place.shell), &mut pack, log)
-            .and_then(|baselines| {
-                let saved = serde_json::to_vec(&(FORMAT, &log.heading.title, since, &baselines))?;
-                write_private(&log.folder.join(SAVED), &saved).map(|()| baselines)
-            })
-            .inspect_err(|_| remove_files(log))?;
-        let mut watch = Self::new(baselines, pack, since);
-        for change in log.differing().filter(|change| !watch.baselines.iter().any(|one| one.covers(&change.real))) {
-            watch.others.insert(change.real.clone(), Version::at(&change.real));
+        let cover = Cover::new(project, &log.folder, &mut pack, refused);
+        if !cover.is_in_git {
+            write_private(&log.folder.join(LOOSE), cover.project.as_os_str().as_encoded_bytes())?;
         }
-        Ok(watch)
+        Ok(Self::new(cover, pack, since))
     }
 
-    fn new(baselines: Vec<Baseline>, pack: File, since: u64) -> Self {
-        Self { baselines, pack, others: HashMap::new(), commands: Vec::new(), since, is_shared: false }
+    fn new(cover: Cover, pack: File, since: u64) -> Self {
+        Self { cover, pack, others: HashMap::new(), commands: Vec::new(), since, is_shared: false }
     }
 
-    pub fn add_command(&mut self, id: u32, log: &Log) -> io::Result<()> {
+    pub fn is_in_git(&self) -> bool {
+        self.cover.is_in_git
+    }
+
+    pub fn add_command(
+        &mut self,
+        id: u32,
+        reach: &Reach,
+        log: &mut Log,
+        refused: &mut Refused,
+        foreign: &HashSet<PathBuf>,
+    ) -> io::Result<()> {
+        let (count, is_first) = (self.cover.baselines.len(), self.commands.is_empty());
+        self.cover.extend(reach, is_first, &mut self.pack, refused);
+        if is_first {
+            let uncovered = log.differing().filter(|change| !self.cover.covers(&change.real));
+            self.others.extend(uncovered.map(|change| (change.real.clone(), Version::at(&change.real))));
+        }
+        if is_first || self.cover.baselines.len() > count {
+            // From here on a baseline follows these, so what earlier commands did to them is logged now.
+            let covered = Vec::from_iter(self.others.keys().filter(|path| self.cover.covers(path)).cloned());
+            let found = covered.iter().filter_map(|path| self.other_difference(path)).collect();
+            self.write(found, log, &|path| self.doubt(path, foreign), now())?;
+            self.others.retain(|path, _| !self.cover.covers(path));
+            let saved = serde_json::to_vec(&(FORMAT, &log.heading.title, self.since, &self.cover.baselines))?;
+            write_private(&log.folder.join(SAVED), &saved)?;
+        }
+        log.add_gaps(self.cover.gaps(reach, refused), now())?;
         self.commands.push(id);
         let mut file = File::options().append(true).create(true).mode(0o600).open(log.folder.join(COMMANDS))?;
         file.write_all(format!("{id}\n").as_bytes())
@@ -132,7 +138,7 @@ impl Watch {
         for difference in found {
             let path = &difference.0;
             let was_moved_in = !self.others.contains_key(path)
-                && self.baselines.iter().all(|baseline| baseline.was_moved_in(path, self.since));
+                && self.cover.baselines.iter().all(|baseline| baseline.was_moved_in(path, self.since));
             let doubt = doubt(path).or(was_moved_in.then_some(MOVED_IN));
             lines.push(joined(log, difference, doubt, at));
         }
@@ -142,21 +148,34 @@ impl Watch {
     /// Before a file tool changes `path`, notes what commands have done to it.
     pub fn look_at(&self, path: &Path, log: &mut Log, foreign: &HashSet<PathBuf>) -> io::Result<()> {
         let mut found = Vec::from_iter(self.other_difference(path));
-        for baseline in &self.baselines {
+        for baseline in &self.cover.baselines {
             found.extend(baseline.difference_at(path, &self.pack, log)?);
         }
-        self.write(found, log, &|path| self.doubt(path, foreign), now())
+        self.write(found, log, &|path| self.doubt(path, foreign), now())?;
+        let is_lost = self.cover.loose.has_changed(path) && !self.is_followed(path, log) && !foreign.contains(path);
+        log.add_gaps(is_lost.then(|| Gap::new(path, NO_COPY)), now())
+    }
+
+    /// Whether the log has, or will have, what became of it.
+    fn is_followed(&self, path: &Path, log: &Log) -> bool {
+        self.others.contains_key(path)
+            || log.changes.get(path).is_some_and(|change| change.is_open || self.cover.covers(path))
     }
 
     pub fn accept(&mut self, path: &Path, version: &Version) {
-        match self.baselines.iter_mut().find(|baseline| baseline.covers(path)) {
+        if matches!(version, Version::Folder { .. }) {
+            self.cover.loose.accept_folder(path);
+        }
+        match self.cover.baselines.iter_mut().find(|baseline| baseline.covers(path)) {
             Some(baseline) => baseline.accept(path, version),
             None => drop(self.others.insert(path.to_owned(), version.clone())),
         }
     }
 
     pub fn end(self, log: &mut Log, foreign: &HashSet<PathBuf>) -> io::Result<()> {
-        self.compare(log, &|path| self.doubt(path, foreign), now())
+        self.compare(log, &|path| self.doubt(path, foreign), now())?;
+        let lost = self.cover.loose.changed(|path| self.is_followed(path, log) || foreign.contains(path));
+        log.add_gaps(lost.iter().map(|path| Gap::new(path, NO_COPY)), now())
     }
 
     /// Ends the watch that a killed host has left, if there is one.
@@ -166,34 +185,49 @@ impl Watch {
         log.heading.title = title;
         // The changes get this time, so that a script which has run since still counts as later.
         let last_sign = changed_at(&log.folder.join(PACK));
-        let mut watch = Self::new(baselines, File::open(log.folder.join(PACK))?, since);
+        let project = fs::read_to_string(log.folder.join(LOOSE));
+        log.add_gaps(project.map(|project| Gap::new(project.as_ref(), NOT_COMPARED)), last_sign)?;
+        let mut watch = Self::new(Cover::of_saved(baselines), File::open(log.folder.join(PACK))?, since);
         let commands = fs::read_to_string(log.folder.join(COMMANDS)).unwrap_or_default();
         watch.commands.extend(commands.lines().flat_map(str::parse::<u32>));
-        for baseline in &mut watch.baselines {
+        for baseline in &mut watch.cover.baselines {
             log.changes.values().filter(|change| change.differs()).for_each(|change| baseline.catch_up(change));
         }
         let doubt = |path: &Path| (changed_at(path) > last_sign + LAST_SIGN_MS).then_some(KILLED);
         watch.compare(log, &doubt, last_sign).or_else(|error| log.write([Line::Refusal(last_sign, not_kept(&error))]))
     }
 
-    fn compare(&self, log: &mut Log, doubt: &Doubt, at: u64) -> io::Result<()> {
-        let compared = self.baselines.iter().try_for_each(|baseline| {
-            // An inner repository that is gone is a difference of the one around it.
-            let is_around = |other: &Baseline| other.root != baseline.root && baseline.root.starts_with(&other.root);
-            if !baseline.root.join(".git").exists() && self.baselines.iter().any(is_around) {
-                return Ok(());
+    fn compare_repository(&self, baseline: &Baseline, log: &mut Log, doubt: &Doubt, at: u64) -> io::Result<()> {
+        let root = &baseline.root;
+        let is_around = |other: &Baseline| other.root != *root && root.starts_with(&other.root);
+        if !root.join(".git").exists() && (baseline.is_inner || self.cover.baselines.iter().any(is_around)) {
+            return log.add_gaps([Gap::new(root, GONE)], at);
+        }
+        let (differences, has_moved, has_staged) = std::thread::scope(|scope| {
+            let asked = scope.spawn(|| io::Result::Ok((baseline.has_head_moved()?, baseline.has_index_changed()?)));
+            let differences = baseline.differences(&self.pack, log)?;
+            asked.join().expect("it does not panic").map(|(moved, staged)| (differences, moved, staged))
+        })?;
+        self.write(differences, log, doubt, at)?;
+        match () {
+            // A partial undo can still put back the other repositories.
+            () if has_moved && baseline.is_inner => {
+                let doubted = |change: &Change| Change { doubt: Some(HEAD_MOVED.to_owned()), ..change.clone() };
+                let within = log.differing().filter(|change| baseline.covers(&change.real));
+                log.write(Vec::from_iter(within.map(doubted).map(Line::Change)))?;
+                log.add_gaps([Gap::new(root, HEAD_MOVED)], at)
             }
-            let (differences, has_moved, has_staged) = std::thread::scope(|scope| {
-                let asked = scope.spawn(|| io::Result::Ok((baseline.has_head_moved()?, baseline.has_index_changed()?)));
-                let differences = baseline.differences(&self.pack, log)?;
-                asked.join().expect("it does not panic").map(|(moved, staged)| (differences, moved, staged))
-            })?;
-            self.write(differences, log, doubt, at)?;
-            log.write(match () {
-                () if has_moved => Some(Line::Refusal(at, HEAD_MOVED.to_owned())),
-                () if has_staged => Some(Line::Remark(at, STAGED.to_owned())),
-                () => None,
-            })
+            () if has_moved => log.write([Line::Refusal(at, HEAD_MOVED.to_owned())]),
+            () => log.add_gaps(has_staged.then(|| Gap::new(&root.join(".git"), STAGED)), at),
+        }
+    }
+
+    fn compare(&self, log: &mut Log, doubt: &Doubt, at: u64) -> io::Result<()> {
+        let compared = self.cover.baselines.iter().try_for_each(|baseline| {
+            match self.compare_repository(baseline, log, doubt, at) {
+                Err(error) if baseline.is_inner => log.add_gaps([Gap::new(&baseline.root, not_kept(&error))], at),
+                compared => compared,
+            }
         });
         let others = self.others.keys().filter_map(|path| self.other_difference(path)).collect();
         let written = compared.and_then(|()| self.write(others, log, doubt, at));
@@ -204,6 +238,6 @@ impl Watch {
 
 /// The folder goes too if the script has changed nothing.
 fn remove_files(log: &Log) {
-    let _ = [SAVED, PACK, COMMANDS].map(|name| fs::remove_file(log.folder.join(name)));
+    let _ = [SAVED, PACK, COMMANDS, LOOSE].map(|name| fs::remove_file(log.folder.join(name)));
     let _ = fs::remove_dir(&log.folder);
 }

@@ -1,8 +1,9 @@
 //! What a person and the model are told of an undo.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::log::{Log, now};
+use super::log::{Gap, Log, now};
 use super::plan::Plan;
 use crate::protocol::Undone;
 use crate::text::{counted, excerpt};
@@ -10,6 +11,8 @@ use crate::text::{counted, excerpt};
 const TITLE_CHARS: usize = 60;
 /// More than this would bury the rest of a result. A script gets them all.
 const FILES_NAMED: usize = 20;
+/// Of those that share a reason.
+const GAPS_NAMED: usize = 5;
 pub const FURTHER_BACK: &str = "/codemode undo again goes on to the script before it.";
 
 /// A name from a script or a command must not steer the terminal.
@@ -45,9 +48,28 @@ pub(super) fn name(log: &Log) -> String {
     format!("{id} ({})", log.heading.title)
 }
 
+/// A line for each reason.
+fn of_gaps(gaps: &BTreeSet<Gap>, done: &str) -> Vec<String> {
+    let line = |alike: &[&Gap]| {
+        let mut names = Vec::from_iter(alike.iter().take(GAPS_NAMED).map(|gap| gap.path.as_str())).join(", ");
+        names.extend((alike.len() > GAPS_NAMED).then(|| format!(" and {} more", alike.len() - GAPS_NAMED)));
+        printable(&format!("Not {done}: {names}: {}", alike[0].why))
+    };
+    Vec::from_iter(gaps).chunk_by(|one, next| one.why == next.why).take(FILES_NAMED).map(line).collect()
+}
+
+/// For the outermost of the folders that are not as they were.
+pub(super) fn of_folders(left: &[PathBuf]) -> impl Iterator<Item = Gap> {
+    left.iter().filter(|folder| !left.iter().any(|other| folder.parent() == Some(other))).map(|folder| {
+        let holds_more = folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
+        let how = if holds_more { "stays, with files that undo does not cover" } else { "is not as it was" };
+        Gap::new(folder, format!("the folder {how}"))
+    })
+}
+
 pub(super) fn unseen(logs: &[Log], earlier: Option<&Log>) -> String {
     let mut lines = vec!["Nothing was undone.".to_owned()];
-    let about = |log: &Log| format!("Script {}: {}", name(log), Vec::from_iter(log.remarks.iter().cloned()).join(" "));
+    let about = |log: &Log| format!("Script {}:\n{}", name(log), of_gaps(&log.gaps, "undone").join("\n"));
     lines.extend(logs.iter().take(FILES_NAMED).map(about));
     lines.extend(earlier.map(|log| format!("/codemode undo again goes on to {}.", name(log))));
     lines.join("\n")
@@ -64,14 +86,10 @@ pub(super) fn question(plan: &Plan, project: &str, rows: usize) -> String {
     lines.join("\n")
 }
 
-pub(super) fn outcome(
-    plan: &Plan,
-    Undone { restored, removed, skipped, .. }: &Undone,
-    folders_left: &[PathBuf],
-) -> String {
+pub(super) fn outcome(plan: &Plan, Undone { restored, removed, skipped, .. }: &Undone, gaps: &BTreeSet<Gap>) -> String {
     let (verb, done) = if plan.is_redo() { ("Redo", "redone") } else { ("Undo", "undone") };
     let mut summary = match (restored.len(), removed.len()) {
-        (0, 0) if skipped.is_empty() => "There is no change to a file to undo.".to_owned(),
+        (0, 0) if skipped.is_empty() && gaps.is_empty() => "There is no change to a file to undo.".to_owned(),
         (0, 0) => format!("Nothing was {done}."),
         (restored, 0) => format!("{verb} put back {}.", counted(restored, "file")),
         (0, removed) => format!("{verb} removed {}.", counted(removed, "new file")),
@@ -79,18 +97,11 @@ pub(super) fn outcome(
             format!("{verb} put back {} and removed {}.", counted(restored, "file"), counted(removed, "new file"))
         }
     };
-    summary.extend(plan.source.remarks.iter().flat_map(|remark| [" ", remark]));
     if !plan.is_redo() && restored.len() + removed.len() > 0 {
         summary += " Other effects, such as those of MCP calls, stay.";
     }
     let mut lines = vec![summary];
-    let outermost =
-        folders_left.iter().filter(|folder| !folders_left.iter().any(|other| folder.parent() == Some(other)));
-    lines.extend(outermost.take(FILES_NAMED).map(|folder| {
-        let holds_more = folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
-        let how = if holds_more { "stays, with files that undo does not cover" } else { "is not as it was" };
-        printable(&format!("The folder {} {how}.", folder.display()))
-    }));
+    lines.extend(of_gaps(gaps, done));
     lines.extend(skipped.iter().take(FILES_NAMED).map(|(path, why)| printable(&format!("Not {done}: {path}: {why}"))));
     let unnamed = skipped.len().saturating_sub(FILES_NAMED);
     lines.extend((unnamed > 0).then(|| format!("Not {done}: {}", counted(unnamed, "more file"))));

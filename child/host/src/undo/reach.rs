@@ -1,0 +1,60 @@
+//! A guess, from its text, at where a command works. It only adds to what undo watches and reports.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::version::real_path;
+use crate::claude_code::tools::absolute;
+use crate::shell::Syntax;
+
+/// Each costs a few looks at the disk.
+const PATHS_NAMED: usize = 200;
+/// What is in these changes by itself.
+const NOT_FILES: [&str; 3] = ["/dev", "/proc", "/sys"];
+
+#[derive(Default)]
+pub(super) struct Reach {
+    /// Where its steps run.
+    pub folders: BTreeSet<PathBuf>,
+    /// Each of its words, taken for a path.
+    pub paths: BTreeSet<PathBuf>,
+}
+
+fn resolved(word: &str, folder: &Path) -> Option<PathBuf> {
+    let is_quoted = word.contains(['\'', '"', '\\']);
+    let word = if is_quoted { shlex::split(word)?.pop()? } else { word.to_owned() };
+    let name = if word.starts_with('-') { word.split_once('=')?.1 } else { &word };
+    let path = absolute(name, folder.to_str()?, std::env::home_dir().unwrap_or_default().to_str()?);
+    (!NOT_FILES.iter().any(|top| Path::new(&path).starts_with(top))).then(|| real_path(path))
+}
+
+impl Reach {
+    /// `shell` is the folder in which the command starts.
+    pub fn of(command: &str, shell: &Path) -> Self {
+        let (syntax, shell) = (Syntax::of_start(command), real_path(shell));
+        let (mut folders, mut current) = (BTreeSet::new(), shell.clone());
+        for words in syntax.likely_commands() {
+            // An earlier cd may have ended with its subshell.
+            let folder = |word: &str| {
+                [&current, &shell].into_iter().filter_map(|from| resolved(word, from)).find(|path| path.is_dir())
+            };
+            let own = match words[..] {
+                ["cd" | "pushd", .., word] => {
+                    current = folder(word).unwrap_or_else(|| shell.clone());
+                    continue;
+                }
+                ["git" | "make", ..] => words.windows(2).find(|pair| pair[0] == "-C").and_then(|pair| folder(pair[1])),
+                _ => None,
+            };
+            folders.insert(own.unwrap_or_else(|| current.clone()));
+        }
+        if folders.is_empty() || (syntax.has_cd() && syntax.first_folder().is_none()) {
+            folders.insert(shell);
+        }
+        let words = syntax.arguments().filter(|word| !word.contains('\n'));
+        let from = BTreeSet::from_iter(folders.iter().chain([&current]));
+        let paths = words.flat_map(|word| from.iter().filter_map(move |folder| resolved(word, folder)));
+        let paths = paths.take(PATHS_NAMED).collect();
+        Self { folders, paths }
+    }
+}
