@@ -13,7 +13,7 @@ use crate::pattern;
 
 /// Each note of a batch is answered before the next is known, so each name takes a line.
 const FILES_NAMED: usize = 3;
-/// The notes of one request come within this time.
+/// The notes of one request follow each other within this time.
 const BATCH: Duration = Duration::from_millis(200);
 
 /// The notes of a batch share one look at the conversation.
@@ -40,6 +40,7 @@ pub async fn instead(session: &Session, hooks: &Hooks, agent: Option<String>, no
         batches.insert(agent.clone(), Batch { seen_by_model, at: Instant::now(), unseen: 0 });
     }
     let batch = batches.get_mut(&agent)?;
+    batch.at = Instant::now();
     let is_its_name =
         |given: &String| *given == path || path.ends_with(&format!("/{}", pattern!("^[.~]/").replace(given, "")));
     if batch.seen_by_model.iter().any(is_its_name) {
