@@ -28,6 +28,7 @@ mod proposal;
 mod put_back;
 mod queries;
 mod rewritten;
+mod rolled_back;
 mod run;
 mod saved_scripts;
 mod script;
