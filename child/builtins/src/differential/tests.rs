@@ -131,7 +131,7 @@ const MEMBERS: &[&str] = &[
     "[Symbol.iterator]: 1",
     "get c() { delete this.b; return 3 }",
     "set d(it) {}",
-    "__proto__: { inherited: 1 }",
+    "...{ b: 1, e: 2 }",
 ];
 
 /// The same cases on every run. `PROPTEST_CASES` asks for another number of them.
@@ -198,7 +198,7 @@ proptest! {
 
     #[test]
     fn an_object_is_listed_the_same(members in prop::collection::vec(select(MEMBERS), 0..5), removed in select(&["a", "b", "z"][..])) {
-        let case = format!("{{ const it = {{ {} }}; delete it.{removed}; ['keys', 'values', 'entries'].map(list => Object[list](it)) }}", members.join(","));
+        let case = format!("{{ const it = {{ __proto__: {{ inherited: 1 }}, {} }}; delete it.{removed}; ['keys', 'values', 'entries'].map(list => Object[list](it)) }}", members.join(","));
         prop_assert!(assert_same("expression", &[&units(&case)]).is_some_and(|seen| seen.starts_with("Array")));
     }
 
