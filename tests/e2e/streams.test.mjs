@@ -2,9 +2,10 @@
 import assert from 'node:assert/strict'
 import { readdirSync } from 'node:fs'
 import { test } from 'node:test'
-import { allow, script, session } from '../harness/session.mjs'
+import { allow, call, script, session } from '../harness/session.mjs'
 import { check, commandHook, conversation, fails, has } from '../harness/table.mjs'
-import { workspace } from '../harness/workspace.mjs'
+import { terminal } from '../harness/terminal.mjs'
+import { BINARY, workspace } from '../harness/workspace.mjs'
 
 const files = { a: '1\n', b: '2\n', gaps: '\n\nthird\t\n\n', 'sub/inner': '' }
 
@@ -90,6 +91,38 @@ conversation(
 test("bytes are exact in a person's run too", async () => {
   const saved = { '.codemode/gaps.js': "return (await $`cat gaps`.bytes()).length + ' bytes'" }
   has((await session({ files: { ...files, ...saved }, prompt: '/codemode run gaps' })).stdout, '10 bytes')
+})
+
+test("a person's run gets each command's blanks, also after /clear", async t => {
+  const code = `const failed = await $\`printf '\\n a\\t'; exit 3\`.nothrow().text()
+const alike = await Promise.all(['gaps', 'third'].map(name => $\`sleep 0.2; cat \${name}\`.text()))
+return JSON.stringify([failed, ...alike]) + ' and ' + JSON.stringify(await $\`sh -c 'cat gaps'\`.text())`
+  const term = await terminal(t, {
+    files: { ...files, third: 'third', '.codemode/blanks.js': code },
+    turns: { 'start it': [call('Bash', { command: 'true' }), 'it ran'] },
+    settings: allow('Bash'),
+  })
+  await term.say('start it')
+  await term.sees('it ran')
+  await term.clear('it ran')
+  await term.say('/codemode run blanks')
+  await term.sees(String.raw`["\n a\t","\n\nthird\t","third"] and "\n\nthird\t"`)
+})
+
+test('an output whose file is missed is exact or an error, and no effect is repeated', async () => {
+  const space = workspace(files)
+  // The host then looks for the files in vain.
+  const wrapper = space.write('../elsewhere', `#!/bin/sh\nTMPDIR='${space.home}' exec '${BINARY}' "$@"`, 0o755)
+  const run = async (code, flag = '') => {
+    space.write('.codemode/job.js', code)
+    const how = { settings: allow('Bash'), env: { CODEMODE_BIN: wrapper }, prompt: `/codemode run job ${flag}` }
+    return (await session({ space, ...how })).stdout
+  }
+  has(await run('await $`cat gaps`.lines()'), '["","","third\\t"]')
+  const twice = 'const [first, next] = [await $`echo >> log; cat gaps`, await $`echo >> log; cat gaps # again`]\n'
+  has(await run(`${twice}text(next.lines()); first.lines()`), '["","","third\\t"]', 'do not run it again')
+  has(await run(`${twice}try { first.lines() } catch (error) { return [error.output] }`, '--resume'), '["third"]')
+  assert.equal(space.read('log'), '\n\n')
 })
 
 // Claude Code sends a notice once such a command has been silent for 45 s, and looks every 5 s.

@@ -18,6 +18,8 @@ export interface Answer {
   isDisguised?: boolean
   /** Each character of `text` stands for a byte. */
   isLatin1?: boolean
+  /** Blanks at the ends of a command's output may be missing. */
+  isTrimmed?: boolean
   /** It was made within `retry`. */
   isTried?: boolean
   /** Absent when there is `data`. */

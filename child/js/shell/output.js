@@ -1,9 +1,25 @@
 // What a command printed, and the ways to read it.
 import { native } from '../engine/native.js'
+import { ToolError } from '../tools/calls.js'
 
 /** An integer past 2^53 becomes a string. @param {string} json */
 const parsed = json =>
   JSON.parse(/\d{16}/.test(json) ? native.load('data/native.js').data.exactJson(json.toWellFormed()) : json)
+
+const TRIMMED =
+  'The command ran to its end, so do not run it again. But Claude Code may have taken blank lines off the start of its output, and blanks off the end. If those do not matter, write await $`…`.text().catch(error => error.output), and resume. For a new command, .bytes() is exact.'
+
+/**
+ * Where an output may have been trimmed, only a script that reads it is stopped. Printed, it shows as `trimmed`.
+ * @template {object} T @param {T} result @param {string} field Holds the output. @param {import('../engine/native.js').Answer} answer
+ */
+export function guarded(result, field, { isTrimmed, text, exitCode }) {
+  if (!isTrimmed) return result
+  const get = () => {
+    throw new ToolError(TRIMMED, { tool: 'Bash', exitCode, output: text })
+  }
+  return Object.defineProperty(Object.assign(result, { trimmed: text }), field, { get, enumerable: false })
+}
 
 export class Output {
   /** @param {string} stdout @param {number} exitCode */
@@ -22,14 +38,15 @@ export class Output {
 
   /** Both streams are in the output, so a warning may stand beside the JSON. */
   json() {
+    const text = /** @type {{ trimmed?: string }} */ (this).trimmed ?? this.stdout
     try {
-      return parsed(this.stdout)
+      return parsed(text)
     } catch (error) {
-      const values = native.load('data/native.js').data.findJson(this.stdout.toWellFormed())
+      const values = native.load('data/native.js').data.findJson(text.toWellFormed())
       if (values.length === 1) return parsed(values[0])
       const advice =
         values.length > 1 ? 'holds several JSON values. For one a line, use parseData(text)' : `is not JSON (${error})`
-      throw new SyntaxError(`The command's output ${advice}. It starts: ${JSON.stringify(this.stdout.slice(0, 200))}`, {
+      throw new SyntaxError(`The command's output ${advice}. It starts: ${JSON.stringify(text.slice(0, 200))}`, {
         cause: error,
       })
     }

@@ -2,7 +2,7 @@
 import { attempt, errorFrom, lastSite, onBehalf } from '../tools/calls.js'
 import { toJson } from '../engine/json.js'
 import { native } from '../engine/native.js'
-import { Output } from './output.js'
+import { Output, guarded } from './output.js'
 
 /** @param {unknown} value @returns {string[]} */
 function words(value) {
@@ -93,7 +93,7 @@ export function $(parts, ...values) {
     const isWholeRun = answer.exitCode !== undefined && !answer.truncated
     if (!answer.ok && (throws || !isWholeRun)) throw errorFrom('Bash', answer)
     if (!answer.ok) native.acceptExit(answer.id)
-    return new Output(answer.text, answer.exitCode ?? 0)
+    return guarded(new Output(answer.text, answer.exitCode ?? 0), 'stdout', answer)
   })
   settings.site = lastSite()
   for (const [name, setter] of Object.entries(SETTERS)) {

@@ -1,5 +1,6 @@
 // Pi's lower-case tools, made of the same checked calls as the rest.
 import { native } from '../engine/native.js'
+import { guarded } from '../shell/output.js'
 import { attemptCommand } from '../shell/shell.js'
 import { ToolError, attempt, call, errorFrom, lastSite, textOf } from './calls.js'
 import { check } from './pi-input.js'
@@ -37,12 +38,13 @@ export async function bash(input) {
     : attemptCommand(input.command, { timeout, takesExit1: true, site: lastSite(true) }))
   if (!answer.ok && (answer.exitCode === undefined || answer.truncated)) throw errorFrom('Bash', answer)
   if (!answer.ok) native.acceptExit(answer.id)
-  return {
+  const result = {
     output: answer.text,
     exit_code: answer.exitCode ?? 0,
     truncated: answer.truncated,
     wall_time_seconds: (Date.now() - startedAt) / 1000,
   }
+  return guarded(result, 'output', answer)
 }
 
 /** One Edit over the span of all the changes. A Write would save whatever a hook had redacted from the Read. @param {Input} input */

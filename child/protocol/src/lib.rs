@@ -142,6 +142,8 @@ wire! {
         pub is_disguised: Option<bool>,
         /// Each character of `text` stands for one byte of a command's output.
         pub is_latin1: Option<bool>,
+        /// Blanks at the ends of a command's output may be missing from `text`.
+        pub is_trimmed: Option<bool>,
     }
 
     /// What a host needs to know of a command, besides its text, to run it and to judge its end.

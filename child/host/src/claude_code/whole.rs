@@ -195,7 +195,7 @@ fn whole_output(result: &Value, path: &str) -> Result<Value, String> {
     }
     let mut whole = result.as_object().cloned().unwrap_or_default();
     whole.retain(|name, _| !matches!(&**name, "persistedOutputPath" | "persistedOutputSize" | "stdoutHoldsOutputEnd"));
-    whole.insert("stdout".to_owned(), lossy(&bytes).trim_end().into());
+    whole.insert("stdout".to_owned(), lossy(&bytes).trim_end_matches(['\r', '\n']).into());
     Ok(whole.into())
 }
 

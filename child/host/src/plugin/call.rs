@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::sync::OwnedMutexGuard;
 
 use super::run::{Halt, Run};
-use super::shell::Task;
+use super::task::Task;
 use crate::claude_code::permission::Scope;
 use crate::claude_code::tasks::TaskEnd;
 use crate::claude_code::{denied, tools};
@@ -95,6 +95,8 @@ pub struct Findings {
     pub task: Option<Rc<Task>>,
     /// How a command in the foreground failed, if its whole output stands in for that error.
     pub end: Option<TaskEnd>,
+    /// Blanks at the ends of that output may be missing.
+    pub is_trimmed: bool,
     /// What an `ask` cost, once it has been sent.
     pub tokens: Option<u64>,
 }

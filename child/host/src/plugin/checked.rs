@@ -10,7 +10,7 @@ use super::changes::Change;
 use super::channel::{Action, Sending, Sent};
 use super::dialog::{self, Offer};
 use super::run::Halt;
-use super::{bytes, edits, exact, files, shell};
+use super::{beside, bytes, edits, exact, files, shell};
 use crate::claude_code::answers::{self, Made};
 use crate::claude_code::changes::changes_in;
 use crate::claude_code::refusals::{
@@ -32,7 +32,7 @@ pub async fn answer(call: &Rc<NestedCall>) -> Option<Answer> {
         Err(why) => denied(why),
     };
     if let Some(file) =
-        shell::file_beside(call).filter(|_| answer.state == CallState::Unknown && !call.run.cancel.is_cancelled())
+        beside::file(call).filter(|_| answer.state == CallState::Unknown && !call.run.cancel.is_cancelled())
     {
         answer = Answer::new(CallState::Done, file);
     }
@@ -41,6 +41,7 @@ pub async fn answer(call: &Rc<NestedCall>) -> Option<Answer> {
     answer.read_only = found.is_read_only.then_some(true);
     if let Some(command) = &call.order.command {
         answer.is_latin1 = found.task.as_ref().and_then(|task| task.is_latin1.get().then_some(true));
+        answer.is_trimmed = found.is_trimmed.then_some(true);
         if !command.is_exact {
             call.run.notes.output(call.order.input["command"].as_str().unwrap_or_default(), &answer.text);
         }

@@ -12,7 +12,7 @@ use super::channel::{Action, CatalogWish, Json, State, StateKey};
 use super::link::Hooks;
 use super::run::Run;
 use super::suspects::{SuspectsRequest, suspects};
-use super::{background, put_back, saved_scripts, shell};
+use super::{background, beside, put_back, saved_scripts};
 use crate::catalog::Shape;
 use crate::catalog::used::{self, Usage};
 use crate::claude_code::permission::Decision;
@@ -35,7 +35,7 @@ pub async fn reply(run: Rc<Run>, query: Query) -> Result<String, String> {
     let catalog = |wish| hooks.act::<Value>(Action::Catalog(wish));
     match query {
         Query::Undo(wish) => text(put_back::undo(&run, wish).await?),
-        Query::Beside(file, stops) => text(shell::state_beside(&run, &file, stops).await?),
+        Query::Beside(file, stops) => text(beside::state(&run, &file, stops).await?),
         Query::Jobs(_) if run.script.agent_id.is_some() => {
             Err("A subagent has no scripts in the background.".to_owned())
         }

@@ -13,6 +13,7 @@ use super::background;
 use super::call::NestedCall;
 use super::change_notes::Batches;
 use super::files::Files;
+use super::in_front::InFront;
 use super::link::Link;
 use super::run::Run;
 use crate::catalog::Shape;
@@ -31,6 +32,7 @@ pub struct Session {
     pub sent: RefCell<HashMap<u32, Rc<NestedCall>>>,
     /// The user has turned background tasks off.
     pub lacks_background: Cell<bool>,
+    pub in_front: InFront,
     /// The last shape saved for each tool, so that a result like the one before costs no write.
     pub saved_shapes: RefCell<HashMap<String, Shape>>,
     conversation: RefCell<Rc<Conversation>>,
