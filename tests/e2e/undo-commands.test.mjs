@@ -169,6 +169,17 @@ test("the placeholders of Claude Code's sandbox are not taken for the script's",
   lacks(results[0].text, '.claude')
 })
 
+test("a person's edit during a command is named when a roll-back takes it, and redo brings it back", async () => {
+  const space = repository()
+  const onStart = () =>
+    until(() => space.has('ready.log')).then(() => (space.write('a.txt', 'mine'), space.write('go.log', '')))
+  const steps = [script(atomic('await $`touch ready.log; until [ -e go.log ]; do sleep 0.1; done; exit 1`'))]
+  const { results } = await session({ space, settings: ALLOWED, steps, onStart })
+  check(results[0], fails('any edit that the user saved then is undone too: a.txt. /codemode redo'))
+  await session({ space, settings: ALLOWED, prompt: '/codemode redo', args: ['--continue'] })
+  assert.equal(space.read('a.txt'), 'mine')
+})
+
 test('after a kill -9, /codemode undo takes back a command, and redo brings it back', async () => {
   const space = repository()
   const before = treeOf(space)

@@ -100,6 +100,11 @@ impl Plan {
         free.map(original).collect()
     }
 
+    /// The files that were seen to change during a command, which shows nothing of who changed them.
+    pub(super) fn changed_during_commands(&self) -> HashSet<&String> {
+        self.changes.values().filter(|change| change.is_by_command).map(|change| &change.spelt).collect()
+    }
+
     /// The folders that it would make, remove or give another mode.
     pub fn folders(&self) -> Vec<Original> {
         self.changes.values().filter(|change| is_of_folder(change)).map(original).collect()

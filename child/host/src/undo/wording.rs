@@ -64,6 +64,20 @@ pub(super) fn question(plan: &Plan, project: &str, rows: usize) -> String {
     lines.join("\n")
 }
 
+/// A person who saved a file while a command ran must hear that their change is gone.
+fn by_time<'a>(plan: &Plan, undone: impl Iterator<Item = &'a String>) -> Option<String> {
+    let during = plan.changed_during_commands();
+    let names = Vec::from_iter(undone.filter(|path| during.contains(path)).filter_map(|path| path.rsplit('/').next()));
+    let shown = printable(&names[..names.len().min(FILES_NAMED)].join(", "));
+    let more = if names.len() > FILES_NAMED { ", …" } else { "" };
+    (!plan.is_redo() && !names.is_empty()).then(|| {
+        format!(
+            "These changed while a command ran, so any edit that the user saved then is undone too: {shown}{more}. \
+             /codemode redo brings it all back."
+        )
+    })
+}
+
 pub(super) fn outcome(
     plan: &Plan,
     Undone { restored, removed, skipped, .. }: &Undone,
@@ -84,6 +98,7 @@ pub(super) fn outcome(
         summary += " Other effects, such as those of MCP calls, stay.";
     }
     let mut lines = vec![summary];
+    lines.extend(by_time(plan, restored.iter().chain(removed)));
     let outermost =
         folders_left.iter().filter(|folder| !folders_left.iter().any(|other| folder.parent() == Some(other)));
     lines.extend(outermost.take(FILES_NAMED).map(|folder| {
