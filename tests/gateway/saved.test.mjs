@@ -99,3 +99,16 @@ return runs`
   assert.equal(JSON.parse((await run('sync', '--json')).stdout).value, 2)
   has((await run('loose.js')).stdout, 'No MCP call can be undone')
 })
+
+test('run FILE is resumed as its error says, and by no other file', async () => {
+  const code = "await mcp.desk.close_all({}); return 'all ' + clossed"
+  const space = workspace({ 'close.js': code, 'other.js': code })
+  const run = (...words) => command(space, ['run', ...words, configFlag(space, ['desk'])])
+  const { stdout } = await run('close.js')
+  has(stdout, 'run it again with --resume')
+  lacks(stdout, 'resume: true')
+  has((await run('other.js', '--resume')).stdout, 'no failed run')
+  space.write('close.js', code.replace('clossed', "'closed'"))
+  has((await run('./close.js', '--resume')).stdout, 'all closed')
+  assert.equal(space.read('desk.log'), 'closed\n')
+})

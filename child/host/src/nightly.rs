@@ -71,20 +71,11 @@ impl Job {
         Ok(Self { flags, name: name.to_owned(), project, folder, records: data.join("records"), owner, lock })
     }
 
-    fn resumes(&self) -> bool {
-        self.flags.resume || self.flags.redo.is_some() || self.flags.done.is_some()
-    }
-
-    /// The latest failed run. With `with_effects`, only one that has changed something.
-    fn failed_run(&self, with_effects: bool) -> Option<String> {
-        let open = record::open_records(&self.records, &self.owner);
-        open.into_iter().find(|record| record.has_side_effects || !with_effects).map(|record| record.id)
-    }
-
     /// The failed run whose effects a plain run of `code` would repeat.
     fn in_the_way(&self, code: &str) -> Option<String> {
         let is_repeatable = source::Script::new(code).is_ok_and(|script| script.options.repeatable);
-        self.failed_run(true).filter(|_| !self.resumes() && !self.flags.fresh && !is_repeatable)
+        failed_run(&self.records, &self.owner, true)
+            .filter(|_| !self.flags.resumes() && !self.flags.fresh && !is_repeatable)
     }
 
     /// Present if a person should say which is meant.
@@ -105,21 +96,14 @@ impl Job {
                  to finish it without repeating that, or --fresh to start from the beginning."
             ));
         }
-        if self.resumes() && flags.fresh {
+        if flags.resumes() && flags.fresh {
             return Err("Nothing ran: --fresh and --resume contradict each other.".to_owned());
         }
-        let mut arguments = ResumeArguments::default();
-        if self.resumes() {
-            let id = self.failed_run(true).or_else(|| self.failed_run(false));
-            let id =
-                id.ok_or_else(|| format!("Nothing ran: {name} has no failed run with these arguments to resume."))?;
-            (arguments.resume, arguments.redo, arguments.done) = (id.into(), json!(flags.redo), json!(flags.done));
-        } else {
+        if !flags.resumes() {
             self.forget_failures()?;
         }
         let records = self.records.to_string_lossy().into_owned();
-        Journal::open(Opening { records, owner: self.owner.clone(), arguments, ..opening })
-            .map_err(|refusal| in_flags(&refusal.to_string()))
+        open_by_flags(Opening { records, owner: self.owner.clone(), ..opening }, name, flags)
     }
 
     fn forget_failures(&self) -> Result<(), String> {
@@ -133,8 +117,7 @@ impl Job {
             // A resume may end well without coming to each recorded call. If this fails, the next run asks.
             let _ = self.forget_failures();
         } else {
-            report.text = in_flags(&report.text);
-            report.parts.iter_mut().for_each(|parts| parts.ending = in_flags(&parts.ending));
+            advise_flags(report);
         }
     }
 
@@ -173,6 +156,30 @@ impl Drop for Job {
         // A process that is being forked just now shares the lock, so closing the file might not release it.
         let _ = self.lock.unlock();
     }
+}
+
+/// The latest failed run. With `with_effects`, only one that has changed something.
+fn failed_run(records: &Path, owner: &str, with_effects: bool) -> Option<String> {
+    let open = record::open_records(records, owner);
+    open.into_iter().find(|record| record.has_side_effects || !with_effects).map(|record| record.id)
+}
+
+/// For a run from a command line. Its owner's records are all of the script `name`, with the same arguments.
+pub fn open_by_flags(opening: Opening, name: &str, flags: &RunFlags) -> Result<(Journal, Option<Record>), String> {
+    let mut arguments = ResumeArguments::default();
+    if flags.resumes() {
+        let failed = |with_effects| failed_run(opening.records.as_ref(), &opening.owner, with_effects);
+        let id = failed(true).or_else(|| failed(false));
+        let id = id.ok_or_else(|| format!("Nothing ran: {name} has no failed run with these arguments to resume."))?;
+        (arguments.resume, arguments.redo, arguments.done) = (id.into(), json!(flags.redo), json!(flags.done));
+    }
+    Journal::open(Opening { arguments, ..opening }).map_err(|refusal| in_flags(&refusal.to_string()))
+}
+
+/// For the report of such a run that has failed.
+pub fn advise_flags(report: &mut Report) {
+    report.text = in_flags(&report.text);
+    report.parts.iter_mut().for_each(|parts| parts.ending = in_flags(&parts.ending));
 }
 
 /// Puts a resume's advice in terms of flags, which a person has where a model has the tool's arguments.

@@ -19,3 +19,10 @@ pub struct RunFlags {
     #[arg(long)]
     pub json: bool,
 }
+
+impl RunFlags {
+    /// Whether any of them means a resume.
+    pub fn resumes(&self) -> bool {
+        self.resume || self.redo.is_some() || self.done.is_some()
+    }
+}

@@ -11,8 +11,8 @@ use codemode_shared::saved;
 use super::CommandError;
 use super::process::print;
 use crate::environment::Environment;
+use crate::script::CommandLine;
 
-/// `None` for a script in a file, which keeps nothing between runs.
 pub fn take(
     environment: &Environment,
     file: &Path,
@@ -20,14 +20,12 @@ pub fn take(
     folders: &[PathBuf],
     code: &str,
     flags: RunFlags,
-) -> Result<Option<Job>, String> {
+) -> Result<CommandLine, String> {
     let name = file.to_str().filter(|_| !file.is_file()).unwrap_or_default();
     let scripts = saved::find(folders, name);
     let Some(script) = saved::pick(&scripts, name) else {
-        let is_plain = flags == RunFlags { json: flags.json, ..RunFlags::default() };
-        return is_plain
-            .then_some(None)
-            .ok_or("Nothing ran: only a saved script, run by its name, can be resumed here.".to_owned());
+        let name = std::path::absolute(file).ok().filter(|_| file != "-").unwrap_or(file.to_owned());
+        return Ok(CommandLine::File { name: name.display().to_string(), words: words.to_vec(), flags });
     };
     let args = saved::arguments::from_words(words).map_err(|error| error.to_string())?;
     let mut job = Job::take(&environment.data_folder(), &environment.cwd, &script.name, &args, flags)?;
@@ -37,7 +35,7 @@ pub fn take(
         let _ = io::stdin().read_line(&mut answer);
         (job.flags.resume, job.flags.fresh) = (answer.trim() == "resume", answer.trim() == "fresh");
     }
-    Ok(Some(job))
+    Ok(CommandLine::Job(job))
 }
 
 pub fn refuse(text: String, as_json: bool) -> Result<ExitCode, CommandError> {

@@ -229,12 +229,12 @@ impl Command {
             Self::Run { file, args, flags, choice, limits } => {
                 let folders = choice.sources.script_folders(environment);
                 let (script, gives_json) = (read_script(&file, &args, &folders)?, flags.json);
-                let job = match job::take(environment, &file, &args, &folders, &script.code, flags) {
-                    Ok(job) => job,
+                let line = match job::take(environment, &file, &args, &folders, &script.code, flags) {
+                    Ok(line) => line,
                     Err(why) => return job::refuse(why, gives_json),
                 };
                 let mut runner = Runner::new(limits, 0, folders, &cache);
-                (runner.job, runner.gives_json) = (job, gives_json);
+                (runner.command_line, runner.gives_json) = (Some(line), gives_json);
                 choice
                     .with_servers(environment, client, async |servers, interrupted| {
                         run(servers, runner, script, interrupted).await

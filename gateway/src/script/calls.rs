@@ -116,7 +116,7 @@ impl Driver for Calls<'_> {
             Query::Catalog { schemas } => json(toolbox.catalog(schemas, runner.shapes())),
             Query::Schema { tool, .. } => json(toolbox.catalog_of(&tool)),
             Query::Scripts(name) => json(saved::find(&runner.saved, &name)),
-            Query::Store if let Some(job) = &runner.job => job.store().map(|store| store.to_json()),
+            Query::Store if let Some(job) = runner.job() => job.store().map(|store| store.to_json()),
             Query::Store => Ok(runner.state().store.to_json()),
             Query::Turns(moves) => {
                 let reads = moves.joining.iter().map(|(call, _)| self.only_reads(&call.tool));

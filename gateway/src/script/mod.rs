@@ -2,6 +2,7 @@
 
 mod ask;
 mod calls;
+mod command_line;
 mod notes;
 mod spill;
 
@@ -24,6 +25,7 @@ use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use self::calls::Calls;
+pub use self::command_line::CommandLine;
 use crate::client::Caller;
 use crate::own_process;
 use crate::toolbox::Toolbox;
@@ -58,8 +60,8 @@ pub struct Runner {
     /// The folders of the saved scripts. An earlier one wins.
     pub saved: Vec<PathBuf>,
     pub max_model_calls: u32,
-    /// Present if a person runs a saved script.
-    pub job: Option<Job>,
+    /// Present under `run`.
+    pub command_line: Option<CommandLine>,
     /// The text of a report is then JSON, for a program.
     pub gives_json: bool,
     cache_folder: PathBuf,
@@ -103,7 +105,7 @@ impl Runner {
             limits,
             saved,
             max_model_calls,
-            job: None,
+            command_line: None,
             gives_json: false,
             owner,
             cache_folder: cache_folder.to_owned(),
@@ -114,6 +116,10 @@ impl Runner {
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().expect("no holder panics")
+    }
+
+    fn job(&self) -> Option<&Job> {
+        self.command_line.as_ref()?.job()
     }
 
     pub fn shapes(&self) -> String {
@@ -150,8 +156,8 @@ impl Runner {
             folder: None,
             arguments: ResumeArguments { resume, redo, done },
         };
-        let opened = match &self.job {
-            Some(job) => job.open_journal(opening),
+        let opened = match &self.command_line {
+            Some(line) => line.open_journal(opening),
             None => Journal::open(opening).map_err(|refusal| refusal.to_string()),
         };
         let (journal, record) = match opened {
@@ -193,12 +199,12 @@ impl Runner {
     }
 
     fn worded(&self, mut report: Report, run: Option<&str>) -> Report {
-        self.job.iter().for_each(|job| job.conclude(&mut report));
+        self.command_line.iter().for_each(|line| line.conclude(&mut report));
         if self.gives_json { Report { text: nightly::as_json(&report, run, &[]), ..report } } else { report }
     }
 
     fn keep_store(&self, report: &mut Report) {
-        let stored = match &self.job {
+        let stored = match self.job() {
             _ if !report.ok || report.stored.values.is_empty() => Ok(()),
             Some(job) => job.change_store(&report.stored),
             None => self.state().store.apply(&report.stored).map_err(|refusal| refusal.to_string()),
