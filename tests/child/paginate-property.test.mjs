@@ -54,18 +54,21 @@ function shapeOf(seed) {
     kept: Array.from({ length: 20 }, () => below(3) === 0),
     isBare: below(5) === 0,
     isRequired: below(4) === 0,
+    filter: pick(['nameFilter', 'status']),
   }
   const isToken = way.endsWith('token')
   if (shape.trouble === 'extras' && (way !== 'offset' || shape.limit !== size)) shape.trouble = ''
   if (shape.trouble === 'removal')
     Object.assign(shape, { total: 'all', holder: '' }, isToken || way === 'item' ? { trouble: '' } : {})
   if (shape.trouble === 'cap') shape.holder = ''
-  // No client could go on from an empty first page, were the cursors on the items.
-  if (way === 'item') shape.kept[0] = true
+  // No client could go on from an empty page, were the cursors on the items.
+  if (way === 'item') [shape.kept[0], shape.filter] = [true, 'nameFilter']
+  // Nor could it tell how far an empty page reaches, were the limit not its size.
+  if (way === 'offset' && shape.limit !== size) shape.filter = 'nameFilter'
+  if (way === 'offset' && shape.limit !== size && shape.trouble === 'filter' && shape.total === 'page') shape.total = ''
   if (shape.trouble === 'extras') shape.total = ''
-  // A total that counts only the page looks true if that page is the only one to be had, or is numbered and empty.
-  if (shape.total === 'page' && (shape.trouble === 'ignored' || (shape.trouble === 'filter' && !isToken)))
-    shape.total = ''
+  // Some of the items that a filter keeps must be near enough to be seen past an empty page.
+  if (!isToken) for (let at = 2 * size; at < 20; at += 3 * size) shape.kept[at] = true
   if (isToken || /cap|removal/.test(shape.trouble)) shape.isBare = false
   return shape
 }
@@ -108,10 +111,10 @@ function serverOf(shape) {
   const properties = {
     [key]: { type: isText ? 'string' : 'number' },
     limit: { type: 'number' },
-    nameFilter: { type: 'string' },
+    [shape.filter]: { type: 'string' },
   }
   const required = shape.isRequired && /^(page|offset)/.test(way) ? [key] : []
-  const given = { limit: shape.limit, nameFilter: trouble === 'filter' ? 'x' : undefined }
+  const given = { limit: shape.limit, [shape.filter]: trouble === 'filter' ? 'x' : undefined }
   return { shape, whole, serve, given, input: { type: 'object', properties, required } }
 }
 

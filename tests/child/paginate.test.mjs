@@ -276,6 +276,25 @@ const DOUBTS = [
     ", { nameFilter: '8' }",
   ],
   [
+    'an empty first page under a filter of any name',
+    { page: NUMBER, status: TEXT },
+    ({ page: n = 1 }, page) => ({ total: 0, rows: page((n - 1) * SIZE).rows.filter(({ id }) => id === 8) }),
+    fails('items follow an empty page'),
+    ", { status: 'open' }",
+  ],
+  [
+    'an empty first page beside a token under an unknown name',
+    { cursor: TEXT },
+    byCursor(({ rows, next }) => ({ rows: rows.filter(({ id }) => id > 5), go: token(next) })),
+    fails("{ next: 'go' }"),
+  ],
+  [
+    "a page's own total, where the page number is ignored",
+    { page: NUMBER, limit: NUMBER },
+    ({ limit = SIZE }, page) => ({ total: limit, rows: page(0).rows.slice(0, limit) }),
+    fails('two pages in a row were the same'),
+  ],
+  [
     'a last id that equals the limit',
     { cursor: NUMBER, limit: NUMBER },
     ({ cursor = 0 }, page) => ({ rows: page(cursor).rows, last_id: page(cursor).next }),
@@ -386,6 +405,11 @@ test("a page that the script's function empties does not end the list", async ()
   const rest = ', {}, { items: result => result.rows.filter(row => row.id > 5) }'
   const { run } = await walk({ offset: NUMBER }, ({ offset = 0 }, page) => ({ rows: page(offset).rows }), 9, { rest })
   check(run, '[6,7,8]')
+})
+
+test('a total that outlasts a smaller limit ends a list whose only page comes twice', async () => {
+  const serve = ({ limit = SIZE }, page, total) => ({ total, rows: page(0).rows.slice(0, limit) })
+  check((await walk({ page: NUMBER, limit: NUMBER }, serve, 3)).run, '[0,1,2]')
 })
 
 test('it starts from a token that the script gives as the offset', async () => {

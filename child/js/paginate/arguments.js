@@ -7,6 +7,7 @@ const NAMES = {
   page: /^page(number|num|no|index)?$/,
   offset: /^(offset|skip|start(at|index)?|from)$/,
 }
+const ORDER = /^(sort|order|direction)/i
 const BASE = /\b(0|zero|1|one)[- ](?:based|indexed)|\b(?:start|count)(?:s|ed|ing)? (?:at|from) (0|1)\b/i
 
 /** @param {Record<string, any>} given @param {any} schema @param {import('./paginate.js').Options} told */
@@ -28,6 +29,7 @@ export function pagingOf(given, schema, told) {
   const bases = [usual, said && Number(/1|one/i.test(said[0])), minimum === 1 && 1, !page && 0]
   const base = bases.find(each => each === 0 || each === 1)
   const limit = keys.find(key => LIMIT.test(plain(key))) ?? ''
+  const required = Array.isArray(schema?.required) ? schema.required : []
   return {
     cursor: cursor ?? '',
     page,
@@ -35,10 +37,15 @@ export function pagingOf(given, schema, told) {
     /** The first page's number or offset, if it is known. @type {number | undefined} */
     start: given[number] === undefined ? base : Number(given[number]),
     isMidway: Boolean(given[cursor ?? '']) || (Boolean(given[number]) && !(given[number] <= (base ?? 1))),
-    needsNumber: schema?.required?.includes?.(number),
+    needsNumber: required.includes(number),
     mayBeToken: isText(number),
     takesId: /^(starting_?after|after_?id)|\bid of the last\b/i.test(`${cursor} ${about(cursor).description}`),
     limit: Number(given[limit] ?? about(limit).default) || Infinity,
+    limitKey: limit,
+    /** The script gave an argument that it need not have, and that may be a filter under any name. */
+    mayFilter: keys.some(
+      key => given[key] !== undefined && ![cursor, number, limit, ...required].includes(key) && !ORDER.test(key),
+    ),
     filter: keys.find(key => given[key] && /filter/i.test(key) && !about(key).enum),
     isUnknown: Object.keys(schema?.properties ?? {}).length === 0,
     /** @param {string} key @param {unknown} value */

@@ -20,6 +20,10 @@ const PAST_THE_END = /invalid page|page.{0,30}(not found|not exist)|out of range
 const NOT_A_TOKEN = /invalid.{0,30}(offset|token)|(offset|token).{0,30}(invalid|not valid)|iterator/is
 const BAD_ARGUMENT = /-32602|\b4(00|22)\b|valid|malformed|cursor|page|out of range/i
 const WAYS = "{ cursor: 'argument', next: 'path.in.result' }, { page: 'argument' } or { offset: 'argument' }"
+/** How many pages after an empty one must be empty too, where an argument may have emptied it. */
+const PAGES_AHEAD = 3
+/** Stands for the size of a page where nothing has shown it. */
+const USUAL_SIZE = 10
 const NARROW = 'Narrow the query, or page in a loop of your own'
 
 /** Whether the server refused a call in these words. @param {any} error @param {RegExp} words */
@@ -99,15 +103,36 @@ async function walk(send, given, told, schema) {
       if (!says(error, BAD_ARGUMENT)) throw error
     })
 
-  /** A first page's total may count only that page, so what could be a token is tried. @param {Page} page @param {string} name */
+  /** Throws if items follow an empty page, as they can where a filter comes after paging. @param {Page} page */
+  async function lookPast(page) {
+    if (!paging.mayFilter || told.next) return
+    const size = [page.number(LIMIT), paging.limit, Math.max(...sizes)].find(each => each && each < Infinity)
+    const step = paging.page ? 1 : (size ?? USUAL_SIZE)
+    for (let ahead = 1; ahead <= PAGES_AHEAD; ahead++) {
+      const next = await probe(place(number, (at ?? 0) + ahead * step))
+      if (!next) return
+      if (next.listed.length > 0)
+        throw refusal('items follow an empty page, so the server filters after paging. Filter in the script instead')
+    }
+  }
+
+  /** Whether a first page's total counts the whole list. One that counts only the page shrinks with the limit. @param {Page} page */
+  async function isTotalOfAll(page) {
+    if (page.pages !== undefined || (page.listed.length <= 1 && paging.limit > 1)) return true
+    const least = paging.limitKey && (await probe(place(paging.limitKey, 1)))
+    return Boolean(least && least.total === page.total && least.listed.length < page.listed.length)
+  }
+
+  /** A first page may be empty by a filter, or have a total that counts only itself, so what could be a token is tried. @param {Page} page @param {string} name */
   async function pathThatLeadsOn(page, name) {
     for (const { path, value } of page.doubts(false)) {
       const next = await probe(place(name, value))
-      if (
-        next &&
-        (countShared(page, next) < next.listed.length || (paging.filter && read(next.result, path) !== value))
-      )
+      if (!next) continue
+      const mayBeFiltered = paging.filter || (paging.mayFilter && page.listed.length === 0)
+      if (countShared(page, next) < next.listed.length || (mayBeFiltered && read(next.result, path) !== value))
         return path
+      // The server may ignore the argument, whatever it holds.
+      if (next.listed.length > 0 && !(await isTotalOfAll(page))) return path
     }
   }
 
@@ -117,10 +142,9 @@ async function walk(send, given, told, schema) {
     if (/token/i.test(name) && /^(?!.*token).*\w[(/]/i.test(given.fields) && given.fields.includes(page.path))
       throw refusal('"fields" leaves out the token of the next page. Add nextPageToken to it')
     const isTold = typeof told.next === 'function' || (Boolean(told.next) && isPlain(page.result))
-    const isSure = isTold || (page.listed.length === 0 && !paging.filter)
-    const isSettled = isSure || isCounted(page)
+    const isSettled = isTold || (page.listed.length === 0 && !paging.filter) || isCounted(page)
     let doubt = followed === undefined ? page.doubts(isSettled)[0]?.path : undefined
-    if (isSettled && !isSure && followed === undefined) doubt ??= await pathThatLeadsOn(page, name)
+    if (isSettled && !isTold && followed === undefined) doubt ??= await pathThatLeadsOn(page, name)
     // `after` often takes an item's own id. HubSpot's, beside `results`, takes a token. GraphQL sends one only if asked.
     const hasPlace =
       isPlain(page.result) &&
@@ -167,8 +191,11 @@ async function walk(send, given, told, schema) {
     const goesOn = hasMore || lead?.value || (paging.page && !paging.isMidway && sizes.length < (page.pages ?? 0))
     const [isMet, isFirst] = [!goesOn && isCounted(page), !goesOn && sizes.length === 1]
     // The first page's total may count only that page.
-    if (saysEnd || (isMet && (!isFirst || listed.length === 0))) return
-    if (!goesOn && listed.length === 0) return endOnEmpty(page)
+    if (saysEnd || (isMet && !isFirst)) return
+    if (!goesOn && listed.length === 0) {
+      if (!isMet) endOnEmpty(page)
+      return lookPast(page)
+    }
     if (lead?.value) followed = lead.path
 
     // Never past an item: 4 of a limit of 100 may be all that was paged, and 13 of a limit of 10 are two lists in one.
@@ -197,7 +224,7 @@ async function walk(send, given, told, schema) {
     }
     if (json(next.listed) === json(listed) && (listed.length > 0 || next.hasMore)) {
       if (isFirst && cursor) return endWithoutToken(page)
-      if (isMet) return
+      if (isMet && (await isTotalOfAll(page))) return
       throw refusal(`two pages in a row were the same, so "${number}" may not page this tool`, WAYS)
     }
     return withoutOverlap(page, next, !paging.page && step < paging.limit)
