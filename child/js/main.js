@@ -1,4 +1,4 @@
-// Sets up a script's globals, and gives the engine its three ways in: start, finish and explain.
+// Sets up a script's globals, and gives the engine its ways in: start, finish, dropTimers and explain.
 import './errors/forgotten-await.js'
 import './web/register.js'
 import './timers/clock.js'
@@ -107,6 +107,9 @@ export function finish() {
   if (native.giveValue) native.giveValue(native.load('engine/json.js').toJson(result, true))
   else show(result)
 }
+
+/** The script has returned, and leaves timers behind. */
+export const dropTimers = () => native.load('timers/timers.js').noteDropped()
 
 /** @param {unknown} error */
 export function explain(error) {

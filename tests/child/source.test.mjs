@@ -41,6 +41,12 @@ const CASES = [
   ['a returned promise that needs a timer', 'return { n: new Promise(wake => setTimeout(wake, 5, 1)) }', '{"n":1}'],
   ['return drops timers', 'setInterval(() => text("tick"), 60000); return "end"', 'end'],
   [
+    'and says so where work was waiting for one',
+    '[1, 2].forEach(async n => { await sleep(60000); text(n) }); clearTimeout(setTimeout(text, 1)); return "end"',
+    /^end\n\[The script returned before 2 of its sleeps/,
+  ],
+  ['but not of the loser of a race', 'return await Promise.race([sleep(60000), "won"])', 'won'],
+  [
     'timers run in order',
     'setTimeout(text, 20, "b"); setTimeout(text, 1, "a"); clearTimeout(setTimeout(text, 1, "x")); queueMicrotask(() => text("0"))',
     '0\na\nb',

@@ -4,6 +4,8 @@ import { tries } from '../engine/tries.js'
 
 const LONGEST_MS = 2 ** 31 - 1
 let lastId = 0
+/** The timers that have yet to fire, but for those that repeat. @type {Set<number>} */
+const waiting = new Set()
 
 /** @param {Function} callback @param {unknown} delay @param {unknown[]} values @param {boolean} repeats */
 function schedule(callback, delay, values, repeats) {
@@ -14,9 +16,11 @@ function schedule(callback, delay, values, repeats) {
   const fire = () => {
     tries.current = current
     if (repeats) native.setTimer(id, ms, fire)
+    else waiting.delete(id)
     callback(...values)
   }
   native.setTimer(id, ms, fire)
+  if (!repeats) waiting.add(id)
   return id
 }
 
@@ -30,6 +34,17 @@ export const setInterval = (callback, delay, ...values) => schedule(callback, de
 export const setImmediate = (callback, ...values) => schedule(callback, 0, values, false)
 
 /** @param {unknown} id */
-export const clearTimeout = id => native.clearTimer(Number(id) >>> 0)
+export function clearTimeout(id) {
+  waiting.delete(Number(id))
+  native.clearTimer(Number(id) >>> 0)
+}
+
+/** A loop of `forEach(async …)` that was cut off at a pause must not pass for done. */
+export function noteDropped() {
+  if (waiting.size === 0) return
+  native.print(
+    `[The script returned before ${waiting.size} of its sleeps or timers ended, so what follows those did not run. To wait for all items, use for…of or await Promise.all(items.map(…)).]`,
+  )
+}
 
 export { clearTimeout as clearImmediate, clearTimeout as clearInterval }

@@ -118,8 +118,14 @@ impl<'js> Run<'js> {
             } else if let Some(reason) = rejections.first(&self.ctx) {
                 // Only now is it certain that no handler will come.
                 return Err(Stop::Unhandled(reason));
+            } else if returned.is_none() || self.unfilled_output.get() > 0 {
+                return Err(Stop::Stalled);
             } else {
-                return if returned.is_some() && self.unfilled_output.get() == 0 { Ok(()) } else { Err(Stop::Stalled) };
+                // The loser of a race is meant to be dropped.
+                if self.timers.until_next().is_some() && !prepared.code.contains("Promise.race") {
+                    self.main.get::<_, Function>("dropTimers")?.call::<_, ()>(())?;
+                }
+                return Ok(());
             }
         }
     }
