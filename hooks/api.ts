@@ -49,10 +49,12 @@ export type Api = {
   setting(key: string): Promise<unknown>
   state: { [Key in 'mode' | 'plugins' | 'rules' | 'servers']: () => Promise<StateRead<EngineState[Key]>> } & {
     history(): Promise<StateRead<CodemodeHistory>>
+    moved(): Promise<StateRead<number>>
     progress(id: string): Promise<StateRead<CodemodeRun>>
     run(id: string): Promise<StateRead<CodemodeRun>>
     store(): Promise<StateRead<CodemodeStoreRef>>
     setHistory(history: CodemodeHistory, ifVersion: number): Promise<StateSetResult>
+    setMoved(this: void, count: number): Promise<StateSetResult>
     setProgress(id: string, run: CodemodeRun): Promise<StateSetResult>
     setStore(ref: CodemodeStoreRef, ifVersion: number): Promise<StateSetResult>
     keepRun(id: string, run: CodemodeRun): Promise<StateSetResult>
@@ -67,6 +69,7 @@ export type Api = {
 }
 
 const HISTORY = { plugin: 'codemode', key: 'history' } as const
+const MOVED = { plugin: 'codemode', key: 'moved' } as const
 const PROGRESS = { plugin: 'codemode', key: 'progress' } as const
 const RUN = { plugin: 'codemode', key: 'run' } as const
 const STORE = { plugin: 'codemode', key: 'store' } as const
@@ -113,10 +116,12 @@ export function apiOf($: EngineInterface): Api {
       rules: () => $.state.get({ plugin: 'engine', key: 'rules' }),
       servers: () => $.state.get({ plugin: 'engine', key: 'servers' }),
       history: () => $.state.get(HISTORY),
+      moved: () => $.state.get(MOVED),
       progress: id => $.state.get({ ...PROGRESS, id }),
       run: id => $.state.get({ ...RUN, id }),
       store: () => $.state.get(STORE),
       setHistory: (history, ifVersion) => $.state.set(HISTORY, history, { ifVersion, lasts: 'transcript' }),
+      setMoved: count => $.state.set(MOVED, count),
       setProgress: (id, run) => $.state.set({ ...PROGRESS, id }, run),
       setStore: (ref, ifVersion) => $.state.set(STORE, ref, { ifVersion, lasts: 'transcript' }),
       keepRun: (id, run) => $.state.set({ ...RUN, id }, run, { lasts: 'transcript' }),

@@ -8,7 +8,7 @@ export type Json = unknown;
 
 export type Request = { "script": Script } | { "awaitServers": string } | { "interrupt": number } | { "dialog": boolean } | { "forget": string | null } | { "foreign": string | null } | { "cleared": Cleared } | { "check": CallEvent } | { "judge": CallEvent } | { "permission": CallEvent } | { "run": CallEvent } | { "changeNote": [string | null, string] } | { "plan": PlanRequest } | { "keep": Keeping } | { "savedListing": null } | { "saved": Array<string> } | { "status": Facts };
 
-export type Action = { "call": Sending } | { "cut": number } | { "next": null } | { "hold": null } | { "check": [string, Json] } | { "choose": [string, Array<string>] } | { "complete": [number, Json] } | { "awaitTask": number } | { "stopTask": string } | { "setting": string } | { "state": StateKey } | { "setStore": [string, number] } | { "place": null } | { "agents": null } | { "usage": null } | { "progress": [string, Json] } | { "finish": [string, Json, string | null] } | { "catalog": CatalogWish } | { "shapesFile": null } | { "seenFiles": string | null } | { "lastScript": null };
+export type Action = { "call": Sending } | { "cut": number } | { "next": null } | { "hold": null } | { "check": [string, Json] } | { "choose": [string, Array<string>] } | { "complete": [number, Json] } | { "awaitTask": number } | { "stopTask": string } | { "setting": string } | { "state": StateKey } | { "setStore": [string, number] } | { "place": null } | { "agents": null } | { "usage": null } | { "progress": [string, Json] } | { "moved": number } | { "finish": [string, Json, string | null] } | { "catalog": CatalogWish } | { "shapesFile": null } | { "seenFiles": string | null } | { "lastScript": null };
 
 export type Settings = { limits: { timeoutSeconds?: number } & Record<'heapMib' | 'maxCalls' | 'maxOutputChars', number>, approveOnce: boolean, maxModelCalls: number, maxModelTokens: number,
 /**
@@ -371,6 +371,7 @@ export type ActionReplies = {
   agents: Json
   usage: Usage
   progress: null
+  moved: Json
   finish: null
   catalog: Json
   shapesFile: string

@@ -8,7 +8,7 @@ import { takeNotices } from './calls/notices.tsx'
 import { followCalls } from './calls/register.ts'
 import { startOutside } from './claude-code/outside.ts'
 import { perform } from './host/actions.ts'
-import { request, tell } from './host/channel.ts'
+import { request, tell, tellOfKilled } from './host/channel.ts'
 import { showProblems } from './problems.ts'
 import { DESCRIPTION, INPUT_SCHEMA } from './prompt.ts'
 import { serveCommands } from './commands.ts'
@@ -44,6 +44,7 @@ function followSession(on: On, plugin: Plugin): void {
     }
     plugin.outside = startOutside()
     plugin.isInteractive = e.isInteractive
+    tellOfKilled(apiOf($)).catch(() => {})
     await Promise.all([
       $.tool.register({
         name: 'codemode',

@@ -113,6 +113,5 @@ async function run(api: Api, plugin: Plugin, call: ScriptCall, signal: AbortSign
     plugin.binary.found = undefined
     throw plugin.channel ? error : new Error(`${messageOf(error)} ${afterCrash(words)}`)
   })
-  if (isByModel && !ended.row) plugin.conversation.moved += 1
   return Object(ended)
 }

@@ -70,8 +70,6 @@ export type Conversation = {
   section?: string
   /** The tools whose signatures the model has been given. */
   announced: Set<string>
-  /** How many of its scripts are in the background. */
-  moved: number
 }
 
 export type Agent = {
@@ -101,7 +99,7 @@ export type OpenCall = Sending & {
   notice?: Promise<string>
 }
 
-export const newConversation = (): Conversation => ({ main: { id: undefined }, announced: new Set(), moved: 0 })
+export const newConversation = (): Conversation => ({ main: { id: undefined }, announced: new Set() })
 
 export const newPlugin = (settings: Settings, perform: Plugin['perform']): Plugin => ({
   perform,

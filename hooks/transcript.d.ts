@@ -65,6 +65,8 @@ declare module 'claude-code' {
       /** By tool use id, once the script has ended. */
       run: StateFamily<CodemodeRun>
       history: CodemodeHistory
+      /** How many scripts are in the background. It outlasts a reload of the plugin, and not the process. */
+      moved: number
     }
   }
 }

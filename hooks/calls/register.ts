@@ -16,6 +16,10 @@ import type { CallEvent } from '../protocol.ts'
 import type { OpenCall, Plugin } from '../state.ts'
 import { callsAt, forHost } from './open.ts'
 
+type Origin = { plugin: string }
+
+const isOwn = (origin: Origin): boolean => origin.plugin === 'codemode'
+
 const eventOf = (calls: OpenCall[], input: unknown, more?: Partial<CallEvent>): CallEvent => ({
   keys: calls.map(({ key }) => key),
   input,
@@ -42,7 +46,7 @@ export function followCalls(on: On, plugin: Plugin): void {
     'tool.call',
     { tool: ['Bash', 'Write', 'Edit', 'NotebookEdit'], tool_use_id: /^toolu_plugin_agent_/ },
     ($, e, next) => {
-      if (next.origin.plugin === 'codemode') callsAt(plugin, about(e, e))
+      if (isOwn(next.origin)) callsAt(plugin, about(e, e))
       return next(e)
     },
   )
@@ -50,13 +54,13 @@ export function followCalls(on: On, plugin: Plugin): void {
   on(
     'tool.check',
     { tool: ['Bash', 'Write', 'Edit', 'NotebookEdit'], tool_use_id: /^toolu_plugin_agent_/ },
-    async ($, e, next) => (next.origin.plugin === 'codemode' ? checked(apiOf($), plugin, e, await next(e)) : next(e)),
+    async ($, e, next) => checked(apiOf($), plugin, e, await next(e), next.origin),
   )
 
   on(
     'tool.check',
     { tool: /^(?!(Bash|Write|Edit|NotebookEdit|Read)$)/, tool_use_id: /^toolu_plugin_agent_/, approver: 'person' },
-    async ($, e, next) => (next.origin.plugin === 'codemode' ? checked(apiOf($), plugin, e, await next(e)) : next(e)),
+    async ($, e, next) => checked(apiOf($), plugin, e, await next(e), next.origin),
   )
 
   // Undo must not take what a direct call does, while a script runs, for the script's.
@@ -71,15 +75,14 @@ export function followCalls(on: On, plugin: Plugin): void {
 
   // Claude Code shows its read-only mark only to hooks, so this answers the host's query for it.
   on('tool.check', { input: { description: 'codemode: does it only read?' } }, ($, e, next) =>
-    next.origin.plugin === 'codemode' && !e.tool_use_id
+    isOwn(next.origin) && !e.tool_use_id
       ? { decision: 'deny', reason: e.isReadOnly ? 'It only reads.' : 'No.' }
       : next(e),
   )
 
   on('tool.judge', { tool_use_id: /^toolu_plugin_agent_/ }, async ($, e, next) => {
     // A call that any hook has rewritten comes from the engine, and is known only if an earlier event showed its id.
-    const isCertain =
-      next.origin.plugin === 'codemode' || [...plugin.calls.values()].some(({ id }) => id === e.tool_use_id)
+    const isCertain = isOwn(next.origin) || [...plugin.calls.values()].some(({ id }) => id === e.tool_use_id)
     const calls = callsAt(plugin, { ...about(e, e.input), ...(!isCertain && { id: undefined }) })
     if (!calls[0] || !(isCertain || next.origin.plugin === 'engine')) return next(e)
     const passing = once(() => next(e))
@@ -92,16 +95,16 @@ export function followCalls(on: On, plugin: Plugin): void {
     const calls = callsAt(plugin, { tool: e.tool_name, input: Object(e.tool_input), agentId: e.agent_id })
     if (!calls[0]) return next(e)
     const passing = once(() => next(e))
-    const event = eventOf(calls, e.tool_input, { detail: e, isCertain: next.origin.plugin === 'codemode' })
+    const event = eventOf(calls, e.tool_input, { detail: e, isCertain: isOwn(next.origin) })
     const message = await request(apiOf($), plugin, 'permission', event, passing)
     return message ? { decision: { behavior: 'deny', message } } : passing.next()
   })
 
   // Only here can a result be made whole before every PostToolUse hook, and MCP tools cannot be named in advance.
   on('tool.run', { tool_use_id: /^toolu_plugin_agent_/ }, ($, e, next) =>
-    next.origin.plugin === 'codemode' ? run(apiOf($), plugin, e, () => next(e)) : next(e),
+    isOwn(next.origin) ? run(apiOf($), plugin, e, () => next(e)) : next(e),
   ).catch(($, e, next) =>
-    next.origin.plugin === 'codemode' ? { deny: 'codemode could not make sure that this result is whole.' } : next(e),
+    isOwn(next.origin) ? { deny: 'codemode could not make sure that this result is whole.' } : next(e),
   )
 
   on('prompt.attachment', { type: 'edited_text_file' }, async ($, e, next) => {
@@ -117,8 +120,9 @@ async function checked(
   plugin: Plugin,
   e: ToolCheckInput,
   verdict: ToolCheckResult,
+  origin: Origin,
 ): Promise<ToolCheckResult> {
-  const [call, other] = callsAt(plugin, about(e, e.input))
+  const [call, other] = isOwn(origin) ? callsAt(plugin, about(e, e.input)) : []
   if (!call || other) return verdict
   // The result of a command in the background does not say whether it only reads.
   if (call.isAwaited) call.seen.isReadOnly = e.isReadOnly

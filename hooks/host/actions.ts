@@ -60,8 +60,8 @@ export function perform(api: Api, plugin: Plugin, action: Action): unknown {
       return { tokens: context.tokens, usd: cost?.usd, budgetUsd: plugin.budgetUsd, smallModel }
     },
     progress: async ([id, row]) => void (await api.state.setProgress(id, Object(row))),
+    moved: api.state.setMoved,
     async finish([id, row, text]) {
-      plugin.conversation.moved -= 1
       keepRun(api, plugin, Object(row), () => id)
       // A person's No, or a hook's stop, starts no turn. After Esc, Claude Code lets none start.
       if (text && (Object(row).state === 'stopped' || (await api.wake(text)).drop?.includes('was stopped')))

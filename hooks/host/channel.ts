@@ -57,16 +57,22 @@ function send(channel: Channel, message: ToHost): void {
 export const afterCrash = (words?: string): string =>
   `Its open calls are unknown: they may have taken effect. To go on without repeating any call, send the script with ${words ? '--resume' : 'resume: true'}.`
 
+/** For when no host is running: one has died, or a reload of the plugin has ended it. */
+export async function tellOfKilled(api: Api): Promise<void> {
+  if (!(await api.state.moved()).value) return
+  await api.state.setMoved(0)
+  await api.wake(`Each background script was killed. ${afterCrash()}`)
+}
+
 function close(channel: Channel, why: string): void {
   const { api, plugin, pending, token } = channel
   if (plugin.channel !== channel) return
   plugin.channel = plugin.binary.found = undefined
   for (const { reject } of pending.values()) reject(new Error(`codemode's host process has ended (${why}).`))
   pending.clear()
-  const { conversation } = plugin
-  const woken = () =>
-    conversation.moved > 0 && ((conversation.moved = 0), api.wake(`Each background script was killed. ${afterCrash()}`))
-  plugin.outside(() => Promise.all([endCalls(api, plugin), token.then(api.programs.close), woken()])).catch(() => {})
+  plugin
+    .outside(() => Promise.all([endCalls(api, plugin), token.then(api.programs.close), tellOfKilled(api)]))
+    .catch(() => {})
 }
 
 function receive(channel: Channel, message: ToHooks): void {

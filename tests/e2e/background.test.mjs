@@ -1,10 +1,12 @@
 // Scripts that outlast their tool call, and commands that run beside a script.
 import assert from 'node:assert/strict'
+import { appendFileSync, cpSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { allow, call, script, session, subagent } from '../harness/session.mjs'
 import { check, conversation, fails, has, lacks } from '../harness/table.mjs'
 import { answer, terminal } from '../harness/terminal.mjs'
-import { isRunning, processesOf, until } from '../harness/workspace.mjs'
+import { ROOT, isRunning, processesOf, until, workspace } from '../harness/workspace.mjs'
 
 /** Stands for the 120 s. */
 const SHORT = { CODEMODE_PATIENCE_MS: '1500' }
@@ -146,6 +148,20 @@ test('the model is told if the host is killed, and what a command had printed at
   await term.say('and another')
   await term.sees('two runs')
   process.kill(processesOf(term.pid).host, 'SIGKILL')
+  await until(() => lastRequest(term).includes('Each background script was killed'), term.screen)
+})
+
+test('the model is told if a reload of the plugin ends one', async t => {
+  const space = workspace()
+  const copy = join(space.root, 'plugin')
+  for (const part of ['.claude-plugin', 'hooks']) cpSync(join(ROOT, part), join(copy, part), { recursive: true })
+  const turns = { 'start it': [script('await sleep(100_000)', { background: true }), 'it runs'] }
+  const term = await terminal(t, { space, turns, plugins: [copy] })
+  await term.say('start it')
+  await term.sees('it runs')
+  // A plugin that has not changed is left running.
+  appendFileSync(join(copy, 'hooks/bundle.js'), '// updated\n')
+  await term.say('/reload-plugins')
   await until(() => lastRequest(term).includes('Each background script was killed'), term.screen)
 })
 

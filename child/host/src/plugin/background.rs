@@ -77,13 +77,19 @@ pub fn is_due(run: &Rc<Run>, options: &Options) -> impl Future<Output = ()> + us
     }
 }
 
+fn tell_count(run: &Run) {
+    run.hooks.outside().tell(Action::Moved(run.session.background().len()));
+}
+
 /// Gives the result of the tool call.
 pub fn go_on(run: &Rc<Run>, running: impl Future<Output = Outcome> + 'static) -> Ended {
     let run = latest(run);
     run.background.has_moved.set(true);
+    tell_count(&run);
     let ending = run.clone();
     spawn_local(run.session.scripts.track_future(async move {
         let outcome = running.await;
+        tell_count(&ending);
         let text = message(&ending.id, &outcome);
         let to_model = match ending.background.stopper.take() {
             Some(stopper) => {

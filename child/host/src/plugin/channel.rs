@@ -123,6 +123,8 @@ with_replies! {
         Usage(()) -> Usage,
         /// Shows how the script with this tool use id stands.
         Progress((String, Json)) -> (),
+        /// So many scripts are now in the background. The count outlasts the host and the hooks, for news of their death.
+        Moved(usize) -> Json,
         /// The script with this tool use id has ended in the background. The model is woken with the text, if any.
         Finish((String, Json, Option<String>)) -> (),
         Catalog(CatalogWish) -> Json,
