@@ -2,7 +2,11 @@
 import type { On } from 'claude-code'
 import { apiOf } from '../api.ts'
 import { isWindows } from '../binary.ts'
-import { withoutHiddenInstructions, withoutHiddenResources } from '../claude-code/hidden-servers.ts'
+import {
+  withoutHiddenInstructions,
+  withoutHiddenResources,
+  withoutOwnInstructions,
+} from '../claude-code/hidden-servers.ts'
 import { BASH_NOTE, TOOL } from '../prompt.ts'
 import { hasEntries, hasLists, movesTools } from '../settings.ts'
 import { type Plugin, agentOf } from '../state.ts'
@@ -45,6 +49,13 @@ export function placeTools(on: On, plugin: Plugin): void {
     return { isOffered: false }
   })
 
+  // A plugin whose hooks come before these is not shown here, as it loads or as it is reloaded.
+  on('plugin.register', ($, e, next) => {
+    plugin.bystanders[/tool\.(offer|\*)|(^|,)[*!]/.test(e.uses.events.join()) ? 'delete' : 'add'](e.name)
+    return next(e)
+  })
+  on('command.run', { command: /plugin/ }, ($, e, next) => (plugin.bystanders.clear(), next(e)))
+
   on('tool.describe', { tool: 'Bash' }, async ($, e, next) => {
     const described = await next(e)
     if (isWindows(apiOf($))) return described
@@ -61,6 +72,15 @@ export function placeTools(on: On, plugin: Plugin): void {
     if (!e.tools.includes(TOOL)) return next(e)
     const [text, { sections }] = await Promise.all([promptSection(apiOf($), plugin), next(e)])
     return { sections: [...sections, { id: 'codemode:guideline', text, scope: 'session' }] }
+  })
+
+  // Claude Code's line about this plugin's server tells the model nothing, and each request would pay for it.
+  on('prompt.attachment', { type: 'mcp_instructions_delta' }, async ($, e, next) => {
+    const { text } = await next(e)
+    const rest = text && withoutOwnInstructions(text)
+    return {
+      text: rest && hasEntries(lists.mcpHidden) ? await withoutHiddenInstructions(apiOf($), plugin, rest) : rest,
+    }
   })
 
   if (learnSchemas) {
@@ -97,9 +117,4 @@ function hideServers(on: On, plugin: Plugin): void {
   on('tool.run', { tool: ['ListMcpResourcesTool', 'ReadMcpResourceTool', 'ReadMcpResourceDirTool'] }, ($, e, next) =>
     withoutHiddenResources(apiOf($), plugin, 'server' in e ? e.server : undefined, () => next(e)),
   ).catch(() => ({ deny: 'codemode could not tell whether this server is hidden.' }))
-
-  on('prompt.attachment', { type: 'mcp_instructions_delta' }, async ($, e, next) => {
-    const { text } = await next(e)
-    return { text: text && (await withoutHiddenInstructions(apiOf($), plugin, text)) }
-  })
 }

@@ -74,6 +74,8 @@ export const native: {
   progress(done: number, total: number | undefined): void
   /** Present if a program reads the result. */
   giveValue?(json: string): void
+  /** The script, and by their names the saved ones that it has called. Set by `start` in main.js. */
+  running: Map<string, Function>
   /** Set by `$`, to start the commands that the script has only just made. */
   beforeExit?: () => void
 
@@ -134,6 +136,8 @@ export const native: {
   shellCommand(parts: string[], values: string[][]): string
   /** For `call`. */
   describeCommand(text: string): string
+  /** What kind of HTTP request a command is, if it is one and changes nothing else. */
+  requestIn(command: string): 'get' | 'send' | undefined
   /** `settings` is the JSON of a `Settings` in streams.rs. */
   commandWith(bare: string, settings: string): [text: string, command: string]
   matchGlob(pattern: string, paths: string[]): string[]

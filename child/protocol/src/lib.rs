@@ -273,6 +273,8 @@ wire! {
         pub removed: Vec<String>,
         /// The files that were left alone, each with why.
         pub skipped: BTreeMap<String, String>,
+        /// Where commands have or may have changed what undo does not cover, each with why. These stop no undo.
+        pub uncovered: BTreeMap<String, String>,
         /// The calls of which nothing remains.
         pub calls: Vec<u32>,
         /// The calls of which some effect has been taken back, and some may remain.
@@ -326,8 +328,6 @@ wire! {
         pub images: Vec<Image>,
         /// The whole of what `text` had to cut.
         pub spill: Option<String>,
-        /// What the calls would have put in the context, had the model made them directly.
-        pub shown_chars: usize,
         /// Empty unless the run succeeded.
         pub stored: crate::store::Changes,
         /// What was seen of the results of each MCP tool that the script used.

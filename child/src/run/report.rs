@@ -30,7 +30,6 @@ pub struct Outcome {
     pub(super) unheeded: Option<(usize, String)>,
     /// What the script returned, as JSON, if a program reads the result.
     pub(super) value: Option<String>,
-    pub(super) shown_chars: usize,
     pub(super) failure: Option<Failure>,
 }
 
@@ -59,7 +58,9 @@ impl Outcome {
         let path = &self.request.spill_path;
         let within = |budget| if is_whole { usize::MAX } else { budget };
         let replay = self.replay.as_ref().map(SharedReplay::lock);
-        let resumed = replay.as_ref().map(|replay| replay.summary(within(UNREACHED_NAMED), path)).unwrap_or_default();
+        let has_stopped = self.failure.as_ref().is_some_and(|failure| matches!(failure.kind, Kind::Resume(_)));
+        let summary = replay.as_ref().map(|replay| replay.summary(within(UNREACHED_NAMED), path, has_stopped));
+        let resumed = summary.unwrap_or_default();
         let unheeded = self.unheeded.as_ref().map(|(count, first)| {
             let (count, first) = (counted(*count, "result"), excerpt(first, SOURCE_LINE_CHARS));
             format!(
@@ -89,6 +90,7 @@ impl Outcome {
             &resumed,
             if self.images.is_empty() { "" } else { &dropped },
             &way_on.unwrap_or_default(),
+            &if has_stopped { String::new() } else { hints::for_resume(&self.ledger, &gist(failure)) },
         ];
         joined(&[&self.error(failure, within(ERROR_CHARS)), &joined(&notes, "\n")], "\n\n")
     }
@@ -118,7 +120,7 @@ impl Outcome {
             .wants_parts
             .then(|| Box::new(Parts { output, ending: self.ending(true), value: self.value.clone() }));
         let (images, stored) = if ok { (self.images, self.stored) } else { Default::default() };
-        Report { ok, text, images, spill, stored, parts, shapes: self.shapes, shown_chars: self.shown_chars }
+        Report { ok, text, images, spill, stored, parts, shapes: self.shapes }
     }
 }
 

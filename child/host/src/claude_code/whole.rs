@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use encoding_rs::UTF_8;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::tools::{READ, SHELL, spelled};
 use super::{Ran, is_truthy, plain, start};
@@ -14,9 +14,11 @@ use crate::catalog::names;
 use crate::limits::{MIB, RESULT_BYTES};
 use crate::pattern;
 
-pub const NOT_TEXT: &str = "The file is not UTF-8 text. Name its encoding, which for Excel's CSV is often cp1252: \
+const NOT_TEXT: &str = "The file is not UTF-8 text. Name its encoding, which for Excel's CSV is often cp1252: \
     for await (const row of CSV.rows(path, { encoding: 'cp1252' })), or lines(path, { encoding }). For its bytes, use \
     await readBytes(path).";
+const HAS_NUL: &str = "The file has NUL bytes, so it may be binary, or UTF-16 with no BOM. For its bytes, use \
+    await readBytes(path), and for its text all the same, new TextDecoder().decode(bytes).";
 /// File times come from a coarser clock than the system's.
 const CLOCK_SLACK: Duration = Duration::from_millis(20);
 
@@ -68,12 +70,26 @@ impl SavedFiles<'_> {
 
     /// Undoes the labels and notes that Claude Code puts in place of a result's resources and audio.
     pub fn restore_resources(&self, tool: &str, ran: &mut Ran) -> Result<(), String> {
+        if tool == "ReadMcpResourceTool" {
+            let parts = ran.result.get_mut("contents").and_then(Value::as_array_mut).into_iter().flatten();
+            return parts.filter_map(Value::as_object_mut).try_for_each(|part| self.restore_blob(part));
+        }
         let (Some(server), Value::Array(blocks), false) = (names::server_of(tool), &mut ran.result, ran.is_error)
         else {
             return Ok(());
         };
         let restored = std::mem::take(blocks).into_iter().filter_map(|block| self.restore(server, block).transpose());
         *blocks = restored.collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    /// Its `text` is a note that names the file.
+    fn restore_blob(&self, part: &mut Map<String, Value>) -> Result<(), String> {
+        if let Some(path) = part.get("blobSavedTo").and_then(Value::as_str) {
+            let blob = BASE64_STANDARD.encode(self.read(path, "mcp-resource")?);
+            part.shift_remove("text");
+            part.insert("blob".to_owned(), blob.into());
+        }
         Ok(())
     }
 
@@ -143,7 +159,19 @@ fn may_not_be_text(path: &str, ran: &Ran) -> bool {
 pub fn read_text(path: &str) -> Result<String, String> {
     let bytes = read_bytes(path)?;
     let (text, _, is_malformed) = UTF_8.decode(&bytes);
-    if is_malformed || super::start(&text).contains('\0') { Err(NOT_TEXT.to_owned()) } else { Ok(text.into_owned()) }
+    if is_malformed {
+        return Err(NOT_TEXT.to_owned());
+    }
+    if super::start(&text).contains('\0') { Err(HAS_NUL.to_owned()) } else { Ok(text.into_owned()) }
+}
+
+/// Claude Code has one flag for a file in another encoding and for one with NUL bytes.
+pub fn why_not_text(path: &str) -> &'static str {
+    if read_bytes(path).is_ok_and(|bytes| bytes.contains(&0) && str::from_utf8(&bytes).is_ok()) {
+        HAS_NUL
+    } else {
+        NOT_TEXT
+    }
 }
 
 /// Of a Read.

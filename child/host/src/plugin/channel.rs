@@ -8,10 +8,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-#[cfg(test)]
-use super::history::Eviction;
-use super::history::History;
 use super::status::Facts;
+#[cfg(test)]
+use super::totals::Eviction;
 use crate::claude_code::Ran;
 #[cfg(test)]
 use crate::claude_code::permission::Verdict;
@@ -61,8 +60,8 @@ with_replies! {
         /// Runs a script to its end.
         Script(Script) -> Ended,
         /// Replied to once no MCP server that this script may need is still connecting, with whether tools
-        /// that the model has not been offered yet may be called.
-        AwaitServers(String) -> bool,
+        /// that the model has not been offered yet may be called. The names are of plugins that withhold none.
+        AwaitServers((String, Vec<String>)) -> bool,
         /// The person has pressed Esc at the script of this request.
         Interrupt(u32) -> (),
         /// Whether any dialog is open.
@@ -86,6 +85,8 @@ with_replies! {
         Plan(PlanRequest) -> Plan,
         /// Adds a script's row to the totals.
         Keep(Keeping) -> Eviction,
+        /// The summary of a row that was kept without one.
+        Summary(Json) -> String,
         /// The saved scripts, for the prompt.
         SavedListing(()) -> String,
         /// Serves `/codemode scripts` and `save`. For `run` it gives the script that makes the call.
@@ -151,7 +152,6 @@ crate::channel! {
 
     /// Why a script cannot call a tool.
     pub enum Withheld {
-        NotOffered,
         Steers,
         ScriptDenied,
     }
@@ -200,6 +200,8 @@ crate::channel! {
         /// Tools that a script may well name, each with why it cannot call it.
         #[cfg_attr(test, ts(type = "Record<string, Withheld>"))]
         pub refused: BTreeMap<String, Withheld>,
+        /// The user's, as written.
+        pub deny_rules: Json,
         pub settings: Settings,
         pub can_stop_tasks: bool,
         pub has_rule_on_background: bool,
@@ -316,8 +318,8 @@ crate::channel! {
     }
 
     pub struct Keeping {
-        #[cfg_attr(test, ts(type = "import('./transcript.d.ts').CodemodeHistory"))]
-        pub history: History,
+        /// As the transcript has them.
+        pub totals: Option<Json>,
         pub id: String,
         pub row: Json,
     }

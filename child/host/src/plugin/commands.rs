@@ -9,7 +9,7 @@ use super::dialog::{NO, YES, ask_person};
 use super::link::Hooks;
 use super::run::Run;
 use super::session::Session;
-use super::{background, put_back, recent, script};
+use super::{background, history, put_back, script};
 use crate::claude_code::permission::Scope;
 use crate::claude_code::tools::WRITE;
 use crate::record::Journal;
@@ -33,7 +33,7 @@ pub async fn serve(session: &Rc<Session>, hooks: &Hooks, script: Script) -> Ende
             (background::stop_named(session, &id.concat(), "The user stopped the script.").await, true)
         }
         ["jobs"] => (Ok(background::list(session)), false),
-        ["history"] => (Ok(recent::list(&script)), false),
+        ["history"] => (Ok(history::list(&script)), false),
         _ => (Err(USAGE.to_owned()), false),
     };
     let exit_code = u8::from(outcome.is_err());
@@ -82,7 +82,8 @@ async fn put_back(run: &Rc<Run>, target: &Target, is_partial: bool) -> Result<St
     let (undone, mut plan) = put_back::carry_out(run, plan, is_partial).await?;
     let text = format!("Script {name}: {}{}", undone.text, crate::undo::listing(&undone, &run.script.root));
     match (undone.skipped.is_empty(), is_partial && !run.cancel.is_cancelled()) {
-        (true, _) => Ok(text),
+        (true, _) if undone.uncovered.is_empty() => Ok(text),
+        (true, _) => Err(text),
         (false, false) => Err(format!("{text}\n/codemode {verb} --partial takes what it can, and leaves the rest.")),
         (false, true) => {
             plan.pass();

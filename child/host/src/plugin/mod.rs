@@ -25,11 +25,12 @@ mod lines;
 mod link;
 mod notes;
 mod own_folder;
+mod price;
 mod proposal;
 mod put_back;
 mod queries;
-mod recent;
 mod rewritten;
+mod rolled_back;
 mod run;
 mod saved_scripts;
 mod script;
@@ -41,6 +42,7 @@ mod status;
 mod suspects;
 mod tally;
 mod task;
+mod totals;
 
 use std::io::{self, BufRead};
 use std::path::PathBuf;
@@ -142,6 +144,9 @@ async fn handle(session: &Rc<Session>, hooks: &Hooks, request: Request) -> Resul
         Request::Script(script) if script.starter == channel::Starter::Command => {
             return json(session.scripts.track_future(commands::serve(session, hooks, script)).await);
         }
+        Request::Script(script) if auto::saved::is_for_show(&script.code) => {
+            return Err("Nothing ran: that heading marks code that is only for auto mode to read.".to_owned());
+        }
         Request::Script(script) => {
             return json(session.scripts.track_future(script::run(session, hooks, script)).await?);
         }
@@ -151,10 +156,13 @@ async fn handle(session: &Rc<Session>, hooks: &Hooks, request: Request) -> Resul
             return json(events::permission(hooks, &session.calls(&event.keys), event).await?);
         }
         Request::Run(event) => return json(events::run(hooks, &session.calls(&event.keys), event).await?),
-        Request::AwaitServers(code) => return json(servers::await_needed(hooks, &code).await),
+        Request::AwaitServers((code, bystanders)) => {
+            return json(servers::await_needed(hooks, &code, &bystanders).await);
+        }
         Request::ChangeNote((agent, text)) => return json(change_notes::instead(session, hooks, agent, text).await),
         Request::Plan(request) => return json(plan::plan(request)),
-        Request::Keep(keeping) => return json(history::with_row(keeping)),
+        Request::Keep(keeping) => return json(totals::with_row(keeping)),
+        Request::Summary(Json(row)) => return json(tally::summary(&row)),
         Request::SavedListing(()) => return json(saved_scripts::listing(hooks).await?),
         Request::Saved(words) => return json(saved_scripts::serve(hooks, &words).await?),
         Request::Status(facts) => return json(self_test::status(session, facts).await),

@@ -1,7 +1,7 @@
 //! One run of a script, as the relay's driver.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use tokio_util::task::TaskTracker;
 use super::auto::verdicts::Verdicts;
 use super::background::Background;
 use super::call::{NestedCall, Order};
-use super::channel::{Script, Starter, Withheld};
+use super::channel::{Action, Script, Starter, Usage, Withheld};
 use super::files::RunFiles;
 use super::grant::Grant;
 use super::link::Hooks;
@@ -133,6 +133,7 @@ impl Run {
             session: session.clone(),
             hooks: hooks.clone(),
             verdicts: Verdicts::new(&script).into(),
+            tally: Tally::new(&script.code).into(),
             folder: script.cwd.clone().into(),
             script,
             journal,
@@ -160,7 +161,6 @@ impl Run {
             notes: Notes::default(),
             model_calls: Cell::new(0),
             feedback: RefCell::default(),
-            tally: Tally::new().into(),
             waits: watch::Sender::new(session.is_dialog_open().into()),
         })
     }
@@ -171,12 +171,24 @@ impl Run {
 
     /// Where its commands are watched for undo. A subagent may have a work tree of its own.
     pub fn place(&self) -> Place<'_> {
-        let shell = Path::new(&self.script.cwd);
-        Place { project: if self.script.agent_id.is_some() { shell } else { self.script.root.as_ref() }, shell }
+        match self.script.agent_id {
+            Some(_) => Place { project: Path::new(&self.script.cwd), shell: self.script.cwd.clone().into() },
+            None => Place { project: Path::new(&self.script.root), shell: self.folder.borrow().clone().into() },
+        }
     }
 
     pub fn is_in_background(&self) -> bool {
         self.background.has_moved.get()
+    }
+
+    /// The size of its agent's conversation.
+    pub async fn context_tokens(&self) -> u64 {
+        let hooks = self.hooks.outside();
+        let tokens = match &self.script.agent_id {
+            Some(id) => hooks.agent(id).await["tokenCount"].as_u64(),
+            None => hooks.act::<Usage>(Action::Usage(())).await.ok().and_then(|usage| usage.tokens).map(u64::from),
+        };
+        tokens.unwrap_or(0)
     }
 
     pub fn is_clock_held(&self) -> bool {
@@ -209,7 +221,7 @@ impl Run {
                 Some(Withheld::ScriptDenied) => {
                     "The user's scriptDenied setting keeps it from scripts. Call it directly."
                 }
-                Some(Withheld::NotOffered) | None => "This agent does not have that tool, or the user's rules deny it.",
+                None => "This agent does not have that tool, or the user's rules deny it.",
             };
             return Some(why.to_owned());
         }
@@ -256,6 +268,12 @@ impl Run {
 }
 
 impl Script {
+    /// The tools that it may well name and cannot call.
+    pub fn unlisted(&self) -> Vec<String> {
+        let removed = tools::maybe_removed(&self.deny_rules.0).filter(|tool| !self.callable.contains(tool));
+        self.refused.keys().cloned().chain(removed).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
     pub fn records(&self) -> String {
         format!("{}/records", self.data_folder)
     }
