@@ -86,6 +86,20 @@ pub(super) fn question(plan: &Plan, project: &str, rows: usize) -> String {
     lines.join("\n")
 }
 
+/// A person who saved a file while a command ran must hear that their change is gone.
+fn by_time<'a>(plan: &Plan, undone: impl Iterator<Item = &'a String>) -> Option<String> {
+    let during = plan.changed_during_commands();
+    let names = Vec::from_iter(undone.filter(|path| during.contains(path)).filter_map(|path| path.rsplit('/').next()));
+    let shown = printable(&names[..names.len().min(FILES_NAMED)].join(", "));
+    let more = if names.len() > FILES_NAMED { ", …" } else { "" };
+    (!plan.is_redo() && !names.is_empty()).then(|| {
+        format!(
+            "These changed while a command ran, so any edit that the user saved then is undone too: {shown}{more}. \
+             /codemode redo brings it all back."
+        )
+    })
+}
+
 pub(super) fn outcome(plan: &Plan, Undone { restored, removed, skipped, .. }: &Undone, gaps: &BTreeSet<Gap>) -> String {
     let (verb, done) = if plan.is_redo() { ("Redo", "redone") } else { ("Undo", "undone") };
     let mut summary = match (restored.len(), removed.len()) {
@@ -101,6 +115,7 @@ pub(super) fn outcome(plan: &Plan, Undone { restored, removed, skipped, .. }: &U
         summary += " Other effects, such as those of MCP calls, stay.";
     }
     let mut lines = vec![summary];
+    lines.extend(by_time(plan, restored.iter().chain(removed)));
     lines.extend(of_gaps(gaps, done));
     lines.extend(skipped.iter().take(FILES_NAMED).map(|(path, why)| printable(&format!("Not {done}: {path}: {why}"))));
     let unnamed = skipped.len().saturating_sub(FILES_NAMED);
