@@ -22,12 +22,13 @@ use std::ffi::CStr;
 use std::ops::Range;
 use std::rc::Rc;
 
-use codemode_quickjs::{Atom, Caches, Call, Heap, Result, Stop, Value, Vm};
+use codemode_quickjs::{Atom, Caches, Call, Heap, Result, Stop, Value, Vm, require};
 use rquickjs::Ctx;
 
 use self::arrays::Arrays;
 use self::collate::Collators;
 pub use self::collate::collator;
+use self::dates::Dates;
 use self::regexp::RegExps;
 
 const MIB: usize = 1 << 20;
@@ -50,7 +51,7 @@ struct Shared {
     json: json::Parser,
     collators: Collators,
     arrays: Arrays,
-    get_time: Value,
+    dates: Dates,
 }
 
 impl Caches for Shared {
@@ -106,7 +107,7 @@ const METHODS: [(&str, &CStr, Quick); 27] = [
     ("Array.prototype", c"forEach", |vm, call| shared()?.arrays.for_each(vm, call)),
     ("Array.prototype", c"map", |vm, call| shared()?.arrays.map(vm, call)),
     ("Array.prototype", c"reduce", |vm, call| shared()?.arrays.reduce(vm, call)),
-    ("Date.prototype", c"toISOString", |vm, call| dates::to_iso_string(vm, call, &shared()?.get_time)),
+    ("Date.prototype", c"toISOString", |vm, call| shared()?.dates.to_iso_string(vm, call)),
     ("Object", c"entries", objects::entries),
     ("Object", c"keys", objects::keys),
     ("Object", c"values", objects::values),
@@ -136,17 +137,28 @@ fn replace_all(vm: &mut Vm, global: &Value, options: &Options) -> Result<Shared>
         let function = global.at(vm, name)?;
         number.set(vm, &Atom::named(name)?, function)?;
     }
-    codemode_quickjs::intercept_calls(vm, &number, |_, call| numbers::decimal(call))?;
+    codemode_quickjs::intercept_calls::<0>(vm, &number, |_, call| {
+        require(call.this.is_undefined()).and_then(|()| numbers::decimal(call))
+    })?;
+    let date = global.at(vm, "Date")?;
+    codemode_quickjs::intercept_calls::<1>(vm, &date, |vm, call| shared()?.dates.now(vm, call))?;
     let regexp = global.at(vm, "RegExp")?;
     let regexps = RegExps::new(vm, regexp, options.warm_up)?;
-    let (arrays, get_time) = (Arrays::new(vm, global)?, global.at(vm, "Date.prototype.getTime")?);
-    Ok(Shared { regexps, arrays, get_time, json: json::Parser::default(), collators: Collators::default() })
+    let (arrays, dates) = (Arrays::new(vm, global)?, Dates::new(vm, &date)?);
+    Ok(Shared { regexps, arrays, dates, json: json::Parser::default(), collators: Collators::default() })
 }
 
 /// Gives `localeCompare` the function that turns its last two arguments into a `compare` function.
 pub fn set_compare_source(source: rquickjs::Function<'_>) {
     if let Ok(shared) = shared() {
         shared.collators.source.get_or_init(|| Value::from_js(&source));
+    }
+}
+
+/// Gives `Date` the function that makes the present date, from `new.target`.
+pub fn set_date_source(source: rquickjs::Function<'_>) {
+    if let Ok(shared) = shared() {
+        shared.dates.source.get_or_init(|| Value::from_js(&source));
     }
 }
 

@@ -46,6 +46,8 @@ export const native: {
   load(name: string): any
   web(): any
   /** Tells `localeCompare` where to get the `compare` function for its last two arguments. */
+  /** It serves `new Date()` with no arguments, given the class, and `Date()`. */
+  setDateSource(source: (type?: Function) => unknown): void
   setCompareSource(source: (locales: unknown, options: unknown) => Function): void
   data(): any
   locale(): any

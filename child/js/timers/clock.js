@@ -2,7 +2,11 @@
 import { lazyGlobals } from '../engine/lazy.js'
 import { native } from '../engine/native.js'
 
-export const NativeDate = Date
+const { now } = native
+const { construct } = Reflect
+const NativeDate = Date
 
-lazyGlobals('timers/date.js', ['Date', 'performance'])
+native.setDateSource(type => (type ? construct(NativeDate, [now(false)], type) : `${new NativeDate(now(false))}`))
+Object.assign(Date, { now: () => now(false) })
+lazyGlobals('timers/performance.js', ['performance'])
 Math.random = native.random

@@ -79,28 +79,23 @@ type Quick = fn(&mut Vm, Call<'_>) -> Result<Value>;
 type Body = unsafe extern "C" fn(*mut qjs::JSContext, qjs::JSValue, c_int, *mut qjs::JSValue) -> qjs::JSValue;
 
 thread_local! {
-    static INTERCEPTED: Cell<Option<(Quick, Body)>> = const { Cell::new(None) };
+    static INTERCEPTED: [Cell<Option<(Quick, Body)>>; 2] = const { [const { Cell::new(None) }; 2] };
 }
 
-/// Has `quick` take the calls of a built-in constructor that come without `new`. Other objects point to a constructor,
-/// so it is changed in place. A thread can do this to one.
-pub fn intercept_calls(vm: &mut Vm, constructor: &Value, quick: Quick) -> Result<()> {
-    unsafe extern "C" fn run(
+/// Has `quick` take the calls of a built-in constructor, with `new.target` as their `this`. Other objects point to a
+/// constructor, so it is changed in place. A thread can do this once for each `SLOT`, 0 and 1.
+pub fn intercept_calls<const SLOT: usize>(vm: &mut Vm, constructor: &Value, quick: Quick) -> Result<()> {
+    unsafe extern "C" fn run<const SLOT: usize>(
         context: *mut qjs::JSContext,
         new_target: qjs::JSValue,
         count: c_int,
         first: *mut qjs::JSValue,
     ) -> qjs::JSValue {
-        let (quick, original) = INTERCEPTED.get().expect("it is set before the constructor is changed");
-        let this = ManuallyDrop::new(Value(new_target));
-        let outcome = require(this.is_undefined() && count > 0).and_then(|()| {
-            // SAFETY: QuickJS lends `count` arguments, and whoever calls a function must allow for script code.
-            quick(
-                &mut unsafe { Vm::new() },
-                Call { this: &this, arguments: unsafe { slice::from_raw_parts(first.cast(), count as usize) } },
-            )
-        });
-        match outcome {
+        let (quick, original) = INTERCEPTED.with(|all| all[SLOT].get()).expect("it is set before the change");
+        // SAFETY: QuickJS lends `count` arguments, and whoever calls a function must allow for script code.
+        let (mut vm, arguments) =
+            unsafe { (Vm::new(), if count == 0 { &[] } else { slice::from_raw_parts(first.cast(), count as usize) }) };
+        match quick(&mut vm, Call { this: &ManuallyDrop::new(Value(new_target)), arguments }) {
             // SAFETY: this is the call that QuickJS would have made.
             Err(Stop::Declined) => unsafe { original(context, new_target, count, first) },
             outcome => outcome.map_or(qjs::JS_EXCEPTION, Value::into_raw),
@@ -108,11 +103,15 @@ pub fn intercept_calls(vm: &mut Vm, constructor: &Value, quick: Quick) -> Result
     }
 
     let object = constructor.object(vm)?;
-    require(object.fields().class_id == layout::Object::CLASS_C_FUNCTION && INTERCEPTED.get().is_none())?;
+    require(
+        object.fields().class_id == layout::Object::CLASS_C_FUNCTION
+            && INTERCEPTED.with(|all| all[SLOT].get().is_none()),
+    )?;
     // SAFETY: the object is of this class.
     let function = unsafe { &mut (*object.0).data.function };
     // QuickJS calls a function of this kind with the signature of `Body`.
     require(function.kind == qjs::JSCFunctionEnum_JS_CFUNC_constructor_or_func as u8)?;
-    INTERCEPTED.set(function.body.replace(run).map(|original| (quick, original)));
+    let original = function.body.replace(run::<SLOT>);
+    INTERCEPTED.with(|all| all[SLOT].set(original.map(|original| (quick, original))));
     Ok(())
 }

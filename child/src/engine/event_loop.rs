@@ -68,6 +68,7 @@ impl<'js> Run<'js> {
         let loading = modules.clone();
         native.define("exportsOf", move |ctx: Ctx<'js>, Text(name)| loading.exports(&ctx, &name))?;
         native.define("setCompareSource", builtins::set_compare_source)?;
+        native.define("setDateSource", builtins::set_date_source)?;
         native.define("web", crate::web::functions)?;
         native.define("locale", crate::locale::functions)?;
         let metered = heap.clone();
