@@ -5,7 +5,7 @@ import { toolBehind } from '../tools/functions.js'
 
 const HITS = 8
 
-/** Takes a name, a tool's function, or an entry of ALL_TOOLS or of a search. @param {any} target */
+/** Takes a name, a tool's function, a server, or an entry of ALL_TOOLS or of a search. @param {any} target */
 const nameOf = target => toolBehind.get(target) ?? String(target?.name ?? target)
 
 /** @param {unknown} query @param {{ limit?: number, namespace?: string }} options */
@@ -26,7 +26,7 @@ export function searchTools(query = '', { limit = HITS, namespace } = {}) {
 export const describeTool = tool => native.describeTools([tool].flat().map(nameOf))
 
 /** @param {unknown} server */
-export const describeNamespace = server => native.describeServer(String(server))
+export const describeNamespace = server => native.describeServer(nameOf(server))
 
 /** @param {unknown[]} targets */
 export const api = (...targets) => native.api(targets.flat().map(nameOf))

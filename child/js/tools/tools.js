@@ -106,7 +106,10 @@ export const mcp = directory({
   unknown: native.unknownServer,
   find(key) {
     const server = native.serverName(key)
-    return server && toolsOf(server)
+    if (!server) return undefined
+    const found = toolsOf(server)
+    toolBehind.set(found, server)
+    return found
   },
 })
 
