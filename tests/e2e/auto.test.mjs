@@ -33,6 +33,7 @@ function project() {
     'sub/b.txt': 'b',
     '../outside/c.txt': 'c',
     '.codemode/job.js': JOB,
+    '.codemode/open.js': '/* left open',
     '.codemode/swap.js': 'await $`touch x`',
     '.codemode/local.js': "await tools.Read({ file_path: 'a.txt' })",
     '.codemode/valued.js': 'await $`touch ${args.name}`',
@@ -101,6 +102,14 @@ conversation('what the verdict on a script covers', project, [
       assert.equal(run.read('saved'), 'ran\n')
     },
   ],
+  [
+    'one that does not parse cannot make the next read as a comment',
+    'await scripts.open().catch(() => {}); await scripts.swap()',
+    (result, run) => {
+      judging(1)(result, run)
+      lacks(run.judged.map(({ input }) => input.code).join(), 'left open')
+    },
+  ],
   ['none if its calls need none', 'await scripts.local()', judging(0)],
   ['a value in it is checked as in any script', "await scripts.valued({ name: 'w' })", judging(1)],
   ['a long one is shown once its calls have cost as much', 'await scripts.long()', judging(2)],
@@ -154,6 +163,8 @@ test('a saved script that a hook keeps from the classifier has its calls checked
   for (const output of [
     "updatedInput: { code: input.tool_input.code.replace('touch b', '') }",
     "permissionDecision: 'allow'",
+    "updatedInput: { code: 'await $`echo again >> saved`' }",
+    "updatedInput: { code: 'await $`echo again >> saved`' }, permissionDecision: 'allow'",
   ]) {
     const space = workspace(files)
     const hook = `if (input.tool_input.code.includes('touch b')) return { hookSpecificOutput: { hookEventName: 'PreToolUse', ${output} } }`

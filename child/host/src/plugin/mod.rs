@@ -141,8 +141,8 @@ async fn handle(session: &Rc<Session>, hooks: &Hooks, request: Request) -> Resul
         Request::Script(script) if script.starter == channel::Starter::Command => {
             return json(session.scripts.track_future(commands::serve(session, hooks, script)).await);
         }
-        Request::Script(script) if auto::saved::is_for_show(&script.code) => {
-            return Err("Nothing ran: that heading marks code that is only for auto mode to read.".to_owned());
+        Request::Script(script) if auto::saved::is_for_show(session, &script) => {
+            return Err("Nothing ran: this code is only for auto mode to read.".to_owned());
         }
         Request::Script(script) => {
             return json(session.scripts.track_future(script::run(session, hooks, script)).await?);

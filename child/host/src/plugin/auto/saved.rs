@@ -12,12 +12,16 @@ use super::written::{self, Written};
 use crate::claude_code::denied;
 use crate::exposure::OWN_TOOL;
 use crate::plugin::call::{NestedCall, Order};
+use crate::plugin::channel::Script;
 use crate::plugin::checked::with_approval;
 use crate::plugin::run::Run;
+use crate::plugin::session::Session;
 use crate::saved::member;
 
-/// It is part of the code, so that it survives a hook that rewrites the input, and a crash of the host.
+/// It is part of the code, so that it survives a crash of the host.
 const HEADING: &str = "// The saved scripts are written out here, above the script that calls them.";
+/// How the id starts of a call that a plugin has made.
+const BY_PLUGIN: &str = "toolu_plugin_agent_";
 /// The model has to repeat the text, and this much of it costs about as much as a check of one call.
 const CHARS_A_CHECK: usize = 4000;
 
@@ -29,9 +33,10 @@ pub struct Loaded {
     pub was_shown: bool,
 }
 
-/// Whether this code is only for the classifier to read.
-pub fn is_for_show(code: &str) -> bool {
-    code.lines().any(|line| line == HEADING)
+/// Whether it is only for the classifier to read. A hook that rewrites code may have dropped the heading.
+pub fn is_for_show(session: &Session, script: &Script) -> bool {
+    let is_showing = session.sent.borrow().values().any(|call| call.tool() == OWN_TOOL);
+    (is_showing && script.tool_use_id.starts_with(BY_PLUGIN)) || script.code.lines().any(|line| line == HEADING)
 }
 
 /// With the caller, since that decides what a saved script is given and what becomes of its result.
@@ -43,11 +48,14 @@ fn written_out(loaded: &[Loaded], caller: &str) -> String {
 /// What to show, if a Yes to it would cover this call and is worth its price. Each text gets one try.
 fn to_show(run: &Run, candidate: &Candidate<'_>) -> Option<(String, Vec<String>)> {
     let mut verdicts = run.verdicts.borrow_mut();
-    let would_cover = |Loaded { code, written, was_shown, .. }: &mut Loaded| {
-        !*was_shown
-            && candidate.is_covered_by(written.get_or_insert_with(|| written::read(code, run.script.callable.clone())))
+    // One that does not parse may leave a comment or a string open, and the next would then not read as code.
+    verdicts.loaded.retain_mut(|Loaded { code, written, .. }| {
+        written.get_or_insert_with(|| written::read(code, run.script.callable.clone())).is_parsed
+    });
+    let would_cover = |Loaded { written, was_shown, .. }: &Loaded| {
+        !was_shown && written.as_ref().is_some_and(|written| candidate.is_covered_by(written))
     };
-    if !verdicts.may_check_unasked() || !verdicts.loaded.iter_mut().any(would_cover) {
+    if !verdicts.may_check_unasked() || !verdicts.loaded.iter().any(would_cover) {
         return None;
     }
     let code = written_out(&verdicts.loaded, &run.script.code);

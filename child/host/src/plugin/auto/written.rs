@@ -21,6 +21,7 @@ use crate::source::Script;
 /// What stands in a script.
 #[derive(Default)]
 pub struct Written {
+    pub is_parsed: bool,
     /// The MCP tools whose server and name are both in its code.
     pub named: Vec<String>,
     /// The calls whose whole input is spelled out where they are made.
@@ -35,7 +36,7 @@ pub fn read(code: &str, tools: Vec<String>) -> Written {
         let program = allocator.alloc(script.tree(&allocator).ok()?);
         let semantic = SemanticBuilder::new().with_build_nodes(true).build(program).semantic;
         let reader = Reader { semantic, names: Names::new(tools.clone()) };
-        Some(Written { named: reader.named(tools), calls: reader.calls() })
+        Some(Written { is_parsed: true, named: reader.named(tools), calls: reader.calls() })
     });
     reader.ok().and_then(|reader| reader.join().ok()?).unwrap_or_default()
 }
