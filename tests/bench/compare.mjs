@@ -19,6 +19,7 @@ export async function compare({ files, servers, direct, coded }, mode = 'default
     })
     for (const result of run.results) assert.ok(!result.isError, result.text)
     const requests = [...run.requests, ...run.judged, ...run.asks]
+    assert.equal(requests.length, run.received, 'a request has been left out')
     return {
       answer: answer(run),
       requests: requests.length,
