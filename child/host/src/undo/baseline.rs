@@ -31,6 +31,9 @@ pub(super) struct Baseline {
     /// It is neither the project's own repository nor a submodule of that.
     #[serde(default)]
     pub is_inner: bool,
+    /// No command has been seen to reach it, so what changes in it may well be another's work.
+    #[serde(default)]
+    pub is_aside: bool,
     files: HashMap<String, (Stamp, Source)>,
     /// Those of all that it has listed, under whichever name.
     inodes: HashSet<u64>,
@@ -108,8 +111,8 @@ impl Baseline {
         }
         let (left_out, repositories, staged) = (tree.left_out, tree.repositories, staged(&index));
         let inodes = files.values().map(|(stamp, _)| stamp.inode()).collect();
-        let root = root.to_owned();
-        all.push(Self { root, is_inner: false, files, inodes, left_out, repositories, head, staged, taken_at });
+        let (root, is_inner, is_aside) = (root.to_owned(), false, false);
+        all.push(Self { root, is_inner, is_aside, files, inodes, left_out, repositories, head, staged, taken_at });
         Ok(())
     }
 
@@ -130,6 +133,10 @@ impl Baseline {
 
     pub fn covers(&self, path: &Path) -> bool {
         self.name(path).is_some()
+    }
+
+    pub fn is_gone(&self) -> bool {
+        !self.root.join(".git").exists()
     }
 
     /// Whether this is the only name of a file from before `time` that stood elsewhere, as after `mv .env .env.old`.

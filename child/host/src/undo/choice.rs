@@ -1,13 +1,14 @@
 //! Finds the log that an undo or a redo is about.
 
-use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use super::log::{Change, Heading, Line, Log, listed};
+use super::log::{Change, Gap, Heading, Line, Log, listed};
 use super::plan::{Plan, is_of_folder};
 use super::version::{Version, changed_at};
 use super::watch::{KILLED, LAST_SIGN_MS, Watch};
-use super::{Folders, wording};
+use super::{Folders, first_format, wording};
+use crate::claude_code::tools::SHELL;
 use crate::record;
 use crate::text::quoted;
 
@@ -28,7 +29,7 @@ pub enum Choice {
 }
 
 /// Accounts for whatever was going on when a host was killed.
-pub(super) fn recovered(mut log: Log) -> io::Result<Log> {
+fn recovered(mut log: Log) -> io::Result<Log> {
     let ended = |change: &Change| {
         let is_late = changed_at(&change.real) > change.at + LAST_SIGN_MS;
         let doubt = change.doubt.clone().or(is_late.then(|| KILLED.to_owned()));
@@ -43,12 +44,25 @@ impl Folders {
         listed(&self.records).map(|owner| owner.join(format!("{id}.jsonl"))).find(|path| path.exists())
     }
 
+    pub(super) fn log(&self, id: &str, heading: Heading) -> io::Result<Log> {
+        let folder = self.session.join(id);
+        // A script that succeeded has left no calls on record to tell by.
+        let may_have_commands = || {
+            let record = self.record_of(id).and_then(|path| fs::read_to_string(path).ok());
+            record.is_none_or(|text| !text.contains(r#"{"call":"#) || text.contains(&quoted(SHELL)))
+        };
+        let is_unwatched = first_format::kept_files(&folder).next().is_some() && may_have_commands();
+        let mut log = Log::open(folder, heading)?;
+        log.add_gaps(is_unwatched.then(|| Gap::new(Path::new("."), first_format::UNWATCHED)), log.at)?;
+        recovered(log)
+    }
+
     fn open(&self, id: &str, own: &str) -> Result<Log, String> {
         if id != own && self.record_of(id).is_some_and(|path| record::is_in_use(&path)) {
             return Err(format!("script {id} is still running"));
         }
         let heading = Heading { title: "an earlier script".to_owned(), of: None };
-        Log::open(self.session.join(id), heading).and_then(recovered).map_err(|error| error.to_string())
+        self.log(id, heading).map_err(|error| error.to_string())
     }
 
     /// The latest first.

@@ -1,7 +1,7 @@
 //! Chooses the repositories that are watched for a script's commands, and says where those may work unseen.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -38,6 +38,12 @@ pub(super) struct Cover {
 /// The top of the git repository that holds `path`.
 fn root_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+/// Whether `git worktree add` made it. A submodule has a file for its `.git` too.
+fn is_work_tree(root: &Path) -> bool {
+    let link = fs::read_to_string(root.join(".git")).unwrap_or_default();
+    Path::new(link.trim_end()).parent().is_some_and(|folder| folder.ends_with("worktrees"))
 }
 
 fn unseen(folder: &Path, why: &str) -> Gap {
@@ -95,6 +101,7 @@ impl Cover {
         }
         for baseline in &mut self.baselines[count..] {
             baseline.is_inner = !self.project.starts_with(root);
+            baseline.is_aside = baseline.is_inner;
             self.inner.extend(baseline.inner_roots().filter(|inner| inner.starts_with(&self.project)));
         }
     }
@@ -134,12 +141,33 @@ impl Cover {
             let Some(root) = self.others().into_iter().find(|root| !refused.contains_key(root)) else { break };
             self.take(&root, pack, refused);
         }
+        let busy = [std::env::temp_dir(), "/tmp".into(), std::env::home_dir().unwrap_or_default()].map(real_path);
         for path in &reach.paths {
             // A new file may turn out to be one that git ignores.
             if !(self.covers(path) && path.exists()) {
                 self.loose.add(path);
             }
+            // Others write all the time in the folders around a project, and in the temporary ones.
+            let is_busy = || self.project.starts_with(path) || busy.contains(path);
+            if !self.covers(path) && !is_busy() {
+                self.loose.add_entries(path);
+            }
         }
+    }
+
+    /// From now on, what changes in the repositories that the command works in or above is the script's. A work tree is
+    /// for work on the side, so being above one is not enough. Gives whether there were new ones.
+    pub fn claim(&mut self, reach: &Reach) -> bool {
+        let places = reach.folders.iter().chain(&reach.paths);
+        let tops = BTreeSet::from_iter(places.map(|path| self.inner_root(path).unwrap_or(path)));
+        let is_reached = |root: &Path| {
+            tops.contains(root) || (root.ancestors().any(|above| tops.contains(above)) && !is_work_tree(root))
+        };
+        let reached = self.baselines.iter_mut().filter(|baseline| baseline.is_aside && is_reached(&baseline.root));
+        let reached = Vec::from_iter(reached);
+        let has_new = !reached.is_empty();
+        reached.into_iter().for_each(|baseline| baseline.is_aside = false);
+        has_new
     }
 
     /// Where the command may change files with no trace.

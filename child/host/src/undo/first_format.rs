@@ -20,10 +20,16 @@ struct KeptFile {
     calls: Vec<u32>,
 }
 
+pub(super) const UNWATCHED: &str =
+    "commands may have changed files, of which the version of codemode that ran them kept no copies";
+
+pub(super) fn kept_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    listed(folder).filter(|path| path.extension().is_some_and(|ending| ending == "json"))
+}
+
 /// The old files go only once the log has been written.
 pub(super) fn migrate(mut log: Log) -> io::Result<Log> {
-    let is_kept_file = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "json");
-    let (files, fault) = (Vec::from_iter(listed(&log.folder).filter(is_kept_file)), log.folder.join("fault"));
+    let (files, fault) = (Vec::from_iter(kept_files(&log.folder)), log.folder.join("fault"));
     let mut lines = Vec::from_iter(fs::read_to_string(&fault).map(|why| Line::Refusal(changed_at(&fault), why)));
     for file in &files {
         let (1, kept) = serde_json::from_slice::<(u32, KeptFile)>(&fs::read(file)?).map_err(|_| damaged())? else {

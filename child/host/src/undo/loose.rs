@@ -68,6 +68,19 @@ impl Loose {
         }
     }
 
+    /// The same for what is directly in a folder, as far as there is room.
+    pub fn add_entries(&mut self, folder: &Path) {
+        if self.listed.contains(folder) || is_left_out(folder) || !folder.is_dir() {
+            return;
+        }
+        let room = UNDO_LOOSE_FILES.saturating_sub(self.stamps.len());
+        let paths = Vec::from_iter(entries(folder).take(room + 1));
+        if paths.len() <= room {
+            paths.iter().for_each(|path| self.add(path));
+            self.listed.insert(folder.to_owned());
+        }
+    }
+
     pub fn has_changed(&self, path: &Path) -> bool {
         let was = self.stamps.get(path).copied().or(self.is_in_listed(path).then_some(None));
         was.is_some_and(|was| was != stamp(path))

@@ -118,7 +118,7 @@ impl Undo {
         }
         let open = || {
             let heading = Heading { title: self.title.clone(), of: None };
-            choice::recovered(Log::open(self.folders.session.join(&self.id), heading)?)
+            self.folders.log(&self.id, heading)
         };
         let done = self.log.take().map_or_else(open, Ok).and_then(|mut log| {
             let done = work(self, &mut log);

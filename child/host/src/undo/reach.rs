@@ -3,8 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use globset::Glob;
+
+use super::log::listed;
 use super::version::real_path;
 use crate::claude_code::tools::absolute;
+use crate::limits::UNDO_LOOSE_FILES;
 use crate::shell::Syntax;
 
 /// Each costs a few looks at the disk.
@@ -16,7 +20,7 @@ const NOT_FILES: [&str; 3] = ["/dev", "/proc", "/sys"];
 pub(super) struct Reach {
     /// Where its steps run.
     pub folders: BTreeSet<PathBuf>,
-    /// Each of its words, taken for a path.
+    /// Each of its words, taken for a path, and what its wildcards match.
     pub paths: BTreeSet<PathBuf>,
 }
 
@@ -26,6 +30,34 @@ fn resolved(word: &str, folder: &Path) -> Option<PathBuf> {
     let name = if word.starts_with('-') { word.split_once('=')?.1 } else { &word };
     let path = absolute(name, folder.to_str()?, std::env::home_dir().unwrap_or_default().to_str()?);
     (!NOT_FILES.iter().any(|top| Path::new(&path).starts_with(top))).then(|| real_path(path))
+}
+
+fn has_wildcard(word: &str) -> bool {
+    word.contains(['*', '?', '['])
+}
+
+/// What the shell would put in the place of `pattern`, a full path. It reads no more entries than `room`.
+fn matches(pattern: &Path, room: &mut usize) -> Vec<PathBuf> {
+    let mut found = vec![PathBuf::new()];
+    for name in pattern.iter().filter_map(|name| name.to_str()) {
+        let is_known = |folder: &PathBuf| folder.join(name).exists();
+        let glob = Glob::new(name).ok().filter(|_| has_wildcard(name) && !found.iter().any(is_known));
+        let Some(glob) = glob.map(|glob| glob.compile_matcher()) else {
+            found.iter_mut().for_each(|path| path.push(name));
+            continue;
+        };
+        let fits = |path: &PathBuf| {
+            let own = path.file_name().unwrap_or_default();
+            glob.is_match(own) && (name.starts_with('.') || !own.as_encoded_bytes().starts_with(b"."))
+        };
+        // "$folder/*" gives the word "/*".
+        let folders = found.iter().filter(|folder| folder.parent().is_some());
+        let entries = Vec::from_iter(folders.flat_map(|folder| listed(folder)).take(*room));
+        *room -= entries.len();
+        found = entries.into_iter().filter(fits).collect();
+    }
+    found.retain(|path| path.exists());
+    found
 }
 
 impl Reach {
@@ -53,8 +85,11 @@ impl Reach {
         }
         let words = syntax.arguments().filter(|word| !word.contains('\n'));
         let from = BTreeSet::from_iter(folders.iter().chain([&current]));
-        let paths = words.flat_map(|word| from.iter().filter_map(move |folder| resolved(word, folder)));
-        let paths = paths.take(PATHS_NAMED).collect();
+        let named = words.flat_map(|word| from.iter().filter_map(move |folder| Some((word, resolved(word, folder)?))));
+        let (named, mut room) = (Vec::from_iter(named.take(PATHS_NAMED)), UNDO_LOOSE_FILES);
+        let patterns = named.iter().filter(|(word, _)| has_wildcard(word) && !word.starts_with('\''));
+        let matched = patterns.flat_map(|(_, pattern)| matches(pattern, &mut room)).take(PATHS_NAMED).map(real_path);
+        let paths = matched.chain(named.iter().map(|(_, path)| path.clone())).collect();
         Self { folders, paths }
     }
 }

@@ -422,12 +422,59 @@ fn a_commit_in_one_inner_repository_or_its_removal_leaves_the_others_to_undo() {
 }
 
 #[test]
+fn a_change_in_a_repository_that_no_command_reached_is_named_and_left() {
+    for (line, other) in [("cd a && echo new > f", "b"), ("sh -c 'echo new > a/f'", "trees/side")] {
+        let mut project = Project::new();
+        project.add_repositories("a b");
+        project.shell("git -C a worktree add -q ../trees/side");
+        let (mut script, name) = (project.script("r1"), |file| format!("{other}/{file}"));
+        project.command(&mut script, line);
+        project.shell(&format!("echo theirs | tee {} {}", name("f"), name("new")));
+        project.write(&mut script, &name("f"), b"edited");
+        script.settle();
+        let undone = project.undo();
+        assert_eq!(project.uncovered(&undone), [other]);
+        assert_eq!(
+            [project.text("a/f"), project.text(&name("f")), project.text(&name("new"))],
+            ["old\n", "theirs\n", "theirs\n"]
+        );
+    }
+}
+
+#[test]
+fn a_wildcard_reaches_the_repositories_that_it_matches() {
+    let mut project = Project::new();
+    project.add_repositories("a b");
+    project.shell("git -C a worktree add -q ../side");
+    let before = project.tree();
+    for line in ["cd a && rm ../*/f", "for d in */; do rm $d/f; done"] {
+        assert_eq!(project.undo_commands(&[line]).restored.len(), 3, "{line}");
+        assert_eq!(project.tree(), before);
+    }
+}
+
+#[test]
+fn what_may_be_the_only_copy_from_another_repository_stays() {
+    for line in ["mv a/f b/g; rm -rf a", "cp a/f b/g; rm -rf a", "cd b && sh -c 'mv ../a/f g'"] {
+        let mut project = Project::new();
+        project.add_repositories("a b");
+        // A file's age shows only past a tick of the clock.
+        std::thread::sleep(Duration::from_millis(30));
+        let undone = project.undo_commands(&[line]);
+        assert_eq!((project.text("b/g"), undone.skipped.len()), ("old\n".to_owned(), 1), "{line}");
+    }
+}
+
+#[test]
 fn what_stays_of_a_command_in_a_git_project_is_told() {
     let mut project = Project::in_git();
     let outside = project.root.parent().unwrap().to_str().unwrap().to_owned();
     for (line, told) in [
         ("git mv a moved", vec![".git"]),
         ("echo x >> d/x.log; echo x > new.log", vec!["d/x.log", "new.log"]),
+        ("rm d/*.log", vec!["d/x.log"]),
+        ("mkdir out.log", vec!["out.log"]),
+        ("cp c out.log/", vec!["out.log/c"]),
         ("cd .. && true", vec![&*outside]),
         ("touch c made; cat d/x.log > /dev/null", vec![]),
     ] {
@@ -499,6 +546,23 @@ fn nothing_is_written_through_a_folder_that_has_become_a_link() {
 }
 
 #[test]
+fn format_1_warns_of_commands_unless_its_record_shows_that_there_were_none() {
+    let call = |tool: &str| json!({ "call": { "call": { "id": 1, "tool": tool } } });
+    for (line, is_warned) in [(call("Write"), false), (call("Bash"), true), (json!({ "note": "finished" }), true)] {
+        let project = Project::new();
+        let (folder, owner) = (project.folders.session.join("r1"), project.folders.records.join("s-main"));
+        [&folder, &owner].into_iter().try_for_each(fs::create_dir_all).unwrap();
+        fs::write(owner.join("r1.jsonl"), line.to_string()).unwrap();
+        project.shell("printf new > a");
+        let path = project.root.join("a");
+        let kept = json!([1, { "path": path, "real": path, "before": null, "after": hash_of(b"new"), "is_mixed": false, "new_folders": [], "calls": [1] }]);
+        fs::write(folder.join("1.json"), kept.to_string()).unwrap();
+        let undone = project.undo();
+        assert_eq!((undone.removed.len(), undone.uncovered.contains_key(".")), (1, is_warned), "{line}");
+    }
+}
+
+#[test]
 fn copies_of_format_1_are_put_back() {
     let project = Project::new();
     project.shell("mkdir made; printf new | tee a made/b");
@@ -514,7 +578,8 @@ fn copies_of_format_1_are_put_back() {
     }
     fs::write(folder.join("1.copy"), "old").unwrap();
     fs::write(folder.with_file_name("last.json"), "[1,{}]").unwrap();
-    assert_eq!(project.undo().calls, [1, 6]);
+    let undone = project.undo();
+    assert_eq!((undone.calls, &*undone.uncovered["."]), (vec![1, 6], first_format::UNWATCHED));
     assert_eq!(Version::at(&project.root.join("a")), Version::File { hash: hash_of(b"old"), mode: 0o750 });
     assert!(!project.root.join("made").exists());
 }

@@ -34,6 +34,8 @@ const STAGED: &str = "what the script staged or unstaged in git stays so";
 const NO_COPY: &str =
     "changed while commands ran, with no copy kept, since git ignores it or no repository of the project has it";
 const GONE: &str = "a command removed or moved this repository";
+const FROM_GONE: &str = "a command removed a repository, so this may be the only copy of one of its files";
+const ASIDE: &str = "changed while commands ran, but none of them ran in it or named it, so that may be another's work";
 const NOT_COMPARED: &str =
     "commands may have changed files here outside git, and codemode was killed before it could look";
 
@@ -99,11 +101,12 @@ impl Watch {
     ) -> io::Result<()> {
         let (count, is_first) = (self.cover.baselines.len(), self.commands.is_empty());
         self.cover.extend(reach, is_first, &mut self.pack, refused);
+        let has_claimed = self.cover.claim(reach);
         if is_first {
             let uncovered = log.differing().filter(|change| !self.cover.covers(&change.real));
             self.others.extend(uncovered.map(|change| (change.real.clone(), Version::at(&change.real))));
         }
-        if is_first || self.cover.baselines.len() > count {
+        if is_first || has_claimed || self.cover.baselines.len() > count {
             // From here on a baseline follows these, so what earlier commands did to them is logged now.
             let covered = Vec::from_iter(self.others.keys().filter(|path| self.cover.covers(path)).cloned());
             let found = covered.iter().filter_map(|path| self.other_difference(path)).collect();
@@ -135,11 +138,14 @@ impl Watch {
     /// Logs what commands have done, and which commands those may be.
     fn write(&self, found: Vec<Difference>, log: &mut Log, doubt: &Doubt, at: u64) -> io::Result<()> {
         let mut lines = Vec::from_iter((!found.is_empty()).then(|| Line::Commands(self.commands.clone())));
+        let baselines = &self.cover.baselines;
+        let has_lost_one = !found.is_empty() && baselines.iter().any(|each| each.is_inner && each.is_gone());
         for difference in found {
-            let path = &difference.0;
+            let (path, was, after) = &difference;
             let was_moved_in = !self.others.contains_key(path)
-                && self.cover.baselines.iter().all(|baseline| baseline.was_moved_in(path, self.since));
-            let doubt = doubt(path).or(was_moved_in.then_some(MOVED_IN));
+                && baselines.iter().filter(|each| !each.is_aside).all(|each| each.was_moved_in(path, self.since));
+            let may_be_last = has_lost_one && *was == Version::Absent && after.is_file_or_link();
+            let doubt = doubt(path).or(was_moved_in.then_some(MOVED_IN)).or(may_be_last.then_some(FROM_GONE));
             lines.push(joined(log, difference, doubt, at));
         }
         log.write(lines)
@@ -149,7 +155,12 @@ impl Watch {
     pub fn look_at(&self, path: &Path, log: &mut Log, foreign: &HashSet<PathBuf>) -> io::Result<()> {
         let mut found = Vec::from_iter(self.other_difference(path));
         for baseline in &self.cover.baselines {
-            found.extend(baseline.difference_at(path, &self.pack, log)?);
+            let own = baseline.difference_at(path, &self.pack, log)?;
+            if baseline.is_aside {
+                log.add_gaps((!own.is_empty()).then(|| Gap::new(&baseline.root, ASIDE)), now())?;
+            } else {
+                found.extend(own);
+            }
         }
         self.write(found, log, &|path| self.doubt(path, foreign), now())?;
         let is_lost = self.cover.loose.has_changed(path) && !self.is_followed(path, log) && !foreign.contains(path);
@@ -200,7 +211,7 @@ impl Watch {
     fn compare_repository(&self, baseline: &Baseline, log: &mut Log, doubt: &Doubt, at: u64) -> io::Result<()> {
         let root = &baseline.root;
         let is_around = |other: &Baseline| other.root != *root && root.starts_with(&other.root);
-        if !root.join(".git").exists() && (baseline.is_inner || self.cover.baselines.iter().any(is_around)) {
+        if baseline.is_gone() && (baseline.is_inner || self.cover.baselines.iter().any(is_around)) {
             return log.add_gaps([Gap::new(root, GONE)], at);
         }
         let (differences, has_moved, has_staged) = std::thread::scope(|scope| {
@@ -208,6 +219,10 @@ impl Watch {
             let differences = baseline.differences(&self.pack, log)?;
             asked.join().expect("it does not panic").map(|(moved, staged)| (differences, moved, staged))
         })?;
+        if baseline.is_aside {
+            let has_changed = !differences.is_empty() || has_moved || has_staged;
+            return log.add_gaps(has_changed.then(|| Gap::new(root, ASIDE)), at);
+        }
         self.write(differences, log, doubt, at)?;
         match () {
             // A partial undo can still put back the other repositories.
