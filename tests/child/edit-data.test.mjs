@@ -66,7 +66,16 @@ edits('yml', [
   [STEPS, 'delete doc.steps[0].run', STEPS.replace('run: a  # one\n    ', '')],
   [STEPS, `doc.steps[1] = { name: 'n', ...doc.steps[1] }`, STEPS.replace('run: b', 'name: "n"\n    run: b')],
   [STEPS, 'doc.jobs = doc.steps; delete doc.steps', `end: 1\n${STEPS.replace('steps', 'jobs').replace('end: 1\n', '')}`],
-  ['a: 1\n# of b and c\nb: 2 # of b\nc: 3\n', 'delete doc.b', 'a: 1\n# of b and c\nc: 3\n'],
+  ['a: 1\n# to be\n# dropped\nb: 2 # of b\nc: 3\n', 'delete doc.b', 'a: 1\nc: 3\n'],
+  [STEPS, 'doc.steps.shift()', 'steps:\n  # second\n  - run: b\nend: 1\n'],
+  ['# Licence\n\n# old\na: 1\nb: 2\n', 'delete doc.a', '# Licence\n\nb: 2\n'],
+  ['# Licence\na: 1\nb: 2\n', 'delete doc.a', '# Licence\nb: 2\n'],
+  ['# the port\nport: 1\nb: 2\n', 'delete doc.port', 'b: 2\n'],
+  ['a: 1\n# off: true\n# old\nb: 2\n# --- more ---\nc: 3\nd: 4\n', 'delete doc.b; delete doc.c', 'a: 1\n# off: true\n# --- more ---\nd: 4\n'],
+  ['a:\n  k: 1\n  # end of a\nb: 2\nt: |\n  # text\nc: 3\n', 'delete doc.b; delete doc.c', 'a:\n  k: 1\n  # end of a\nt: |\n  # text\n'],
+  ['# Licence\n\n# why\na: 1\nc: 2\n', 'return { b: doc.a, c: 2 }', '# Licence\n\n# why\nb: 1\nc: 2\n'],
+  ['s:\n  # Mail server\n  a:\n    k: 1\n  b: 2\n', 'delete doc.s.a', 's:\n  b: 2\n'],
+  ['a: 1\n# stays\nb: [1]\n', 'doc.b = 2', 'a: 1\n# stays\nb: 2\n'],
   ['ok: 1\n404: a\n200: b\n', `doc[500] = 'c'`, 'ok: 1\n404: a\n200: b\n500: c\n'],
   ['a: !Ref x\nb: !If [c, d]\n', `doc.a['!Ref'] = 'z'; doc.b['!If'][1] = 'e'; doc.c = { '!Sub': 'w' }`, 'a: !Ref z\nb: !If [c, e]\nc: !Sub w\n'],
   [SHARED, 'doc.base.x = 2', /same.x would not be what the script made.*anchor/],
@@ -98,6 +107,11 @@ edits('toml', [
   [BINS, 'doc.bin.reverse()', '[[bin]]\nname = "b"\n\n[[bin]]\nname = "a" # one\n\n[end]\nx = 1\n'],
   [BINS, 'doc.bin.shift(); delete doc.end', '[[bin]]\nname = "b"\n'],
   ['at = 2026-01-02\n', 'doc.at = new Date(125)', 'at = 1970-01-01T00:00:00.125Z\n'],
+  ['[d]\n# Data formats\na = 1\nb = 2\n# old\nc = 3\ne = 4\n', 'delete doc.d.a; delete doc.d.c', '[d]\n# Data formats\nb = 2\ne = 4\n'],
+  ['[d]\n# Data formats\na = 1\nb = 2\n[e]\n', 'doc.d = {}', '[d]\n[e]\n'],
+  ['x = 1\n\n# Old\n[a]\nk = 1\n\n[b]\nl = [\n  # why\n  1,\n  2,\n]\n', 'delete doc.a; doc.b.l.shift()', 'x = 1\n\n[b]\nl = [\n  2,\n]\n'],
+  ['[a]\nj = 1\n# why\nk = 2\n\n[b]\nl = 3\n', 'doc.b.k = doc.a.k; delete doc.a', '[b]\nl = 3\n# why\nk = 2\n'],
+  ['a = 1\n\n# why\nb = 2\n\nc = 3\n\n# Deprecated\nd = 4\ne = 5\n', 'delete doc.b; delete doc.d', 'a = 1\n\nc = 3\n\ne = 5\n'],
   ['a = 1\n', 'doc.a = null', /cannot write a, which is null/],
 ])
 
@@ -111,6 +125,8 @@ edits('json', [
   ['{"a":[1],"2":0}', 'doc.a.push(2); doc.b = { c: 1 }', '{"a":[1,2],"2":0,"b":{"c":1}}'],
   ['{\n  "b": 1, // b\n  "a": 2\n}', 'return { a: doc.a, b: doc.b }', '{\n  "a": 2,\n  "b": 1 // b\n}'],
   ['{ "//": "x", "//": "y", "a": [1] }', 'doc.a = []', '{ "//": "x", "//": "y", "a": [] }'],
+  ['{\n  // old\n  "a": 1,\n  "b": 2, // of b\n  /* too\n     old */\n  "c": 3,\n  "d": 4\n}', 'delete doc.a; delete doc.c', '{\n  "b": 2, // of b\n  "d": 4\n}'],
+  ['{\n  /* Modules */\n  "a": 1,\n  // "off": 1,\n  "b": 2\n}', 'delete doc.a', '{\n  /* Modules */\n  // "off": 1,\n  "b": 2\n}'],
   ['{}', 'doc.a = NaN', /cannot hold NaN/],
   ['{\n"a": }', 'doc.a = 1', /SyntaxError: JSON: line 2/],
 ])
@@ -126,8 +142,8 @@ edits('yml', [
   [PYTHON, `doc.b = 3.1; doc.c = '0755'; doc.g = 1; doc.h = 'yes'; doc.i = doc.l.length`, `${PYTHON}b: 3.1\nc: "0755"\ng: 1\nh: "yes"\ni: 1\n`],
   [PYTHON, 'doc.l.push(3.20); doc.c = String(doc.m); doc.g = BigInt(doc.f)', `${PYTHON.replace('3.9', '3.9, 3.20')}c: "0755"\ng: 1\n`],
   [PYTHON, 'const held = doc.a; doc.b = held', `${PYTHON}b: 3.10\n`],
-  [PYTHON, 'const held = doc.f; doc.b = held', /whether b is to hold 1.0, as it was read, or 1.*write 1n/],
-  [PYTHON, 'const held = doc.w; doc.b = held', /whether b is to hold yes.*String/],
+  [PYTHON, 'const [held] = [doc.f]; doc.b = held', /whether b is to hold 1.0, as it was read, or 1.*write 1n/],
+  [PYTHON, 'const [held] = [doc.w]; doc.b = held', /whether b is to hold yes.*String/],
   ['a: 3.10\nf: 1.0\nw: yes\n', 'for (const key of Object.keys(doc)) { doc[key + key] = doc[key]; delete doc[key] }', 'aa: 3.10\nff: 1.0\nww: yes\n'],
   ['a: 3.10\nb: 3.9\nm: 0755\nq: "x"\n', 'doc.b = doc.a; doc.q = doc.m', 'a: 3.10\nb: 3.10\nm: 0755\nq: 0755\n'],
   ['f: 1.0\ncount: 2\n', 'doc.rest = doc.count % 3 - doc.count / 2; doc.count--; delete doc.f', 'count: 1\nrest: 1\n'],
@@ -140,7 +156,17 @@ edits('yml', [
   ['l: [3.1, 3.9, 3.10]\n', 'doc.l.pop()', 'l: [3.1, 3.9]\n'],
   ['l: [3.9, 3.10]\n', 'doc.l = doc.l.map(String)', /would lose a digit. Write '3.10'/],
   ['l: [3.1, 3.10]\n', 'doc.l.shift(); doc.l.push(4)', UNSURE],
-  ['f: 1.0\nb: 2\n', 'const held = doc.f; doc.b = held', UNSURE],
+  ['f: 1.0\nb: 2\n', 'const [held] = [doc.f]; doc.b = held', UNSURE],
+  [PYTHON, 'const held = doc.f, n = 0; doc.b = held', `${PYTHON}b: 1.0\n`],
+  [PYTHON, 'doc.image = `python:${doc.a}-slim`', /as text in image it would lose a digit. Write '3.10'/],
+  [PYTHON, `doc.image = 'lib:3.1'; doc.old = 'v' + doc.l[0]`, `${PYTHON}image: lib:3.1\nold: v3.9\n`],
+  [PYTHON, 'doc.b = doc.a /* a copy */; doc.c = doc.a ?? -1', `${PYTHON}b: 3.10\nc: 3.10\n`],
+  ['v: 1.0\nk: 2\n', 'const one = 1; doc.v += 1; doc.k = one', 'v: 2.0\nk: 1\n'],
+  ['v: 1.0\nk: 2\n', 'doc.k = doc.v > 0 ? 1 : 3; doc.major = Math.floor(doc.v)', 'v: 1.0\nk: 1\nmajor: 1\n'],
+  ['a: 3.10\nb:\n  a: 3.9\n', 'const to = 3.1; doc.b.a = to', 'a: 3.10\nb:\n  a: 3.1\n'],
+  ['k: 2\ndebug: no\n', `const code = 'no'; delete doc.debug; doc.country = code`, 'k: 2\ncountry: "no"\n'],
+  ['k: 1\nrate: 2.0\n', `delete doc.rate; doc.workers = Number('2')`, UNSURE],
+  ['- p: 1.0\n- p: 3.0\n', 'doc.forEach((row, at) => { row.rank = at; row.p *= 2 })', '- p: 2.0\n  rank: 0\n- p: 6.0\n  rank: 1\n'],
   ['l: [3.10, 3.10]\n', 'doc.l.pop()', 'l: [3.10]\n'],
 ])
 
@@ -207,6 +233,15 @@ edits('json', [
   ['{"a": 1, "b": 2}', 'delete doc.a; return { ...doc, c: 3 }', '{"b": 2, "c": 3}'],
   ['[2, 1]', 'return [...doc.sort(), 3]', '[1, 2, 3]'],
   ['[1, 2, 3]', 'return doc.splice(0, 1)', /changed the document and also returned/],
+  ['[3, 1, 2]', 'return doc.sort().slice(0, 2)', '[1, 2]'],
+  ['[1, 1]', 'return doc.splice(0, 1, 2)', /changed the document and also returned/],
+  ['[1, 3]', 'return doc.splice(1, 0, 2)', '[1, 2, 3]'],
+  ['[1, 2]', 'const old = [...doc]; doc.push(3); return old', /changed the document and also returned/],
+  ['{"l": [3, 1, 2]}', 'return { ...doc, l: doc.l.sort().slice(1) }', '{"l": [2, 3]}'],
+  ['{"l": [{"l": 1}, {"l": 2}]}', 'return doc.l.splice(0, 1)', '{"l": [{"l": 2}]}'],
+  ['{"l": [{"l": 1}, {"l": 2}]}', 'return doc.l.pop()', '{"l": [{"l": 1}]}'],
+  ['{"x": 1}', 'return (doc.x = { x: 2 })', '{"x": {"x": 2}}'],
+  ['[{"m": 1}]', 'return doc.map(row => (row.m = { m: 2 }))', '[{"m": {"m": 2}}]'],
   ['{"l": [1, 2]}', 'return doc.l.filter(n => n > 1)', /changed nothing, and returned a value/],
   ['{"v": "a1"}', `return doc.v.replace('1', '2')`, /changed nothing, and returned text/],
   ['{"v": "a"}', `return doc.v = 'a'`, '{"v": "a"}'],
@@ -230,6 +265,12 @@ edits('csv', [
   ['a,b\n1\n2,3,4\n', 'doc[1].a = 5', 'a,b\n1\n5,3,4\n', { ragged: true }],
   ['a\n1\n', 'return doc.map(row => row.b = 2)', 'a,b\n1,2\n'],
   ['a\n2\n1\n', 'return doc.reverse().map(row => ({ ...row, b: 0 }))', 'a,b\n1,0\n2,0\n'],
+  ['e\nA\na\nA\nb\n', 'const seen = new Set(); return doc.filter(row => !seen.has(row.e = row.e.toLowerCase()) && seen.add(row.e))', 'e\na\nb\n'],
+  ['a\n1\n3\n2\n', 'return doc.sort((x, y) => y.a - x.a).slice(0, 2)', 'a\n3\n2\n'],
+  ['a\n1\n3\n2\n', 'for (const row of doc) row.a *= 2; return doc.slice(1).map(row => ({ ...row, b: 0 }))', 'a,b\n6,0\n4,0\n'],
+  ['a\n1\n3\n2\n', 'return doc.filter(row => row.a > 1).map(row => Object.assign(row, { a: 0 }))', /just the 2 of 3 items that it changed/],
+  ['a\n1\n3\n2\n', 'const was = [{ ...doc[0] }]; doc[0].a = 0; return was', /just the 1 of 3 items/],
+  ['a\n1\n3\n2\n', 'return doc.splice(0, 1)', /changed the document and also returned/],
   ['a,b\n', 'doc.push({ b: 2 })', 'a,b\n,2\n'],
   ['1,2\n3,4\n', 'doc[0][1] = 5', '1,5\n3,4\n', { header: false }],
   ['a,b\n1,2\n', 'doc.push([3, 4])', /row 1 must be an object/],
@@ -270,6 +311,15 @@ test('lines may end in CR alone', async () => {
   const files = { 'a.yml': 'a: # c\r  b: 1\r' }
   await over(files, `return editData('a.yml', doc => { doc.a.c = 2 })`)
   assert.equal(files['a.yml'], 'a: # c\r  b: 1\r  c: 2\r')
+})
+
+test('the output says when rows go that the function did not touch', async () => {
+  let written
+  const run = await runChild(`await editData('a.csv', rows => { rows[0].a = 0; return rows.slice(0, 2) })`, {
+    tools: { Read: () => 'a\n1\n2\n3\n', Write: ({ content }) => ((written = content), '') },
+  })
+  assert.equal(written, 'a\n0\n2\n')
+  assert.match(run.text, /kept only the 2 of 3 items/)
 })
 
 test('edits of one file take turns', async () => {

@@ -29,6 +29,9 @@ export function spotAt(spot, path) {
   return spot
 }
 
+/** @param {Spot} spot */
+export const siteOf = ({ gapStart, start, node }) => ({ gapStart, start, end: node.end })
+
 /** Moves each line but the first to the right, or to the left. @param {string} text @param {number} by */
 export const shifted = (text, by) =>
   by >= 0

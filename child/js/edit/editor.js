@@ -2,7 +2,7 @@
 import { isMap, isSame } from './compare.js'
 import { NEW, keepsEntries, planItems, planKeys } from './plan.js'
 import { rearranged } from './rearrange.js'
-import { visitScalars } from './spell.js'
+import { ENDS_IN_ZERO, visitScalars } from './spell.js'
 import { edited, indentAt, newlineOf, sliceOf } from './text.js'
 import { refuseLostTwin } from './twins.js'
 
@@ -81,7 +81,7 @@ export class Editor {
   /** `versions.map(String)` makes '3.1' of 3.10. @param {Node} node @param {string} now @param {Place} place */
   #refuseLostZero(node, now, { key }) {
     const written = this.written(node)
-    if (written === now || !/^\d+\.\d*[1-9]0+$/.test(written) || this.speller.isLiteral(key, now)) return
+    if (written === now || !ENDS_IN_ZERO.test(written) || this.speller.isLiteral(key, now)) return
     throw new TypeError(
       `${key}: ${written} is the number ${now}, so as text it would lose a digit. Write '${written}'.`,
     )

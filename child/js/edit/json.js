@@ -1,7 +1,7 @@
 // Changes JSON, which may have comments and trailing commas.
 import { data } from '../data/native.js'
 import { toPlain } from '../data/plain.js'
-import { liftEntry, spotAt } from './carry.js'
+import { liftEntry, siteOf, spotAt } from './carry.js'
 import { isCollection, verify } from './compare.js'
 import { Editor } from './editor.js'
 import { withMoves } from './moves.js'
@@ -105,6 +105,8 @@ export function open(text, _options, change) {
           return path => spotAt(top, path)
         },
         lift: (_source, spot, member) => liftEntry(spot, member, COMMENT),
+        sites: spot => [siteOf(spot)],
+        comment: COMMENT,
       }
       const result = withMoves('editData', format, text, old, now)
       verify('editData', () => format.read(result), now)

@@ -3,6 +3,7 @@
 // A change with such entries is made in rounds. The first makes all else, with a stand-in for each of them, and then puts
 // their old text in its place. The next makes any change within them.
 import { fingerprint, isCollection, isMap, isSame, isTagged, refusal } from './compare.js'
+import { ownComments } from './own-comments.js'
 import { MAX_PAIRS, NEW, planItems } from './plan.js'
 import { givenTo, isLiteral, keyRead } from './script-text.js'
 import { edited } from './text.js'
@@ -26,6 +27,8 @@ import { edited } from './text.js'
  * @property {(text: string, old: any, now: any) => string} patch
  * @property {(text: string) => (path: Path) => any} places
  * @property {(text: string, place: any, value: any) => Cargo | undefined} lift
+ * @property {(place: any) => import('./own-comments.js').Site[]} sites
+ * @property {string} comment a pattern for one
  */
 
 export const STAND_IN = 'codemodeStandIn'
@@ -37,7 +40,7 @@ const keysOf = value => (Array.isArray(value) ? [...value.keys()] : isMap(value)
 
 /** The new members of each list and map that both have, and the entries that only `old` has. @param {any} old @param {any} now */
 function compared(old, now) {
-  /** @type {Entry[]} */
+  /** `isReplaced` is true where its place stays, with another kind of value. @type {(Entry & { isReplaced?: boolean })[]} */
   const gone = []
   /** `from` is the path that the entry's holder had, and `isNew` is false where it only has another value. @type {(Entry & { from: Path, isNew: boolean })[]} */
   const changed = []
@@ -53,7 +56,7 @@ function compared(old, now) {
       const isAlike = !isNew && isCollection(was) && isCollection(value) && isMap(was) === isMap(value)
       if (isNew || isCollection(value)) changed.push({ path, value, from, isNew: !isAlike })
       if (isAlike) walk(was, value, [...from, source], path)
-      else if (!isNew && isCollection(was)) left.add(source)
+      else if (!isNew && isCollection(was)) gone.push({ path: [...from, source], value: was, isReplaced: true })
     }
     for (const key of left) gone.push({ path: [...from, key], value: before[key] })
   }
@@ -88,9 +91,8 @@ function idsOf({ path, value }, holder) {
   ]
 }
 
-/** @param {any} old @param {any} now @param {Function | undefined} change @param {(entry: Entry) => Cargo | undefined} lift */
-function movesOf(old, now, change, lift) {
-  const { gone, changed } = compared(old, now)
+/** @param {ReturnType<typeof compared>} comparison @param {Function | undefined} change @param {(entry: Entry) => Cargo | undefined} lift */
+function movesOf({ gone, changed }, change, lift) {
   /** @type {{ to: Path, value: any, cargo: Cargo }[]} */
   const moves = []
   if (gone.length === 0 || changed.length === 0) return moves
@@ -159,6 +161,7 @@ function movesOf(old, now, change, lift) {
 
 /** A copy of `now` with a stand-in of the same kind for each value that takes its text along. @param {any} now @param {ReturnType<typeof movesOf>} moves */
 function withStandIns(now, moves) {
+  if (moves.length === 0) return now
   const copies = new Set()
   /** @param {any} value */
   function own(value) {
@@ -178,17 +181,29 @@ function withStandIns(now, moves) {
 }
 
 /** `text`, which holds `old`, changed to hold `now`. @param {string} caller @param {Format} format @param {string} text @param {any} old @param {any} now */
-export function withMoves(caller, { change, read, patch, places, lift }, text, old, now) {
+export function withMoves(caller, { change, read, patch, places, lift, sites, comment }, text, old, now) {
   for (let round = 0; round < MAX_ROUNDS; round++) {
     /** @type {ReturnType<Format['places']> | undefined} */
     let placeOf
-    const moves = movesOf(old, now, change, ({ path, value }) => {
-      const place = (placeOf ??= places(text))(path)
-      return place && lift(text, place, value)
+    const placeAt = (/** @type {Path} */ path) => (placeOf ??= places(text))(path)
+    const comparison = compared(old, now)
+    const lost = new Set(new RegExp(comment).test(text) ? comparison.gone : [])
+    const moves = movesOf(comparison, change, entry => {
+      lost.delete(entry)
+      const place = placeAt(entry.path)
+      return place && lift(text, place, entry.value)
     })
-    if (moves.length === 0) break
-    const removals = moves.flatMap(({ cargo }) => cargo.comments.map(span => ({ ...span, text: '' })))
+    const deleted = [...lost].flatMap(({ path, isReplaced }) => {
+      const place = !isReplaced && placeAt(path)
+      return place ? sites(place).map(site => ({ ...site, key: path.at(-1) })) : []
+    })
+    const carried = moves.flatMap(({ cargo }) => cargo.comments)
+    // A pair may move out of a TOML table that is deleted, and has then taken the comments above its line.
+    const taken = new Set(carried.map(({ end }) => text.indexOf('\n', end - 1) + 1))
+    const spans = [...carried, ...ownComments(text, deleted, comment).filter(({ end }) => !taken.has(end))]
+    const removals = spans.map(span => ({ ...span, text: '' }))
     const draft = patch(edited(text, removals), old, withStandIns(now, moves))
+    if (moves.length === 0) return draft
     try {
       const inDraft = places(draft)
       const landings = moves.flatMap(({ to, cargo }) => {

@@ -1,7 +1,7 @@
 // Writes the entries of a list or map again, when some are new, gone or in another order.
 //
 // An entry takes along the comment beside it and those straight above it. Empty lines and other comments stay where they
-// are. So do the comments above an entry that is gone, since they may be about more than that entry.
+// are. So do the comments above an entry that is gone, of which own-comments.js has taken those about it alone.
 import { NEW } from './plan.js'
 
 /**

@@ -2,7 +2,7 @@
 // is text, but to other programs they are not.
 import { data } from '../data/native.js'
 import { isCollection, isTagged } from './compare.js'
-import { givenTo, isComputed, isLiteral, keyRead, mentions } from './script-text.js'
+import { givenTo, isComputed, isLiteral, isMadeFrom, keyRead, mentions } from './script-text.js'
 import { sliceOf } from './text.js'
 
 /** @typedef {import('../data/native.js').Node} Node */
@@ -13,6 +13,8 @@ import { sliceOf } from './text.js'
 
 /** Stands for the key of a scalar that is itself a key. */
 export const AS_KEY = '\0key'
+/** Such as `3.10`, which is another version once its number is made text. */
+export const ENDS_IN_ZERO = /^\d+\.\d*[1-9]0+$/
 
 /** @param {unknown} value @returns {value is string | number} */
 const hasSpellings = value => typeof value === 'number' || (typeof value === 'string' && !!data.olderYamlType(value))
@@ -112,6 +114,7 @@ export class Speller {
    * @param {boolean} [hasStyle] whether its place has a style of its own to follow
    */
   of(key, value, hasStyle = false) {
+    if (typeof value === 'string' && key !== AS_KEY) this.#refuseLostZero(key, value)
     if (!hasSpellings(value)) return undefined
     const edited = key === AS_KEY ? undefined : this.#edited
     const inDocument = edited && (this.#sources ??= sourcesIn(edited)).get(value)
@@ -143,11 +146,33 @@ export class Speller {
     return isMade ? undefined : this.#ofAnotherKey(key, value, sources, isOwn)
   }
 
+  /** `'python:' + doc.version` makes 'python:3.1' of 3.10. @param {string} key @param {string} value */
+  #refuseLostZero(key, value) {
+    const edited = this.#edited
+    if (!edited) return
+    for (const number of value.match(/(?<![\d.])\d+\.\d+(?!\.?\d)/g) ?? []) {
+      const sources = (this.#sources ??= sourcesIn(edited)).get(+number)?.all ?? []
+      const source = sources.find(
+        each => ENDS_IN_ZERO.test(each.text ?? '') && isMadeFrom(key, each.key, edited.change),
+      )
+      if (source && number === `${+number}`)
+        throw new TypeError(
+          `${source.key}: ${source.text} is the number ${number}, so as text in ${key} it would lose a digit. Write '${source.text}'.`,
+        )
+    }
+  }
+
   /** For a value whose way the script does not show. @param {string} key @param {string | number} value @param {Source[]} sources @param {boolean} isOwn */
   #ofAnotherKey(key, value, sources, isOwn) {
     const change = this.#edited?.change
     const gone = sources.filter(source => source.isGone && !(isCommon(value) && givenTo(source.key, change).length > 0))
-    if (gone.length > 0) return agreed(key, value, gone)
+    if (gone.length > 0) {
+      const spelling = agreed(key, value, gone)
+      // `delete doc.rate; doc.workers = count()` renames nothing, though `doc.workers = doc[name]` may.
+      const isOfElsewhere = isCommon(value) && givenTo(key, change).some(each => !/\[[\w$]+\]$/.test(each))
+      if (spelling && isOfElsewhere) throw doubt(key, value, spelling)
+      return spelling
+    }
     const named = sources.filter(source => mentions(source.key, change))
     const spelling = (named.length > 0 ? named : sources).find(({ text }) => text)?.text
     if (!spelling || (named.length === 0 && mentions(value, change))) return undefined

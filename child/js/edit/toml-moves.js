@@ -1,12 +1,12 @@
 // Takes a TOML pair or table to another place. A table's headers get their new names.
-import { liftEntry, spotAt, wouldLose } from './carry.js'
+import { liftEntry, siteOf, spotAt, wouldLose } from './carry.js'
 import { dotted, tablesOf } from './toml-tables.js'
 import { edited, newlineOf } from './text.js'
 
 /** @typedef {import('./toml-tables.js').Member} Member */
 /** @typedef {{ text: string, member: Member, spot?: import('./carry.js').Spot }} Place It has a `spot` unless it is a table with lines of its own. */
 
-const COMMENT = '#.*'
+export const COMMENT = '#.*'
 /** The comments after a section's last pair, unless they stand straight above the next header. */
 const ENDING = /(?:[ \t]*#.*\r?\n)+(?=[ \t]*\r?\n|$)/y
 
@@ -28,6 +28,16 @@ export function places(text) {
     }
     return { text, member }
   }
+}
+
+/** @param {Place} place */
+export function sites({ member, spot }) {
+  if (spot?.parent) return [siteOf(spot)]
+  return member.lines.map(({ gapStart, start, isPair, node }) => ({
+    gapStart,
+    start,
+    end: isPair ? node.end : undefined,
+  }))
 }
 
 /** @param {Place} from @returns {import('./moves.js').Cargo | undefined} */

@@ -4,6 +4,7 @@ import { lineStart } from './text.js'
 
 /**
  * @typedef {object} Line A header or a pair, as whole lines.
+ * @property {number} gapStart where the line before it ends
  * @property {number} top where the comments straight above it start
  * @property {number} start
  * @property {number} end
@@ -49,9 +50,20 @@ export function tablesOf(text) {
   for (const { start: first, node, path } of data.outlineToml(text)) {
     const [start, end] = [lineStart(text, first), text.indexOf('\n', node.end) + 1]
     const comments = text.slice(root.lines.at(-1)?.end ?? start, start).match(/(^[ \t]*#.*\r?\n)*$(?![^])/m)?.[0] ?? ''
+    const gapStart = root.lines.at(-1)?.end ?? 0
     const isPair = node.kind !== 'header' && node.kind !== 'listHeader'
     /** @type {Line} */
-    const line = { top: start - comments.length, start, end, isPair, node, path, depth: path.length, sectionEnd: end }
+    const line = {
+      gapStart,
+      top: start - comments.length,
+      start,
+      end,
+      isPair,
+      node,
+      path,
+      depth: path.length,
+      sectionEnd: end,
+    }
     if (isPair) line.section = section
     else [open, section] = [[root], line]
     if (section) section.sectionEnd = end

@@ -7,7 +7,7 @@ import { STAND_IN, withMoves } from './moves.js'
 import { NEW, planItems, planKeys } from './plan.js'
 import { Speller, respell, visitScalars } from './spell.js'
 import { edited, indentAt, newlineOf } from './text.js'
-import { lift, places } from './toml-moves.js'
+import { COMMENT, lift, places, sites } from './toml-moves.js'
 import { dotted, quoted, tablesOf } from './toml-tables.js'
 import { refuseLostTwin } from './twins.js'
 
@@ -190,11 +190,12 @@ class TomlEditor extends Editor {
   #removal({ lines }) {
     const headers = new Set(lines.filter(line => !line.isPair))
     return lines.flatMap(line => {
-      if (line.isPair)
-        return line.section && headers.has(line.section) ? [] : [{ start: line.start, end: line.end, text: '' }]
-      // One empty line goes with a section.
+      if (line.section && headers.has(line.section)) return []
+      // One empty line goes with a section, and with a pair that stands between two.
       const { newline, text } = this
       const before = text.endsWith(newline + newline, line.start) ? newline.length : 0
+      if (line.isPair)
+        return [{ start: line.start - (text.startsWith(newline, line.end) ? before : 0), end: line.end, text: '' }]
       const after = line.start === 0 && text.startsWith(newline, line.sectionEnd) ? newline.length : 0
       return [{ start: line.start - before, end: line.sectionEnd + after, text: '' }]
     })
@@ -239,7 +240,7 @@ export function changeToml(caller, text, now, change) {
     // The empty line between two sections is no use once those above it have gone.
     return /^\r?\n/.test(text) ? patched : patched.replace(/^(\r?\n)+/, '')
   }
-  const result = withMoves(caller, { change, read, patch, places, lift }, whole, old, now)
+  const result = withMoves(caller, { change, read, patch, places, lift, sites, comment: COMMENT }, whole, old, now)
   verify(caller, () => read(result), now)
   return ending ? result.replace(/\r?\n$/, '') : result
 }

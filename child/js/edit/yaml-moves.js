@@ -1,6 +1,6 @@
 // Takes a YAML entry to another place, where its lines may start in another column.
 import { data } from '../data/native.js'
-import { commentsOf, shifted, spotAt, takesText, wouldLose } from './carry.js'
+import { commentsOf, shifted, siteOf, spotAt, takesText, wouldLose } from './carry.js'
 import { lineEnd, lineStart, newlineOf, sliceOf } from './text.js'
 
 /** @typedef {import('./carry.js').Spot} Spot */
@@ -14,6 +14,9 @@ export function places(text) {
   const [{ node }] = data.outlineYaml(text.replaceAll(/(?<=^|[\s[{,])\*(?=\S)/g, '_'))
   return path => spotAt({ text, node, start: 0, gapStart: 0 }, path)
 }
+
+/** The comments above a document's first entry lie outside its outline. @param {Spot} spot */
+export const sites = spot => [{ ...siteOf(spot), gapStart: spot.gapStart === spot.start ? 0 : spot.gapStart }]
 
 /** What follows the `:` or `-` of a block, at another place. @param {Spot} from @param {number} end @param {Spot} to */
 function blockAt({ text, node }, end, to) {

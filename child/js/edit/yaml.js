@@ -7,7 +7,7 @@ import { withMoves } from './moves.js'
 import { NEW, planItems } from './plan.js'
 import { AS_KEY, Speller, respell, visitScalars } from './spell.js'
 import { edited, indentAt, lineEnd, lineStart, newlineOf } from './text.js'
-import { lift, places } from './yaml-moves.js'
+import { lift, places, sites } from './yaml-moves.js'
 
 /** @typedef {import('../data/native.js').Node} Node */
 
@@ -263,7 +263,7 @@ export function changeYaml(caller, text, now, { indent, change }) {
     const editor = Object.assign(new YamlEditor(source, speller), { style })
     return editor.change((source === text ? root : data.outlineYaml(source)[0]).node, before, after)
   }
-  const result = withMoves(caller, { change, read, patch, places, lift }, text, old, now)
+  const result = withMoves(caller, { change, read, patch, places, lift, sites, comment: first.comment }, text, old, now)
   verify(caller, () => (result === text ? old : read(result)), now, /\s\*\w/.test(text) ? ANCHORS : '')
   return result
 }
