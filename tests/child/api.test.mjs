@@ -16,3 +16,10 @@ test('a member leads to its global, and an unknown tool to the nearest', async (
     /Nearest: mcp\.hub\.get_rows[^]*declare const CSV/,
   )
 })
+
+test('a server can be given as it is called', async () => {
+  const catalog = [{ name: 'mcp__hub__get_rows', description: '' }]
+  const code = `return [api(mcp.hub).includes('get_rows'), api(mcp.hub) === api('hub'),
+    JSON.stringify(describeNamespace(mcp.hub)) === JSON.stringify(describeNamespace('hub'))]`
+  check(await runChild(code, { catalog, tools: { mcp__hub__get_rows: () => '' } }), '[true,true,true]')
+})

@@ -134,7 +134,7 @@ function dataWithin(value) {
 
 /** @param {any} value @param {(value: unknown) => string} format @returns {string} */
 function look(value, format) {
-  const tool = toolBehind.get(value)
+  const tool = typeof value === 'function' && toolBehind.get(value)
   if (tool) return native.signature(tool) ?? tool
   if (typeof value === 'string') return lookAtText(value)
   if (typeof value !== 'object' || value === null) return format(value)
