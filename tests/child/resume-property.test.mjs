@@ -98,6 +98,7 @@ function world(random) {
 function wayOn(text, real) {
   const stop = /^The resume stopped before [^]*/m.exec(text)?.[0]
   if (!stop) return { resume: true }
+  if (stop.includes('with no resume')) return undefined
   const id = Number(/#(\d+)/.exec(stop)[1])
   if (stop.includes('Check whether it did')) return real.happened.has(id) ? { done: [id] } : { redo: [id] }
   if (!stop.includes('"new"')) return { redo: [id] }

@@ -473,6 +473,10 @@ test('where some of the work may be done, the first error says what to send', as
     [insert(['insert ann; insert bad']), REFUSED],
     [insert(['bad']), 'Error: request timed out'],
     [insert(['bad']), 'Error: the row was inserted, but its address is invalid'],
+    [insert(['bad']), 'Error: invalid date in row 34'],
+    [insert(['bad']), '{"ok":false,"error":"invalid_user","invited":["ann"]}'],
+    [insert(['bad']), `Error: invalid ${'x '.repeat(600)}`],
+    [insert(['bad.csv']), REFUSED],
     [`try { ${insert(['bad'])} } catch {} throw 1`, REFUSED],
   ]) {
     const { root } = workspace()
@@ -531,6 +535,55 @@ test('but not a call that may be a done one', async () => {
     const stopped = await folder.run(READS)
     has(stopped.text, 'The resume stopped')
     assert.deepEqual(effects(stopped), [])
+  }
+})
+
+/** Runs `body` for each open ticket. The first run ends where it calls `stop()`, and the second is `corrected`. */
+async function tickets(body, corrected = body) {
+  const { root } = workspace()
+  let open = [1, 2, 3, 4]
+  const desk = {
+    List: () => ({ state: 'done', text: JSON.stringify(open.map(id => ({ id }))), readOnly: true }),
+    Close: ({ id }) => ((open = open.filter(each => each !== id)), 'closed'),
+    Send: () => 'sent',
+  }
+  const code = (steps, stop) => `let n = 0; const stop = () => { ${stop} }
+    for (const { id } of JSON.parse(await tools.List({}))) { n++; ${steps} }`
+  await runRecorded(root, code(body, 'if (n === 3) throw 1'), desk)
+  return runRecorded(root, code(corrected, ''), desk, READS)
+}
+const CLOSE = 'await tools.Close({ id });'
+
+test('a short number names an item only as its id', async () => {
+  const rest = await tickets(`stop(); ${CLOSE}`)
+  assert.deepEqual([rest.isError, rest.calls.map(({ input }) => input.id)], [false, [undefined, 3, 4]], rest.text)
+  for (const [first, corrected] of [
+    [`stop(); ${CLOSE} ${send("'ann'", 'part: n')}`, `${CLOSE} ${send("'U01'", 'part: n + 2')}`],
+    [`stop(); ${CLOSE} ${send("'ann'", 'id')}`, `${CLOSE} ${send("'U01'")}`],
+  ]) {
+    const { text, calls } = await tickets(first, corrected)
+    has(text, 'The resume stopped')
+    assert.ok(!calls.some(({ tool }) => tool === 'Send'), text)
+  }
+})
+
+test('an item that is gone, but was only half done, stops the resume', async () => {
+  has((await tickets(`${CLOSE} stop(); ${send("'ann'", 'id')}`)).text, 'The resume stopped')
+})
+
+test('a new call does not run with the random values or the time of a done one', async () => {
+  const keyed = (key, items) => each(items, send('item', `key: ${key}`))
+  const drawnFirst = items => `const keys = [1, 2, 3].map(() => crypto.randomUUID()); ${keyed('keys.pop()', items)}`
+  for (const [first, second, word] of [
+    [keyed('Math.random()', 'ann bob'), keyed('Math.random()', 'cyd'), 'new'],
+    [drawnFirst('ann bob cyd'), drawnFirst('ann cyd'), 'all-new'],
+    [keyed('performance.now()', 'ann bob cyd'), keyed('performance.now()', 'ann cyd'), 'all-new'],
+  ]) {
+    const { root } = workspace()
+    await runRecorded(root, `${first} throw 1`, tools(true))
+    const { text, calls } = await runRecorded(root, second, tools(false), { redo: [word] })
+    has(text, 'random values or the time of', 'with no resume')
+    assert.deepEqual(calls, [])
   }
 })
 

@@ -7,21 +7,31 @@
 use crate::pattern;
 use crate::protocol::{Answer, CallState};
 use crate::text::excerpt;
+use crate::wrapped::opened;
 
 /// The script's error quotes no more of a result.
 const QUOTED_CHARS: usize = 1000;
 
-/// Whether the arguments may hold several jobs, of which those before the bad one were done: a list, rows or statements.
+/// Whether the arguments may hold several jobs, of which those before the bad one were done: a list, rows, statements
+/// or a file of them.
 pub fn may_be_batch(input: &str) -> bool {
-    input.split_once('[').is_some_and(|(_, rest)| rest.contains(','))
+    let names_many =
+        pattern!(r#"(?i)(csv|rows|lines|records|items|ids|recipients|files)":|\.([ct]sv|jsonl|ndjson|sql|zip)""#);
+    names_many.is_match(&input[..input.floor_char_boundary(QUOTED_CHARS)])
+        || input.split_once('[').is_some_and(|(_, rest)| rest.contains(','))
         || input.split(';').skip(1).any(|rest| !rest.trim_start().starts_with('"'))
         || input.split("),").skip(1).any(|rest| rest.trim_start_matches([' ', '\\', 'n']).starts_with('('))
 }
 
 /// The words of an error that came as a result, as they stand in the gist of a run's error.
 pub fn error_in(answer: &Answer) -> Option<String> {
-    let text = answer.structured.as_deref().filter(|_| answer.text.is_empty()).unwrap_or(&answer.text);
-    (answer.state == CallState::Unknown && answer.is_disguised == Some(true)).then(|| excerpt(text, QUOTED_CHARS))
+    if answer.state != CallState::Unknown || answer.is_disguised != Some(true) {
+        return None;
+    }
+    // Data beside the text may tell of work. The run's error does not quote both, so such a call stays in doubt.
+    let value = |text: &str| serde_json::from_str(text).map_or_else(|_| text.into(), opened);
+    let data = answer.structured.as_deref().filter(|data| value(data) != value(&answer.text));
+    Some(excerpt([&*answer.text, data.unwrap_or_default()].join(" ").trim(), QUOTED_CHARS))
 }
 
 /// Whether an error finds fault with the arguments, and has no sign of work that was done or lost.
@@ -34,8 +44,13 @@ fn blames_arguments(error: &str) -> bool {
     let tells_of_work = pattern!(concat!(
         r"(?i)time[ds]?.?out|deadline|connection|gateway|partial|response|\b\d+ (of|out of) \d+",
         r"|\b(but|after|however|some|succeeded|successfully|created|inserted|updated|deleted|sent|saved|committed)\b",
+        r"|\b(wrote|written|imported|added|processed|applied|posted|so far)\b",
+        // Those before it went through. Postgres points into a statement with `LINE 2:`.
+        r"|\b(row|record|item|entry|statement|(?-i:[Ll]ine)) #?([2-9]|\d\d)",
+        r#"|"(\w+ed|\w*(count|rows)\w*|done)": ?([1-9]|\[[^\]])"#,
     ));
-    blames.is_match(error) && !tells_of_work.is_match(error)
+    // The rest of one that was cut may say anything.
+    error.len() < QUOTED_CHARS && blames.is_match(error) && !tells_of_work.is_match(error)
 }
 
 /// Of the calls that gave an error as their result, the one that ended the run with `last_error`, if it may count as

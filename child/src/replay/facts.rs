@@ -10,9 +10,12 @@ use super::shell::Reading;
 use super::topics::{Topic, Topics};
 use crate::host::{Effect, Host};
 use crate::text::words;
+use codemode_shared::pattern;
 
 /// How many of a call's words, and of its names, become topics.
 const MOST_TOPICS: usize = 2000;
+/// A number of up to this many digits may equal an item's id by chance.
+const SHORT_DIGITS: usize = 4;
 
 /// One call, read by the traits of its tool.
 pub struct Facts {
@@ -128,16 +131,41 @@ impl Facts {
         all.any(|name| items.contains(name) || items.contains(last_part(name)))
     }
 
-    /// The strings and numbers in the arguments. A file's tool is about its path alone, so it has none.
+    /// What [`Self::names_any`] goes by, less the short numbers that may be counts or amounts. Such a number must be
+    /// an operand, a path's last part, or an argument that is called an id.
+    pub fn sure_names(&self) -> Vec<String> {
+        let fields = self.fields();
+        let operands = || self.reading.iter().flat_map(|reading| &reading.operands);
+        let is_id = |key: &str| {
+            pattern!(r"(?i:(^|_)(id|iid|number|key|issue|ticket|pr)s?$)|[a-z](Id|ID|Number|Key)s?$").is_match(key)
+        };
+        let ids = fields.iter().filter(|(key, _)| is_id(key)).map(|(_, text)| text);
+        let wholes = fields.iter().map(|(_, text)| text).chain(&self.file).chain(operands());
+        let parts = wholes.flat_map(|text| names(text).chain([text.as_str()]));
+        let telling = parts.filter(|name| name.len() > SHORT_DIGITS || !name.bytes().all(|c| c.is_ascii_digit()));
+        let all = telling.chain(ids.chain(operands()).map(String::as_str));
+        all.flat_map(|name| [name, last_part(name)]).map(str::to_owned).collect()
+    }
+
+    /// The UUIDs in the arguments.
+    pub fn uuids(&self) -> impl Iterator<Item = &str> {
+        pattern!("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}").find_iter(&self.identity).map(|found| found.as_str())
+    }
+
     fn texts(&self) -> Vec<String> {
-        let mut waiting: Vec<_> = self.arguments.values().filter(|_| self.file.is_none()).collect();
+        self.fields().into_iter().map(|(_, text)| text).collect()
+    }
+
+    /// The strings and numbers in the arguments, by key. A file's tool is about its path alone, so it has none.
+    fn fields(&self) -> Vec<(&str, String)> {
+        let mut waiting: Vec<_> = self.arguments.iter().filter(|_| self.file.is_none()).collect();
         let mut texts = Vec::new();
-        while let Some(value) = waiting.pop() {
+        while let Some((key, value)) = waiting.pop() {
             match value {
-                Value::String(text) => texts.push(text.clone()),
-                Value::Number(number) => texts.push(number.to_string()),
-                Value::Array(items) => waiting.extend(items),
-                Value::Object(members) => waiting.extend(members.values()),
+                Value::String(text) => texts.push((key.as_str(), text.clone())),
+                Value::Number(number) => texts.push((key.as_str(), number.to_string())),
+                Value::Array(items) => waiting.extend(items.iter().map(|item| (key, item))),
+                Value::Object(members) => waiting.extend(members),
                 Value::Null | Value::Bool(_) => {}
             }
         }

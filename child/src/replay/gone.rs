@@ -3,7 +3,7 @@
 //! `ls` gave `a b c`, and `rm a` and `rm b` were done. A fresh `ls` gives `c`. The record's own listing has `c` beside
 //! `a` and `b`, so `rm c` is neither of those, changed. That does not hold for a `d` that only the fresh one has.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -18,22 +18,24 @@ const NAMING_FIELDS: [&str; 6] = ["number", "id", "key", "path", "name", "url"];
 /// What a read that was made anew has shown.
 #[derive(Default)]
 pub struct Gone {
-    /// The items that both listings have.
+    /// The names of the items that both listings have.
     kept: HashSet<String>,
-    /// Those that only one has.
+    /// Those of the items that only one has.
     changed: HashSet<String>,
     /// The places of the side effects whose items are gone.
     effects: Vec<usize>,
+    /// The first of those in each loop.
+    firsts: Vec<usize>,
     is_set_aside: bool,
     listings: usize,
 }
 
-/// What each item of a listing is called: a line, or what names an element of the longest list.
-fn items(text: &str) -> HashSet<String> {
+/// The names of each item of a listing: a line, or what names an element of the longest list.
+fn items(text: &str) -> HashSet<Vec<String>> {
     let lines = |text: &str| {
         // As in `[FILE] notes.txt`.
         let bare = text.lines().map(|line| line.split_once("] ").map_or(line, |(_, name)| name).trim());
-        bare.filter(|line| !line.is_empty()).map(str::to_owned).collect()
+        bare.filter(|line| !line.is_empty()).map(|line| vec![line.to_owned()]).collect()
     };
     let list = match serde_json::from_str(text).map(opened) {
         Ok(Value::Array(list)) => list,
@@ -44,9 +46,9 @@ fn items(text: &str) -> HashSet<String> {
         Ok(Value::String(inner)) => return lines(&inner),
         _ => return lines(text),
     };
-    let names = list.iter().flat_map(|item| NAMING_FIELDS.iter().map(move |field| &item[field]).chain([item]));
     let spelt = |name: &Value| name.as_str().map(str::to_owned).or_else(|| name.as_number().map(ToString::to_string));
-    names.filter_map(spelt).collect()
+    let names = |item: &Value| NAMING_FIELDS.iter().map(|field| &item[field]).chain([item]).filter_map(spelt).collect();
+    list.iter().map(names).collect()
 }
 
 impl Replay {
@@ -66,40 +68,69 @@ impl Replay {
         if waiting().any(|(_, entry)| entry.call.trace.seed.is_some() || !entry.call.trace.clock.is_empty()) {
             return;
         }
-        let (kept, lost) = (&old & &new, &old - &new);
-        let mut loops: HashMap<usize, Vec<usize>> = HashMap::new();
+        let kept: HashSet<_> = old.intersection(&new).flatten().cloned().collect();
+        // Each name with its item's number. One that two items share tells of neither.
+        let mut lost = HashMap::new();
+        for (item, names) in old.difference(&new).enumerate() {
+            for name in names.iter().filter(|&name| !kept.contains(name)) {
+                lost.entry(name)
+                    .and_modify(|it: &mut Option<usize>| *it = it.filter(|&it| it == item))
+                    .or_insert(Some(item));
+            }
+        }
+        let lost_of = |facts: &Facts| -> BTreeSet<usize> {
+            facts.sure_names().iter().filter_map(|name| *lost.get(name)?).collect()
+        };
+        let mut loops: BTreeMap<usize, Vec<(usize, BTreeSet<usize>)>> = BTreeMap::new();
         for (place, entry) in waiting()
             .filter(|(_, entry)| entry.is_side_effect() && entry.named.is_none() && !entry.facts.names_any(&kept))
         {
+            let items = lost_of(&entry.facts);
             // An earlier resume has put its own listing in the place of the one that had this call's item.
-            if entry.facts.names_any(&lost) || entry.call.run < listing.run {
-                loops.entry(self.loops.group(place)).or_default().push(place);
+            if !items.is_empty() || entry.call.run < listing.run {
+                loops.entry(self.loops.group(place)).or_default().push((place, items));
             }
         }
-        // A call that is made once, as `post("starting at a")` is, names an item without being for it.
-        let is_for_items = |places: &Vec<usize>| {
-            let calls = || places.iter().map(|&place| &self.entries[place].facts);
-            calls().any(|call| call.identity != self.entries[places[0]].facts.identity)
-                && calls().any(|call| call.names_any(&lost))
-        };
-        self.gone.effects = loops.into_values().filter(is_for_items).flatten().collect();
-        (self.gone.kept, self.gone.changed) = (kept, &old ^ &new);
+        // A call may name an item without being for it, as `post("starting at a")` and `mail(to, template: 1)` do.
+        loops.retain(|_, calls| calls.iter().any(|(_, items)| *items != calls[0].1));
+        // After `close(b)`, no listing leads to a `notify(b)` that failed or was never reached.
+        let mut begun = BTreeSet::new();
+        for calls in loops.values() {
+            let covered: BTreeSet<usize> = calls.iter().flat_map(|(_, items)| items).copied().collect();
+            if !begun.is_subset(&covered) {
+                return;
+            }
+            begun = covered;
+        }
+        let mut failures = waiting().filter(|(_, entry)| entry.did_not_happen() && !entry.was_retried);
+        if failures.any(|(_, entry)| !lost_of(&entry.facts).is_disjoint(&begun)) {
+            return;
+        }
+        self.gone.firsts = loops.values().map(|calls| calls[0].0).collect();
+        self.gone.effects = loops.into_values().flatten().map(|(place, _)| place).collect();
+        self.gone.changed =
+            old.symmetric_difference(&new).flatten().filter(|&name| !kept.contains(name)).cloned().collect();
+        // Nor does a name that a gone item had too show that a call is for one that is left.
+        self.gone.kept = &kept - &old.difference(&new).flatten().cloned().collect::<HashSet<_>>();
     }
 
     /// From the first side effect for an item that is left, those of the gone items are in nobody's way. They are
-    /// again once a call names an item that has come or gone, which may be a done one under a new name.
+    /// again once a call may be a done one under a new name: it names an item that has come or gone, or is like a done
+    /// one and names none that is left.
     pub(super) fn weigh_gone_items(&mut self, facts: &Facts) {
         if self.gone.effects.is_empty() {
             return;
         }
-        if facts.names_any(&self.gone.changed) {
+        let is_for_kept = facts.sure_names().iter().any(|name| self.gone.kept.contains(name));
+        let is_like_done = || self.gone.firsts.iter().any(|&at| self.may_be_changed(at, facts));
+        if facts.names_any(&self.gone.changed) || (!is_for_kept && is_like_done()) {
             for at in std::mem::take(&mut self.gone.effects) {
                 if std::mem::take(&mut self.entries[at].is_gone) {
                     self.unreached.add(&self.entries[at], at);
                 }
             }
             self.gone.is_set_aside = false;
-        } else if !self.gone.is_set_aside && facts.names_any(&self.gone.kept) && !self.is_holding() {
+        } else if !self.gone.is_set_aside && is_for_kept && !self.is_holding() {
             self.gone.is_set_aside = true;
             for &at in &self.gone.effects {
                 self.unreached.remove(&self.entries[at], at);

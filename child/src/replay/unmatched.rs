@@ -99,6 +99,9 @@ impl Replay {
         }
 
         if self.makes_all_new || (self.makes_new && !self.is_suspect(&facts, at)) {
+            if let Some(lender) = self.lender_of_values(&facts, trace, at) {
+                return Decision::Stop(self.says_borrowed(&facts, lender));
+            }
             self.unreached.new_tool.get_or_insert_with(|| facts.tool.clone());
             let beside = self.due_from_site(&facts, trace);
             return self.make_new(facts, beside, trace);

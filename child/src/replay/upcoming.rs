@@ -1,8 +1,9 @@
 //! Which recorded call the script will make next, and so which it is reading the clock or drawing random values for.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Replay;
+use super::facts::Facts;
 use super::loops::{Site, is_same_site};
 use super::past_call::PastCall;
 use crate::protocol::Trace;
@@ -39,6 +40,7 @@ pub struct Upcoming {
     seeds: Ahead,
     /// Where this script draws the values for each group of calls.
     draws: HashMap<usize, Site>,
+    has_seeds: bool,
 }
 
 impl Upcoming {
@@ -56,6 +58,7 @@ impl Upcoming {
             clock: with(|trace| !trace.clock.is_empty()),
             seeds: with(|trace| trace.seed.is_some()),
             draws: HashMap::new(),
+            has_seeds: entries.iter().any(|entry| entry.call.trace.seed.is_some()),
         }
     }
 
@@ -87,6 +90,31 @@ impl Replay {
     pub fn upcoming_times(&self) -> Option<(u32, Vec<(f64, u32)>)> {
         let call = &self.entries[self.upcoming.next(&self.upcoming.clock)?].call;
         (!call.trace.clock.is_empty()).then(|| (call.id, call.trace.clock.clone()))
+    }
+
+    /// The done call whose values a new one may have been given. Values go by order, so once `send(ann, key)` is left
+    /// out, `send(bob, key)` gets Ann's key: it repeats that, and no longer matches its own recorded call.
+    pub(super) fn lender_of_values(&self, facts: &Facts, trace: &Trace, in_the_way: usize) -> Option<usize> {
+        let (upcoming, of) = (&self.upcoming, |at: usize| &self.entries[at].call.trace);
+        let by_seed = upcoming.next(&upcoming.seeds).filter(|&at| trace.seed.is_some() && trace.seed == of(at).seed);
+        // The values may have been drawn before some earlier call.
+        let shares_uuid = |&at: &usize| {
+            let uuids = |at: usize| self.entries[at].facts.uuids().collect::<HashSet<_>>();
+            // One that another item has too is meant for them all.
+            let common = self.loops.items(at).iter().find(|&&other| other != at).map(|&other| uuids(other));
+            let theirs = &uuids(at) - &common.unwrap_or_default();
+            facts.uuids().any(|uuid| theirs.contains(uuid))
+        };
+        let by_uuid = Some(in_the_way).filter(|_| upcoming.has_seeds).filter(shares_uuid);
+        // A time may come twice. The harm is to a later item that was done, which `new` alone would stop at.
+        let hides_later_item = |&at: &usize| {
+            let first_time = |trace: &Trace| trace.clock.first().map(|(time, _)| time.to_bits());
+            let next = self.loops.next_item(at).filter(|&next| self.entries[next].is_side_effect());
+            self.makes_all_new && next.is_some() && !trace.clock.is_empty() && first_time(trace) == first_time(of(at))
+        };
+        let by_clock = upcoming.next(&upcoming.clock).filter(hides_later_item);
+        let mut lenders = [by_seed, by_uuid, by_clock].into_iter().flatten();
+        lenders.find(|&at| self.entries[at].is_side_effect() && self.may_be_changed(at, facts))
     }
 
     /// The seed for a draw at `site`.

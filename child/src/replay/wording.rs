@@ -243,6 +243,16 @@ impl Replay {
         self.steps.iter().filter_map(|step| Some(&self.entries[step.replayed?]))
     }
 
+    pub(super) fn says_borrowed(&self, now: &Facts, lender: usize) -> String {
+        format!(
+            "The resume stopped before a new call, {}. It may have been given the random values or the time of {}, which \
+             {}, since a resume gives those out in order. Send a script that leaves out all the done calls, with no resume.",
+            call(now),
+            numbered(&self.entries[lender]),
+            fate(&self.entries[lender]),
+        )
+    }
+
     /// One line. It names at most `named` of the calls that were not reached, and none if the resume `has_stopped`.
     pub fn summary(&self, named: usize, whole_at: &str, has_stopped: bool) -> String {
         let mut text = format!("[Resumed: {} replayed.", counted(self.replayed().count(), "call"));
