@@ -408,6 +408,7 @@ for (const [work, expected = '[1,2,3,4,5]'] of [
   ['({ cursor }) => ({ items: from(cursor ?? 0).items })', fails('may be incomplete')],
   ['({ cursor }) => from(0)', fails('same cursor came twice')],
   ['({ page = 1 }) => numbered(page).filter(n => n < 3 || n > 4)', fails('may not be the last')],
+  ['({ page = 1 }) => numbered(page).flatMap(n => (n < 3 || n > 4 ? [n] : []))', fails('may not be the last')],
 ])
   test(`it pages the function ${work}`, async () => check(await runChild(`${SERVER}await paginate(${work})`), expected))
 
@@ -415,6 +416,7 @@ test('it waits out the rate limit of a command', async () => {
   const answers = [
     { state: 'done', text: '{"items":[1],"next":"b"}', exitCode: 0 },
     { state: 'failed', text: 'curl: (22) The requested URL returned error: 429', exitCode: 22 },
+    { state: 'failed', text: '', exitCode: 22 },
     { state: 'done', text: '{"items":[2],"next":null}', exitCode: 0 },
   ]
   const code = "await paginate(({ cursor = '' }) => $`curl -sSf ${'http://h/?cursor=' + cursor}`.json())"

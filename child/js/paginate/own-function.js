@@ -5,7 +5,7 @@ import { pagesBy } from './arguments.js'
 const PARAMETER = /^(?:async\b\s*)?(?:function\b[^(]*)?\(?\s*(?:\{([^}]*)\}|([\w$]+))/
 /** Such a function gives a tool's result as it came, so a token that is missing was never sent. */
 const ONLY_CALLS_TOOL = /^[^>]*=>\s*(await\s+)?mcp\b[^(]*\([^()]*\)$/
-const MAY_FILTER = /\.filter\((?!Boolean\))|\bselect\(|\bgrep\b/
+const MAY_FILTER = /\.filter\((?!Boolean\))|\.(flatMap|reduce|push)\(|\bselect\(|\b(grep|awk)\b/
 
 /** @param {string} source @param {string} name */
 function about(source, name) {

@@ -73,7 +73,7 @@ async function walk(send, given, told, schema) {
   /** @param {object} where @param {Page} [last] */
   async function fetch(where, last) {
     const input = { ...given, ...where }
-    const sent = await retryIf(() => send(input), {}, mayBeRateLimit)
+    const sent = await retryIf(() => send(input), { isListing: true }, mayBeRateLimit)
     // A field that the script names may lead through the wrapper.
     const isNamed = [told.items, told.next].some(
       field => typeof field === 'function' || /^(result|content)\b/.test(`${field}`),

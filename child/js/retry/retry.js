@@ -7,7 +7,7 @@ import { hadBadArguments } from '../tools/calls.js'
 import { failedCalls } from '../tools/failed-calls.js'
 
 /** @typedef {import('../engine/tries.js').Try} Try */
-/** @typedef {{ attempts?: number, delayMs?: number, maxWaitMs?: number, idempotent?: boolean }} Options */
+/** @typedef {{ attempts?: number, delayMs?: number, maxWaitMs?: number, idempotent?: boolean, isListing?: boolean }} Options Only `paginate` sets the last. */
 
 /** A server says this when it lost touch with the service behind it, which may have done the work. */
 const LOST_ANSWER =
@@ -18,11 +18,11 @@ const IF_SAFE = 'If each of its calls is safe to make twice, write retry(fn, { i
 /** @param {number} ms @returns {Promise<void>} */
 const pause = ms => new Promise(resolve => setTimeout(resolve, ms))
 
-/** Why this call must not be made again. @param {{ tool: string, answer: import('../engine/native.js').Answer, command?: string }} call */
-function hazard({ tool, answer, command }) {
+/** Why this call must not be made again. @param {{ tool: string, answer: import('../engine/native.js').Answer, command?: string }} call @param {boolean} [isListing] */
+function hazard({ tool, answer, command }, isListing) {
   if (answer.denied) return undefined
   if (answer.unknown && !(answer.isDisguised && answer.readOnly)) return `${tool} may have taken effect`
-  if (answer.readOnly || answer.unsent || (command && wasTurnedAway(command, answer))) return undefined
+  if (answer.readOnly || answer.unsent || (command && wasTurnedAway(command, answer, isListing))) return undefined
   if (answer.ok || answer.exitCode !== undefined) return `${tool} ran, and is not known to be read-only`
   return LOST_ANSWER.test(answer.text) ? `${tool} may have taken effect` : undefined
 }
@@ -34,8 +34,8 @@ function isRunningIn(made) {
   return open === made
 }
 
-/** Why the try must not be repeated, or `''` where the error says it all. @param {unknown} error @param {Try} made @param {boolean} [isIdempotent] */
-async function reasonToStop(error, made, isIdempotent) {
+/** Why the try must not be repeated, or `''` where the error says it all. @param {unknown} error @param {Try} made @param {Options} options */
+async function reasonToStop(error, made, { idempotent, isListing }) {
   if ([TypeError, ReferenceError, SyntaxError].some(kind => error instanceof kind)) return ''
   const failed = failedCalls.get(/** @type {object} */ (error))
   if (failed?.answer.denied || (failed && hadBadArguments(failed.tool, failed.answer) && !isRateLimit(error))) return ''
@@ -48,7 +48,7 @@ async function reasonToStop(error, made, isIdempotent) {
     return 'the failed call was started outside its function'
   const denied = calls.find(call => call?.answer.denied)
   if (denied) return `${denied.tool} was denied`
-  const risk = isIdempotent ? undefined : calls.map(call => call && hazard(call)).find(Boolean)
+  const risk = idempotent ? undefined : calls.map(call => call && hazard(call, isListing)).find(Boolean)
   return risk && `${risk}. ${IF_SAFE}`
 }
 
@@ -72,7 +72,7 @@ export async function retryIf(work, options, isWorthIt) {
     } catch (error) {
       const asked = askedWait(error)
       const reason =
-        (isWorthIt(error) ? await reasonToStop(error, made, options.idempotent) : '') ??
+        (isWorthIt(error) ? await reasonToStop(error, made, options) : '') ??
         (attempt >= attempts ? `it failed ${attempt} times` : undefined) ??
         ((asked ?? 0) > maxWaitMs
           ? `the server asks for a wait of ${asked} ms, which is more than maxWaitMs`

@@ -45,6 +45,11 @@ pub fn request_in(command: &str) -> Option<&'static str> {
     }
 }
 
+/// Whether curl or the shell makes several of it: `[1-3]`, `{a,b}` or `{1..3}`.
+fn is_series(word: &str) -> bool {
+    word.contains('[') || (word.contains('{') && (word.contains(',') || word.contains("..")))
+}
+
 fn read(words: &[&str], options: &Options) -> Option<&'static str> {
     let unquoted = words.iter().map(|word| shlex::split(word).map(|parts| parts.join(" ")));
     let mut words = unquoted.collect::<Option<Vec<_>>>()?.into_iter();
@@ -59,7 +64,7 @@ fn read(words: &[&str], options: &Options) -> Option<&'static str> {
             Some(short) => short.char_indices().map(|(at, c)| (format!("-{c}"), &short[at + c.len_utf8()..])).collect(),
             None => {
                 addresses += 1;
-                may_chain |= word.contains('[') || (word.contains('{') && word.contains(','));
+                may_chain |= is_series(&word);
                 continue;
             }
         };
@@ -77,6 +82,7 @@ fn read(words: &[&str], options: &Options) -> Option<&'static str> {
                 method = Some(value);
             } else if is_in(options.with_body) {
                 has_body = true;
+                may_chain |= is_in("-T --upload-file") && is_series(&value);
             } else if !is_in(options.with_value) {
                 return None;
             }
