@@ -92,7 +92,7 @@ test('calls that are alike are folded, and others are not', async () => {
     await tools.Write({ file_path: 'a' }); throw 1`
   const { text } = await runChild(code, { tools: { ...tools, Write: () => 'File created successfully' } })
   assert.deepEqual(text.match(/^#\d+/gm), ['#1', '#2', '#10', '#22', '#23'])
-  has(text, '— done: saved\n… and 18 more, listed in /spill (all done')
+  has(text, '— done: File created successfully\n… and 18 more, listed in /spill (all done')
 })
 
 test('a long ledger says where the rest is, and the rest is there', async () => {

@@ -12,8 +12,8 @@ const DETAIL_CHARS: usize = 100;
 const READS_LISTED: usize = 8;
 /// Of more done calls than this that are alike, the first two and the last are listed.
 const ALIKE_LISTED: usize = 5;
-/// Their result only says again that they worked.
-const FILE_WRITERS: [&str; 2] = ["Write", "Edit"];
+/// Follows the count of the calls that are left out for being alike.
+pub const ALL_ALIKE: &str = " (all done, and like those above)";
 const MAY_HAVE_HAPPENED: &str = "it may have taken effect";
 
 struct Item {
@@ -119,7 +119,6 @@ impl Ledger {
             // What a script read is its own to print or not.
             (CallState::Done, _) if entry.is_read_only => counted(answer.text.len(), "byte"),
             (CallState::Done, _) if entry.is_beside => "started".to_owned(),
-            (CallState::Done, _) if FILE_WRITERS.contains(&entry.tool.as_str()) => "saved".to_owned(),
             (CallState::Failed, Some(code)) => {
                 format!("exit {code} {}", excerpt(&answer.text, DETAIL_CHARS)).trim_end().to_owned()
             }
@@ -233,7 +232,7 @@ impl Ledger {
         let shown: BTreeMap<_, _> =
             listed.iter().map(|&(&id, entry)| (entry.position, entry.line(id))).take_while(fits).collect();
         let left_out = listed.len() - shown.len() + alike.len();
-        let which = if left_out == alike.len() { " (all done, and like those above)" } else { "" };
+        let which = if left_out == alike.len() { ALL_ALIKE } else { "" };
 
         let mut lines = vec!["Calls that ran:".to_owned()];
         lines.extend(shown.into_values());
