@@ -16,7 +16,9 @@ const LAYERS: usize = 4;
 
 /// The tool may have done a part of its work, so the call is unknown. Only a plain refusal for rate has done nothing.
 pub fn unmasked(answer: Answer) -> Answer {
-    let is_in_doubt = answer.state == CallState::Done && answer.content.is_none();
+    // A browser's server sends a picture of the page after its error. Text after a picture is about that picture.
+    let opens_with_text = answer.content.iter().flatten().next().is_none_or(|block| block["type"] == "text");
+    let is_in_doubt = answer.state == CallState::Done && opens_with_text;
     match is_in_doubt.then(|| in_answer(&answer)).flatten() {
         Some(state) => Answer { state, is_disguised: Some(true), ..answer },
         None => answer,
@@ -129,7 +131,9 @@ fn says_so(fields: &Map<String, Value>) -> bool {
     let says_no = field("ok") == false || field("success") == false;
     let says_yes = field("ok") == true || field("success") == true;
     // Notion's server sets this before the body of any failed request. A record would have something to name it.
-    let is_name = |name: &String| pattern!(r"^(id|uuid|key|name|title|url)$|(_id|Id|ID|_name|Name)$").is_match(name);
+    let is_name = |name: &String| {
+        pattern!(r"^(id|u?uid|key|name|title|url|number|slug|sha|arn)$|(_id|Id|ID|_name|Name)$").is_match(name)
+    };
     let is_record = || fields.iter().any(|field| is_data(field) && is_name(field.0));
     says_no
         || (field("status") == "error" && !says_yes && !is_record())
@@ -206,6 +210,7 @@ mod tests {
             (&log, Done),
             (r#"{"status":"error","data":"<html>Bad gateway</html>"}"#, Unknown),
             (r#"{"status":"error","job_id":7,"progress":50}"#, Done),
+            (r#"{"status":"error","number":7,"steps":["build"]}"#, Done),
             (&format!("Error: invalid integer: {long}\nLINE 1: select"), Unknown),
             (&format!("TypeError: no\n{}", "    at run (a.js:1)\n".repeat(1000)), Unknown),
             (&format!("Error: rate limited {long}"), Unknown),
@@ -222,6 +227,14 @@ mod tests {
         ] {
             let answer = unmasked(Answer::new(Done, text));
             assert_eq!((answer.state, answer.is_disguised.is_some()), (state, state != Done), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_error_counts_before_a_picture_and_not_after_one() {
+        for (kinds, state) in [(["text", "image"], CallState::Unknown), (["image", "text"], CallState::Done)] {
+            let content = Some(kinds.map(|kind| json!({ "type": kind })).into());
+            assert_eq!(unmasked(Answer { content, ..Answer::new(CallState::Done, "Error: no button") }).state, state);
         }
     }
 
