@@ -6,7 +6,7 @@ export type ToHooks = { "action": { id: number | null, within: number | null, ac
 
 export type Json = unknown;
 
-export type Request = { "script": Script } | { "awaitServers": [string, Array<string>] } | { "interrupt": number } | { "dialog": boolean } | { "forget": string | null } | { "foreign": string | null } | { "cleared": Cleared } | { "check": CallEvent } | { "judge": CallEvent } | { "permission": CallEvent } | { "run": CallEvent } | { "changeNote": [string | null, string] } | { "plan": PlanRequest } | { "keep": Keeping } | { "summary": Json } | { "savedListing": null } | { "saved": Array<string> } | { "status": Facts };
+export type Request = { "script": Script } | { "awaitServers": [string, Array<[string, string | null]>] } | { "interrupt": number } | { "dialog": boolean } | { "forget": string | null } | { "foreign": string | null } | { "cleared": Cleared } | { "check": CallEvent } | { "judge": CallEvent } | { "permission": CallEvent } | { "run": CallEvent } | { "changeNote": [string | null, string] } | { "plan": PlanRequest } | { "keep": Keeping } | { "summary": Json } | { "savedListing": null } | { "saved": Array<string> } | { "status": Facts };
 
 export type Action = { "call": Sending } | { "cut": number } | { "next": null } | { "hold": null } | { "check": [string, Json] } | { "choose": [string, Array<string>] } | { "complete": [number, Json] } | { "awaitTask": number } | { "stopTask": string } | { "setting": string } | { "state": StateKey } | { "setStore": [string, number] } | { "place": null } | { "agents": null } | { "usage": null } | { "progress": [string, Json] } | { "finish": [string, Json, string | null] } | { "catalog": CatalogWish } | { "shapesFile": null } | { "seenFiles": string | null } | { "lastScript": null };
 
@@ -387,6 +387,6 @@ export type ActionReplies = {
   finish: null
   catalog: Json
   shapesFile: string
-  seenFiles: Array<string>
+  seenFiles: [number, Array<string>]
   lastScript: string | null
 }

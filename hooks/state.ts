@@ -21,8 +21,8 @@ export type Plugin = {
   schemas: Schemas
   /** Where each tool goes, as of one revision of the pool. */
   exposure?: { revision: number; plan: Promise<Plan>; hasFailed: boolean }
-  /** The other plugins that are known to have no hook on `tool.offer`. */
-  bystanders: Set<string>
+  /** The other plugins that are known to have no hook on `tool.offer`, each with its folder if it had no hooks module. */
+  bystanders: Map<string, string | null>
   /** What Claude Code said of each tool before this plugin moved it. */
   deferredAnyway: Map<string, boolean>
   shownProblems: Set<string>
@@ -110,7 +110,7 @@ export const newPlugin = (settings: Settings, perform: Plugin['perform']): Plugi
   pool: new Pool(),
   offers: new Offers(),
   schemas: { learned: new Map(), asked: new Set(), instructions: {}, waiting: new Set() },
-  bystanders: new Set(),
+  bystanders: new Map(),
   deferredAnyway: new Map(),
   shownProblems: new Set(),
   outside: job => job(),

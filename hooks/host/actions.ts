@@ -69,11 +69,14 @@ export function perform(api: Api, plugin: Plugin, action: Action): unknown {
     },
     catalog: wish => wishedCatalog(api, plugin, wish),
     shapesFile: () => shapesFile(api),
-    seenFiles: async agentId =>
-      (await api.session.messages(agentId ?? undefined)).flatMap(({ toolUses, text }) => [
+    async seenFiles(agentId) {
+      const messages = await api.session.messages(agentId ?? undefined)
+      const files = messages.flatMap(({ toolUses, text }) => [
         ...toolUses.flatMap(({ tool, input }) => filePathOf(tool, input) ?? []),
         ...(text.match(/(?<=@)[^\s#]+/g) ?? []),
-      ]),
+      ])
+      return [messages.length, files]
+    },
     lastScript: () => lastScript(api),
   }
   const [[kind, body]] = Object.entries(action) as [[Kind, never]]

@@ -51,7 +51,9 @@ export function placeTools(on: On, plugin: Plugin): void {
 
   // A plugin whose hooks come before these is not shown here, as it loads or as it is reloaded.
   on('plugin.register', ($, e, next) => {
-    plugin.bystanders[/tool\.(offer|\*)|(^|,)[*!]/.test(e.uses.events.join()) ? 'delete' : 'add'](e.name)
+    const events = e.uses.events.join()
+    if (/tool\.(offer|\*)|(^|,)[*!]/.test(events)) plugin.bystanders.delete(e.name)
+    else plugin.bystanders.set(e.name, events ? null : e.root)
     return next(e)
   })
   on('command.run', { command: /plugin/ }, ($, e, next) => (plugin.bystanders.clear(), next(e)))

@@ -82,13 +82,9 @@ test('beside a plugin that may withhold its tools, a script gets them once that 
   check(offered, 'joined')
 })
 
-test('a plugin that is reloaded may have come to withhold them', async t => {
+test('a plugin that has gained a hooks module may withhold them, however it is reloaded', async t => {
   const space = workspace()
-  async function first(term) {
-    plugin(space, 'changed', WITHHOLDS)
-    await term.say('/reload-plugins')
-    await term.sees('Reloaded')
-  }
+  const first = () => plugin(space, 'changed', WITHHOLDS)
   const [early] = await callsWhileConnecting(t, space, [withoutHooks(space, 'changed'), ROOT], { first })
   check(early, fails('Send the script again'))
 })

@@ -10,6 +10,7 @@ pub mod instructions;
 mod mcp;
 pub mod mcp_log;
 pub mod permission;
+pub mod plugin_files;
 pub mod refusals;
 pub mod search;
 mod shell;

@@ -13,11 +13,13 @@ use crate::pattern;
 
 /// Each note of a batch is answered before the next is known, so each name takes a line.
 const FILES_NAMED: usize = 3;
-/// The notes of one request follow each other within this time.
-const BATCH: Duration = Duration::from_millis(200);
+/// A note that comes this soon after another is of the same request. A later one takes a look at the conversation.
+const SOON: Duration = Duration::from_millis(200);
 
-/// The notes of a batch share one look at the conversation.
+/// The notes of one request.
 pub struct Batch {
+    /// How many messages came before it.
+    messages: u32,
     seen_by_model: Vec<String>,
     at: Instant,
     /// How many of its notes were about files that the model never saw.
@@ -34,10 +36,12 @@ pub async fn instead(session: &Session, hooks: &Hooks, agent: Option<String>, no
         pattern!(r"^Note: (/.*?) (?:changed on disk|was modified)").captures(&note).map(|found| found[1].to_owned());
     let Some(path) = path.filter(|path| conversation.files.is_known(path)) else { return Some(note) };
     let (came_at, mut batches) = (Instant::now(), conversation.change_notes.lock().await);
-    batches.retain(|_, batch| came_at < batch.at + BATCH);
-    if !batches.contains_key(&agent) {
-        let Ok(seen_by_model) = hooks.act(Action::SeenFiles(agent.clone())).await else { return Some(note) };
-        batches.insert(agent.clone(), Batch { seen_by_model, at: Instant::now(), unseen: 0 });
+    if batches.get(&agent).is_none_or(|batch| came_at >= batch.at + SOON) {
+        let Ok((messages, seen_by_model)) = hooks.act(Action::SeenFiles(agent.clone())).await else {
+            return Some(note);
+        };
+        let unseen = batches.get(&agent).filter(|batch| batch.messages == messages).map_or(0, |batch| batch.unseen);
+        batches.insert(agent.clone(), Batch { messages, seen_by_model, at: Instant::now(), unseen });
     }
     let batch = batches.get_mut(&agent)?;
     batch.at = Instant::now();

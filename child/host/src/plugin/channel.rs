@@ -61,7 +61,7 @@ with_replies! {
         Script(Script) -> Ended,
         /// Replied to once no MCP server that this script may need is still connecting, with whether tools
         /// that the model has not been offered yet may be called. The names are of plugins that withhold none.
-        AwaitServers((String, Vec<String>)) -> bool,
+        AwaitServers((String, Vec<(String, Option<String>)>)) -> bool,
         /// The person has pressed Esc at the script of this request.
         Interrupt(u32) -> (),
         /// Whether any dialog is open.
@@ -128,8 +128,8 @@ with_replies! {
         Finish((String, Json, Option<String>)) -> (),
         Catalog(CatalogWish) -> Json,
         ShapesFile(()) -> String,
-        /// The files that this agent has called a tool on, and those that the user has mentioned.
-        SeenFiles(Option<String>) -> Vec<String>,
+        /// How many messages this agent has, the files that it has called a tool on, and those that the user has mentioned.
+        SeenFiles(Option<String>) -> (u32, Vec<String>),
         /// The code of the last script that succeeded.
         LastScript(()) -> Option<String>,
     }

@@ -124,10 +124,10 @@ async fn readable(hooks: &Hooks, paths: Vec<String>) -> Vec<String> {
     paths.into_iter().zip(verdicts).filter_map(|(path, may)| may.then_some(path)).collect()
 }
 
-/// The names of those that are on, if Claude Code says.
+/// The names of those that are on, if Claude Code says. One that has failed in part may still have its hooks.
 pub async fn other_plugins(hooks: &Hooks) -> Option<Vec<String>> {
     let is_another =
-        |plugin: &&Value| plugin["name"] != "codemode" && plugin["scope"] != "builtin" && plugin["state"] == "enabled";
+        |plugin: &&Value| plugin["name"] != "codemode" && plugin["scope"] != "builtin" && plugin["state"] != "disabled";
     let plugins = hooks.state(StateKey::Plugins).await;
     Some(plugins.as_array()?.iter().filter(is_another).map(|plugin| plain(&plugin["name"])).collect())
 }

@@ -13,6 +13,7 @@ use super::queries::other_plugins;
 use super::run::Run;
 use crate::catalog::names::server_of;
 use crate::claude_code::mcp_log::{self, WHY_CLOSED};
+use crate::claude_code::plugin_files::may_have_module;
 use crate::claude_code::{failed, items, plain};
 use crate::pattern;
 use crate::protocol::{Answer, CallState};
@@ -29,8 +30,9 @@ fn letters(text: &str) -> String {
 }
 
 /// Gives whether tools that have only just joined may be called. Claude Code asks plugins whether they withhold a tool only
-/// before a request, so all others must be `bystanders`, which have no hook for that.
-pub async fn await_needed(hooks: &Hooks, code: &str, bystanders: &[String]) -> bool {
+/// before a request, so all others must be `bystanders`, which have no hook for that. One that comes with its folder had
+/// no hooks module, and may gain one unseen, since a plugin is shown only the modules that load after its own.
+pub async fn await_needed(hooks: &Hooks, code: &str, bystanders: &[(String, Option<String>)]) -> bool {
     let may_need_any = || {
         pattern!(r"\bmcp\[[^'\x22]|[=(] ?mcp([);\n]|$)|searchTools|describe[TN]|ALL_TOOLS|(^|[^.\w])scripts[.\[]")
             .is_match(code)
@@ -50,8 +52,11 @@ pub async fn await_needed(hooks: &Hooks, code: &str, bystanders: &[String]) -> b
     };
     // A call to one that takes longer says so.
     let _ = timeout(PATIENCE, connected).await;
+    let as_seen = bystanders
+        .iter()
+        .filter(|(name, root)| !root.as_ref().is_some_and(|root| may_have_module(name, root.as_ref())));
     // Two plugins of one name cannot be told apart.
-    let mut left: HashSet<_> = bystanders.iter().collect();
+    let mut left: HashSet<_> = as_seen.map(|(name, _)| name).collect();
     other_plugins(&hooks).await.is_some_and(|others| others.iter().all(|name| left.remove(name)))
 }
 
