@@ -58,7 +58,7 @@ with_replies! {
     /// What the hooks want of the host.
     Request {
         /// Runs a script to its end.
-        Script(Script) -> Ended,
+        Script(Box<Script>) -> Ended,
         /// Replied to once no MCP server that this script may need is still connecting, with whether tools
         /// that the model has not been offered yet may be called. The names are of plugins that withhold none.
         AwaitServers((String, Vec<(String, Option<String>)>)) -> bool,

@@ -142,13 +142,13 @@ fn json(value: impl Serialize) -> Result<Value, String> {
 async fn handle(session: &Rc<Session>, hooks: &Hooks, request: Request) -> Result<Value, String> {
     match request {
         Request::Script(script) if script.starter == channel::Starter::Command => {
-            return json(session.scripts.track_future(commands::serve(session, hooks, script)).await);
+            return json(session.scripts.track_future(commands::serve(session, hooks, *script)).await);
         }
         Request::Script(script) if auto::saved::is_for_show(session, &script) => {
             return Err("Nothing ran: this code is only for auto mode to read.".to_owned());
         }
         Request::Script(script) => {
-            return json(session.scripts.track_future(script::run(session, hooks, script)).await?);
+            return json(session.scripts.track_future(script::run(session, hooks, *script)).await?);
         }
         Request::Check(event) => return json(events::check(hooks, &session.calls(&event.keys), event).await),
         Request::Judge(event) => return json(auto::verdicts::judge(hooks, &session.calls(&event.keys), event).await?),
