@@ -110,7 +110,11 @@ export function finish() {
 }
 
 /** The script has returned, and leaves timers behind. */
-export const dropTimers = () => native.load('timers/timers.js').noteDropped()
+export function dropTimers() {
+  // The loser of a race is meant to be dropped.
+  if (![...native.running.values()].some(code => /Promise\.(race|any)/.test(String(code))))
+    native.load('timers/timers.js').noteDropped()
+}
 
 /** @param {unknown} error */
 export function explain(error) {

@@ -407,6 +407,15 @@ test("a page that the script's function empties does not end the list", async ()
   check(run, '[6,7,8]')
 })
 
+test('past an empty page, only a refusal of the place ends the list', async () => {
+  const walkUntil = async words => {
+    const serve = ({ offset = 0 }, page) => (offset > 9 ? failed(words) : page(offset).rows)
+    return (await walk({ offset: NUMBER, status: TEXT }, serve, 8, { rest: ", { status: 'open' }" })).run
+  }
+  check(await walkUntil('416 Requested range not satisfiable'), '[0,1,2,3,4,5,6,7]')
+  check(await walkUntil('The database went away on page 4'), fails('went away'))
+})
+
 test('a total that outlasts a smaller limit ends a list whose only page comes twice', async () => {
   const serve = ({ limit = SIZE }, page, total) => ({ total, rows: page(0).rows.slice(0, limit) })
   check((await walk({ page: NUMBER, limit: NUMBER }, serve, 3)).run, '[0,1,2]')

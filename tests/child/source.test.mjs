@@ -46,6 +46,7 @@ const CASES = [
     /^end\n\[The script returned before 2 of its sleeps/,
   ],
   ['but not of the loser of a race', 'return await Promise.race([sleep(60000), "won"])', 'won'],
+  ['of either kind', 'return await Promise.any([sleep(60000), "won"])', 'won'],
   [
     'timers run in order',
     'setTimeout(text, 20, "b"); setTimeout(text, 1, "a"); clearTimeout(setTimeout(text, 1, "x")); queueMicrotask(() => text("0"))',

@@ -6,7 +6,7 @@ import { test } from 'node:test'
 import { allow, call, script, session, subagent } from '../harness/session.mjs'
 import { check, conversation, fails, has, lacks } from '../harness/table.mjs'
 import { answer, terminal } from '../harness/terminal.mjs'
-import { ROOT, isRunning, processesOf, until, workspace } from '../harness/workspace.mjs'
+import { ROOT, isRunning, plugin, processesOf, until, workspace } from '../harness/workspace.mjs'
 
 /** Stands for the 120 s. */
 const SHORT = { CODEMODE_PATIENCE_MS: '1500' }
@@ -151,15 +151,22 @@ test('the model is told if the host is killed, and what a command had printed at
   await until(() => lastRequest(term).includes('Each background script was killed'), term.screen)
 })
 
-test('the model is told if a reload of the plugin ends one', async t => {
+test('the model is told if a reload of the plugin ends one, which that of another does not', async t => {
   const space = workspace()
   const copy = join(space.root, 'plugin')
   for (const part of ['.claude-plugin', 'hooks']) cpSync(join(ROOT, part), join(copy, part), { recursive: true })
   const turns = { 'start it': [script('await sleep(100_000)', { background: true }), 'it runs'] }
-  const term = await terminal(t, { space, turns, plugins: [copy] })
+  const other = plugin(space, 'other', 'export function register() {}')
+  const term = await terminal(t, { space, turns, plugins: [copy, other] })
   await term.say('start it')
   await term.sees('it runs')
   // A plugin that has not changed is left running.
+  appendFileSync(join(other, 'hooks/register.js'), '// updated\n')
+  await term.say('/reload-plugins')
+  await term.sees('Reloaded')
+  await term.say('/codemode jobs')
+  await term.sees(/r\w{8}, 0 min \d+ s, 0 calls/)
+  lacks(lastRequest(term), 'was killed')
   appendFileSync(join(copy, 'hooks/bundle.js'), '// updated\n')
   await term.say('/reload-plugins')
   await until(() => lastRequest(term).includes('Each background script was killed'), term.screen)

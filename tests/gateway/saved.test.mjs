@@ -112,3 +112,15 @@ test('run FILE is resumed as its error says, and by no other file', async () => 
   has((await run('./close.js', '--resume')).stdout, 'all closed')
   assert.equal(space.read('desk.log'), 'closed\n')
 })
+
+test('run FILE --resume takes the latest failure, not an older one that changed something', async () => {
+  const space = workspace({ 'day.js': "await mcp.desk.close_all({}); throw 'Monday'" })
+  const run = (...words) => command(space, ['run', 'day.js', ...words, configFlag(space, ['desk'])])
+  await run()
+  space.write('day.js', "throw 'Wednesday'")
+  await run()
+  space.write('day.js', "return 'mended'")
+  const { stdout } = await run('--resume')
+  has(stdout, 'mended')
+  lacks(stdout, 'not reached')
+})

@@ -96,14 +96,13 @@ impl Job {
                  to finish it without repeating that, or --fresh to start from the beginning."
             ));
         }
-        if flags.resumes() && flags.fresh {
-            return Err("Nothing ran: --fresh and --resume contradict each other.".to_owned());
-        }
         if !flags.resumes() {
             self.forget_failures()?;
         }
         let records = self.records.to_string_lossy().into_owned();
-        open_by_flags(Opening { records, owner: self.owner.clone(), ..opening }, name, flags)
+        // A plain run forgets a job's failures, so one with effects is of the work that is still to finish.
+        let with_effects = failed_run(&self.records, &self.owner, true).is_some();
+        open_by_flags(Opening { records, owner: self.owner.clone(), ..opening }, name, flags, with_effects)
     }
 
     fn forget_failures(&self) -> Result<(), String> {
@@ -165,11 +164,16 @@ fn failed_run(records: &Path, owner: &str, with_effects: bool) -> Option<String>
 }
 
 /// For a run from a command line. Its owner's records are all of the script `name`, with the same arguments.
-pub fn open_by_flags(opening: Opening, name: &str, flags: &RunFlags) -> Result<(Journal, Option<Record>), String> {
+/// A resume takes the latest failed run, or with `with_effects` the latest that has changed something.
+pub fn open_by_flags(
+    opening: Opening,
+    name: &str,
+    flags: &RunFlags,
+    with_effects: bool,
+) -> Result<(Journal, Option<Record>), String> {
     let mut arguments = ResumeArguments::default();
     if flags.resumes() {
-        let failed = |with_effects| failed_run(opening.records.as_ref(), &opening.owner, with_effects);
-        let id = failed(true).or_else(|| failed(false));
+        let id = failed_run(opening.records.as_ref(), &opening.owner, with_effects);
         let id = id.ok_or_else(|| format!("Nothing ran: {name} has no failed run with these arguments to resume."))?;
         (arguments.resume, arguments.redo, arguments.done) = (id.into(), json!(flags.redo), json!(flags.done));
     }

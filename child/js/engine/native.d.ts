@@ -45,9 +45,9 @@ export const native: {
   /** The exports of a module in this folder, which is loaded on first use. */
   load(name: string): any
   web(): any
-  /** Tells `localeCompare` where to get the `compare` function for its last two arguments. */
   /** It serves `new Date()` with no arguments, given the class, and `Date()`. */
   setDateSource(source: (type?: Function) => unknown): void
+  /** Tells `localeCompare` where to get the `compare` function for its last two arguments. */
   setCompareSource(source: (locales: unknown, options: unknown) => Function): void
   data(): any
   locale(): any

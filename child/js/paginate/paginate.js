@@ -19,6 +19,8 @@ const OPTIONS = ['items', 'next', 'cursor', 'page', 'offset']
 const NOTHING = [null, false, '', 0]
 const LINK = /^(https?:\/)?\/.*\?/
 const PAST_THE_END = /invalid page|page.{0,30}(not found|not exist)|out of range/is
+/** How a server refuses a page or an offset that lies well past the end. */
+const FAR_PAST_THE_END = new RegExp(`${PAST_THE_END.source}|-32602|\\b4(00|16|22)\\b|satisfiable|exceeds|invalid`, 'is')
 const NOT_A_TOKEN = /invalid.{0,30}(offset|token)|(offset|token).{0,30}(invalid|not valid)|iterator/is
 const BAD_ARGUMENT = /-32602|\b4(00|22)\b|valid|malformed|cursor|page|out of range/i
 const WAYS = "{ cursor: 'argument', next: 'path.in.result' }, { page: 'argument' } or { offset: 'argument' }"
@@ -106,9 +108,9 @@ async function walk(send, given, told, schema) {
   }
 
   /** A page, or nothing if the server refuses `where`. @param {object} where */
-  const probe = where =>
+  const probe = (where, words = BAD_ARGUMENT) =>
     fetch(where).catch(error => {
-      if (!says(error, BAD_ARGUMENT)) throw error
+      if (!says(error, words)) throw error
     })
 
   /** Throws if items follow an empty page, as they can where a filter comes after paging. @param {Page} page */
@@ -117,7 +119,7 @@ async function walk(send, given, told, schema) {
     const size = [page.number(LIMIT), paging.limit, Math.max(...sizes)].find(each => each && each < Infinity)
     const step = paging.page ? 1 : (size ?? USUAL_SIZE)
     for (let ahead = 1; ahead <= PAGES_AHEAD; ahead++) {
-      const next = await probe(place(number, (at ?? 0) + ahead * step))
+      const next = await probe(place(number, (at ?? 0) + ahead * step), FAR_PAST_THE_END)
       if (!next) return
       if (next.listed.length > 0)
         throw refusal('items follow an empty page, so the server filters after paging. Filter in the script instead')

@@ -7,7 +7,7 @@ const parsed = json =>
   JSON.parse(/\d{16}/.test(json) ? native.load('data/native.js').data.exactJson(json.toWellFormed()) : json)
 
 const TRIMMED =
-  'The command ran to its end, so do not run it again. But Claude Code may have taken blank lines off the start of its output, and blanks off the end. If those do not matter, write await $`…`.text().catch(error => error.output), and resume. For a new command, .bytes() is exact.'
+  'The command ran to its end, so do not run it again. But Claude Code may have taken blank lines off the start of its output, and blanks off the end. If those do not matter, write const run = await $`…`, read run.trimmed ?? run.stdout, and resume. For a new command, .bytes() is exact.'
 
 /**
  * Where an output may have been trimmed, only a script that reads it is stopped. Printed, it shows as `trimmed`.

@@ -69,8 +69,9 @@ function describeFailure(tool, answer) {
       ...(truncated && { truncated }),
     })
   }
+  const doubt = answer.isTrimmed ? ' Its output may have lost blanks at either end.' : ''
   if (!truncated)
-    return new ToolError(`${tool} exited with code ${exitCode}.${text && `\n${text}`}`, {
+    return new ToolError(`${tool} exited with code ${exitCode}.${doubt}${text && `\n${text}`}`, {
       tool,
       exitCode,
       output: text,

@@ -122,8 +122,7 @@ impl<'js> Run<'js> {
             } else if returned.is_none() || self.unfilled_output.get() > 0 {
                 return Err(Stop::Stalled);
             } else {
-                // The loser of a race is meant to be dropped.
-                if self.timers.until_next().is_some() && !prepared.code.contains("Promise.race") {
+                if self.timers.until_next().is_some() {
                     self.main.get::<_, Function>("dropTimers")?.call::<_, ()>(())?;
                 }
                 return Ok(());

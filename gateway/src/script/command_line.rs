@@ -25,7 +25,7 @@ impl CommandLine {
         };
         // Neither another file nor a model's script may come to these records.
         let owner = format!("{:x}", Sha256::digest(serde_json::json!([opening.owner, name, words]).to_string()));
-        nightly::open_by_flags(Opening { owner, ..opening }, name, flags)
+        nightly::open_by_flags(Opening { owner, ..opening }, name, flags, false)
     }
 
     pub fn conclude(&self, report: &mut Report) {
