@@ -157,7 +157,8 @@ conversation(
     [
       'also where the queue keeps them apart',
       `await Promise.all(Array.from({ length: 40 }, (_, n) => n).map(${append('`f${n % 20}`')}))`,
-      fails('would lose that change'),
+      // Claude Code's own check may come first.
+      result => (fails('Write')(result), assert.match(result.text, /would lose that change|modified since read/)),
     ],
     [
       'also where both give the same text',

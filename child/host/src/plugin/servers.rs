@@ -79,11 +79,12 @@ pub async fn explain(call: &NestedCall, answer: &mut Answer) {
 async fn why_closed(call: &NestedCall) -> Option<&'static str> {
     let (run, server) = (&call.run, letters(server_of(call.tool())?));
     let home = run.hooks.outside().place().await.ok()?.home;
-    let folders = mcp_log::folders(home.as_ref(), |name| letters(name) == server);
     let logged = async {
         loop {
+            // In a session's first second, the server has no folder of logs yet.
+            let folders = mcp_log::folders(home.as_ref(), |name| letters(name) == server);
             let why = mcp_log::why_closed(&folders, &run.script.session_id, call.started_on);
-            if why.is_some() || folders.is_empty() || run.cancel.is_cancelled() {
+            if why.is_some() || run.cancel.is_cancelled() {
                 return why;
             }
             sleep(PAUSE).await;
