@@ -48,7 +48,8 @@ arm64() {
   export RUSTC_BOOTSTRAP=1 QEMU_LD_PREFIX="$sysroot"
   # With the tests, or everything would be built a second time for them.
   cargo-zigbuild build "$@" --bins --tests
-  CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=qemu-execve-aarch64 cargo-zigbuild test "$@" --lib
+  # The tests of a crash start their own program again, which would happen outside the emulator.
+  CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=qemu-execve-aarch64 cargo-zigbuild test "$@" --lib -- --skip confine::crash
 
   mkdir -p "$cross/emulated"
   printf '#!/bin/sh\nexec "%s" -L "%s" "%s" "$@"\n' "$tools/bin/qemu-execve-aarch64" "$sysroot" "$cross/$target/debug/codemode" \
