@@ -8,7 +8,7 @@ import { NODE_22 } from './mods.mjs'
 import { figure, interleaved, table } from './stats.mjs'
 
 const PYTHON = fileURLToPath(new URL('.venv/bin/python', import.meta.url))
-const ROUNDS = 7
+const ROUNDS = 21
 
 const timedScript = (setup, work) => `${setup}
 const startedAt = performance.now()

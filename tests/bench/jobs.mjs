@@ -136,7 +136,7 @@ const orders = times(30000, id => ({ id, user: draw(5000), total: draw(20000) / 
 const GRAPH = `${DRAW}
 const imports = Object.fromEntries(times(8000, n => ['src/m' + n + '.js', times(n && 4, () => 'src/m' + draw(n) + '.js')]))`
 
-/** Plain JavaScript as models write it. No faster built-in was made for any of these. */
+/** Plain JavaScript as models write it. */
 export const EVERYDAY = {
   'join with spread': [
     ORDERS,

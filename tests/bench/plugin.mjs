@@ -44,13 +44,13 @@ async function open(pluginOf, how) {
 const CASES = {
   empty: [41, () => 'return 0', '0'],
   serial: [
-    15,
+    61,
     paths =>
       `let sum = 0; for (const file_path of ${paths}) sum += (await tools.Read({ file_path })).length; return sum`,
     TOTAL,
   ],
   together: [
-    15,
+    61,
     paths => `return (await Promise.all(${paths}.map(file_path => tools.Read({ file_path })))).join('').length`,
     TOTAL,
   ],

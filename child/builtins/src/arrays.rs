@@ -5,12 +5,15 @@ use codemode_quickjs::{Atom, Buffer, Call, Class, Kind, Result, Snapshot, Value,
 
 /// Fewer objects than this stay in the processor's cache.
 pub const MIN_PREFETCHED_LEN: usize = 256;
+const MAX_STEPS: usize = 32;
 
 pub struct Arrays {
     class: Snapshot,
     prototype: Value,
     constructor: Atom,
     length: Atom,
+    /// `Symbol.iterator`, the method of that name, and the prototype of what it gives.
+    iterator: (Atom, Value, Snapshot),
     /// `Reflect.has`, `Reflect.deleteProperty` and `Array.isArray`, as they were at the start.
     has: Value,
     delete: Value,
@@ -20,7 +23,10 @@ pub struct Arrays {
 impl Arrays {
     pub fn new(vm: &mut Vm, global: &Value) -> Result<Self> {
         let class = global.at(vm, "Array")?;
+        let values = class.at(vm, "prototype.values")?;
+        let iterator = values.call(vm, &Value::new_array(Buffer::default())?, &[])?.at(vm, "__proto__")?;
         Ok(Self {
+            iterator: (Atom::of(&global.at(vm, "Symbol.iterator")?)?, values, Snapshot::of(vm, iterator)?),
             prototype: class.at(vm, "prototype")?,
             constructor: Atom::named("constructor")?,
             length: Atom::named("length")?,
@@ -37,8 +43,25 @@ impl Arrays {
         let length = array.elements()?.len();
         require(call.argument(0).is_function() && self.class.is_unchanged(vm))?;
         require(array.prototype() == Some(prototype) && !array.has_own(&self.constructor))?;
-        require(prototype.own(&self.constructor)?.object(vm)? == self.class.value().object(vm)?)?;
+        require(prototype.own_late(&self.constructor)?.object(vm)? == self.class.value().object(vm)?)?;
         Ok(length)
+    }
+
+    /// The elements of a full array, if iterating over it gives them and runs no script code.
+    pub fn iterated<'a>(&self, vm: &'a Vm, array: &'a Value) -> Result<&'a [Value]> {
+        let ((name, values, iterator), array, prototype) =
+            (&self.iterator, array.object(vm)?, self.prototype.object(vm)?);
+        require(array.prototype() == Some(prototype) && !array.has_own(name))?;
+        require(prototype.own_late(name)?.strictly_equals(values) && iterator.is_unchanged(vm))?;
+        array.elements()
+    }
+
+    /// What an array's iterator gives at `index`.
+    #[inline]
+    pub fn next(&self, vm: &mut Vm, array: &Value, index: usize) -> Result<Option<Value>> {
+        let is_within = array.object(vm)?.elements().is_ok_and(|elements| index < elements.len())
+            || (index as f64) < array.get(vm, &self.length)?.to_number(vm)?;
+        is_within.then(|| Ok(self.element(vm, array, index)?.unwrap_or(Value::UNDEFINED))).transpose()
     }
 
     /// `None` for a hole. The script's function may have changed the array in any way since the last element.
@@ -64,10 +87,14 @@ impl Arrays {
         length: usize,
         mut take: impl FnMut(&mut Vm, usize, Value, Value) -> Result<()>,
     ) -> Result<()> {
+        let mut _steps = Vec::new();
         for index in 0..length {
             let Some(element) = self.element(vm, call.this, index)? else { continue };
             let arguments = [element, index.into(), call.this.clone()];
             let result = call.argument(0).call(vm, call.argument(1), &arguments)?;
+            if index == 0 && length >= MIN_PREFETCHED_LEN {
+                _steps = steps_to(vm, &result);
+            }
             let [element, ..] = arguments;
             take(vm, index, element, result)?;
         }
@@ -145,6 +172,14 @@ impl Arrays {
         let answer = self.is_array.call(vm, &Value::UNDEFINED, std::slice::from_ref(value))?;
         is_truthy(vm, &answer)
     }
+}
+
+/// Objects with the first one, two and so on of a record's properties. While they live, QuickJS finds each shape on the
+/// way to the next such record, and need not build and drop it.
+fn steps_to(vm: &Vm, record: &Value) -> Vec<Value> {
+    let members = record.object(vm).into_iter().flat_map(|record| record.members()).take(MAX_STEPS);
+    let names: Vec<_> = members.map(|(name, _)| (name, Value::UNDEFINED)).collect();
+    (1..names.len()).flat_map(|count| Value::new_object(names[..count].iter().cloned())).collect()
 }
 
 #[inline]

@@ -8,6 +8,7 @@
 mod arrays;
 mod collate;
 mod dates;
+mod difference;
 pub mod differential;
 mod json;
 mod memory;
@@ -52,6 +53,7 @@ struct Shared {
     collators: Collators,
     arrays: Arrays,
     dates: Dates,
+    function_to_string: Value,
 }
 
 impl Caches for Shared {
@@ -87,7 +89,7 @@ pub fn install(ctx: &Ctx<'_>, heap: Rc<Heap>, options: Options) -> rquickjs::Res
 type Quick = fn(&mut Vm, Call<'_>) -> Result<Value>;
 
 /// Each method's owner, its name, and what serves it.
-const METHODS: [(&str, &CStr, Quick); 27] = [
+const METHODS: [(&str, &CStr, Quick); 30] = [
     ("RegExp.prototype", c"exec", |vm, call| regexp::exec(&shared()?.regexps, vm, call)),
     ("RegExp.prototype", c"test", |vm, call| regexp::test(&shared()?.regexps, vm, call)),
     ("RegExp.prototype", c"[Symbol.match]", |vm, call| regexp::matches(&shared()?.regexps, vm, call)),
@@ -100,15 +102,18 @@ const METHODS: [(&str, &CStr, Quick); 27] = [
     ("String.prototype", c"replace", |vm, call| strings::replace(vm, call, false)),
     ("String.prototype", c"replaceAll", |vm, call| strings::replace(vm, call, true)),
     ("String.prototype", c"split", |_, call| strings::split(call)),
-    ("Array.prototype", c"sort", sort::sort),
-    ("Array.prototype", c"toSorted", sort::to_sorted),
+    ("Array.prototype", c"sort", |vm, call| sort::sort(vm, call, &shared()?.function_to_string)),
+    ("Array.prototype", c"toSorted", |vm, call| sort::to_sorted(vm, call, &shared()?.function_to_string)),
     ("Array.prototype", c"filter", |vm, call| shared()?.arrays.filter(vm, call)),
     ("Array.prototype", c"flatMap", |vm, call| shared()?.arrays.flat_map(vm, call)),
     ("Array.prototype", c"forEach", |vm, call| shared()?.arrays.for_each(vm, call)),
+    ("Array.prototype", c"join", strings::join),
     ("Array.prototype", c"map", |vm, call| shared()?.arrays.map(vm, call)),
     ("Array.prototype", c"reduce", |vm, call| shared()?.arrays.reduce(vm, call)),
     ("Date.prototype", c"toISOString", |vm, call| shared()?.dates.to_iso_string(vm, call)),
     ("Object", c"entries", objects::entries),
+    ("Object", c"fromEntries", |vm, call| objects::from_entries(&shared()?.arrays, vm, call)),
+    ("Object", c"groupBy", |vm, call| objects::group_by(&shared()?.arrays, vm, call)),
     ("Object", c"keys", objects::keys),
     ("Object", c"values", objects::values),
     ("JSON", c"parse", |_, call| shared()?.json.parse(call)),
@@ -145,7 +150,23 @@ fn replace_all(vm: &mut Vm, global: &Value, options: &Options) -> Result<Shared>
     let regexp = global.at(vm, "RegExp")?;
     let regexps = RegExps::new(vm, regexp, options.warm_up)?;
     let (arrays, dates) = (Arrays::new(vm, global)?, Dates::new(vm, &date)?);
-    Ok(Shared { regexps, arrays, dates, json: json::Parser::default(), collators: Collators::default() })
+    keep_shape_of_new_functions(vm, global)?;
+    let function_to_string = global.at(vm, "Function.prototype.toString")?;
+    Ok(Shared {
+        regexps,
+        arrays,
+        dates,
+        function_to_string,
+        json: json::Parser::default(),
+        collators: Collators::default(),
+    })
+}
+
+/// A function gets its `length` and then its `name`. While an object has the shape between, QuickJS need not build it.
+fn keep_shape_of_new_functions(vm: &mut Vm, global: &Value) -> Result<()> {
+    let length = Value::new_object([(Atom::named("configurable")?, true.into())])?;
+    let arguments = [global.at(vm, "Function.prototype")?, Value::new_object([(Atom::named("length")?, length)])?];
+    global.at(vm, "Object.create")?.call(vm, &Value::UNDEFINED, &arguments).map(std::mem::forget)
 }
 
 /// Gives `localeCompare` the function that turns its last two arguments into a `compare` function.

@@ -1,13 +1,15 @@
-//! The methods of `String.prototype` that look for a string, on `memchr`'s vectorised search.
+//! The methods of `String.prototype` that look for a string, on `memchr`'s vectorised search, and `join`.
 
 use std::borrow::Cow;
 
-use codemode_quickjs::{Buffer, Call, Result, TextBuilder, Units, Value, Vm, require};
+use codemode_quickjs::{Buffer, Call, Result, Text, TextBuilder, Units, Value, Vm, require};
 use memchr::arch::all::packedpair::HeuristicFrequencyRank;
 use memchr::memmem;
 
 /// In fewer bytes than this, preparing a search takes longer than it saves.
 const MIN_PREPARED_BYTES: usize = 200;
+/// Past this, QuickJS says whether the text is too long.
+const MAX_JOINED_LEN: usize = 1 << 28;
 
 /// How common a byte is in UTF-16. The default ranks are for UTF-8, and take the zero byte for a rare one.
 struct WideRanks;
@@ -112,4 +114,21 @@ pub fn replace(vm: &mut Vm, call: Call<'_>, is_for_all: bool) -> Result<Value> {
     let Some(mut result) = result else { return Ok(text.into()) };
     result.push(units.part(copied..units.len()));
     result.finish(vm).map(Value::from)
+}
+
+/// Serves `join` of Latin-1 strings, which QuickJS copies into a buffer that it grows as it goes.
+pub fn join(vm: &mut Vm, call: Call<'_>) -> Result<Value> {
+    let (separator, elements) = (call.argument(0).text()?, call.this.object(vm)?.elements()?);
+    let narrow_len = |text: &Text| require(!text.units().is_wide()).map(|()| text.len());
+    let between = narrow_len(&separator)?;
+    let bytes = elements.iter().try_fold(0, |sum, element| Ok(sum + narrow_len(&element.text()?)? + between))?;
+    require(bytes <= MAX_JOINED_LEN)?;
+    let mut joined = TextBuilder::with_capacity(bytes);
+    for (index, element) in elements.iter().enumerate() {
+        if index > 0 {
+            joined.push(separator.units());
+        }
+        joined.push(element.text()?.units());
+    }
+    joined.finish(vm).map(Value::from)
 }

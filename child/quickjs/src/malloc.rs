@@ -5,7 +5,7 @@ use std::cell::Cell;
 use crate::MIB;
 
 /// A script with a smaller heap than this stays on small pages, and so keeps its small footprint.
-const LARGE_HEAP_BYTES: usize = 6 * MIB;
+const LARGE_HEAP_BYTES: usize = 2 * MIB;
 
 thread_local! {
     /// Where the heap ended when it was last seen, once it is large.

@@ -82,7 +82,7 @@ impl<'a> Object<'a> {
 
     /// Its own properties that have all of `flags`, elements aside, in the order that they were added.
     #[inline]
-    fn slots(self, flags: u32) -> impl Iterator<Item = (&'a Atom, Result<&'a Value>)> + Clone {
+    fn slots(self, flags: u32) -> impl DoubleEndedIterator<Item = (&'a Atom, Result<&'a Value>)> + Clone {
         let values = self.fields().values.cast::<Value>();
         let listed = self.properties().iter().enumerate();
         listed.filter(move |(_, it)| it.atom != 0 && it.flags() & flags == flags).map(move |(index, it)| {
@@ -102,6 +102,12 @@ impl<'a> Object<'a> {
     #[inline]
     pub fn own(self, name: &Atom) -> Result<&'a Value> {
         self.slots(0).find(|(other, _)| *other == name).ok_or(Stop::Declined)?.1
+    }
+
+    /// The same, for a property that comes late among many.
+    #[inline]
+    pub fn own_late(self, name: &Atom) -> Result<&'a Value> {
+        self.slots(0).rfind(|(other, _)| *other == name).ok_or(Stop::Declined)?.1
     }
 
     /// An array's elements. Declines an array with holes, and anything else.
