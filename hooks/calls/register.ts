@@ -51,26 +51,18 @@ export function followCalls(on: On, plugin: Plugin): void {
     },
   )
 
-  on(
-    'tool.check',
-    { tool: ['Bash', 'Write', 'Edit', 'NotebookEdit'], tool_use_id: /^toolu_plugin_agent_/ },
-    async ($, e, next) => checked(apiOf($), plugin, e, await next(e), next.origin),
-  )
+  on('tool.check', { tool: ['Bash', 'Write', 'Edit', 'NotebookEdit'], tool_use_id: /^/ }, async ($, e, next) => {
+    if (e.tool_use_id?.startsWith('toolu_plugin_agent_'))
+      return checked(apiOf($), plugin, e, await next(e), next.origin)
+    // Undo must not take what a direct call does, while a script runs, for the script's.
+    if (!e.isReadOnly) tell(plugin, { foreign: filePathOf(e.tool, Object(e.input)) ?? null })
+    return next(e)
+  })
 
   on(
     'tool.check',
     { tool: /^(?!(Bash|Write|Edit|NotebookEdit|Read)$)/, tool_use_id: /^toolu_plugin_agent_/, approver: 'person' },
     async ($, e, next) => checked(apiOf($), plugin, e, await next(e), next.origin),
-  )
-
-  // Undo must not take what a direct call does, while a script runs, for the script's.
-  on(
-    'tool.check',
-    { tool: ['Bash', 'Write', 'Edit', 'NotebookEdit'], tool_use_id: /^(?!toolu_plugin_agent_)/ },
-    ($, e, next) => {
-      if (!e.isReadOnly) tell(plugin, { foreign: filePathOf(e.tool, Object(e.input)) ?? null })
-      return next(e)
-    },
   )
 
   // Claude Code shows its read-only mark only to hooks, so this answers the host's query for it.

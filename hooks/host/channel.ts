@@ -113,10 +113,11 @@ async function read(channel: Channel, api: Api): Promise<void> {
     channel.partial = lines.pop() ?? ''
     for (const line of lines) receive(channel, JSON.parse(line))
   }
-  channel.pieces = channel.pieces
+  const taken = (channel.pieces = channel.pieces
     .then(() => reading.catch(() => undefined).then(take))
-    .catch(error => close(channel, messageOf(error)))
+    .catch(error => close(channel, messageOf(error))))
   await reading
+  await taken
 }
 
 function open(api: Api, plugin: Plugin, binary: string): Channel {
@@ -133,10 +134,11 @@ function open(api: Api, plugin: Plugin, binary: string): Channel {
     pieces: Promise.resolve(),
   }
   const listen = async (): Promise<void> => {
-    while (plugin.channel === channel) await read(channel, api)
+    // Each read is a job of its own, so that the calls which the last one brought reach Claude Code before it.
+    while (plugin.channel === channel) await plugin.outside(() => read(channel, api))
   }
   plugin.channel = channel
-  plugin.outside(listen).catch(error => channel.pieces.then(() => close(channel, messageOf(error))))
+  listen().catch(error => channel.pieces.then(() => close(channel, messageOf(error))))
   return channel
 }
 

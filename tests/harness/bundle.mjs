@@ -7,16 +7,15 @@ import { buildSync } from 'esbuild'
 const HOOKS = fileURLToPath(new URL('../../hooks/', import.meta.url))
 const BUNDLE = `${HOOKS}bundle.js`
 /** Every user compiles all of it at every start. */
-const MAX_BYTES = 70_000
+const MAX_BYTES = 54_000
 
 const [{ text }] = buildSync({
   absWorkingDir: HOOKS,
   entryPoints: ['register.ts'],
   bundle: true,
   format: 'esm',
-  // Claude Code reads less text sooner. Names stay, for the sake of stack traces.
-  minifyWhitespace: true,
-  minifySyntax: true,
+  // Claude Code reads less text sooner.
+  minify: true,
   lineLimit: 2000,
   tsconfigRaw: { compilerOptions: { jsxFactory: 'h', jsxFragmentFactory: 'Fragment' } },
   banner: { js: '// Generated from the TypeScript in this folder by `node tests/harness/bundle.mjs`. Do not edit.' },
