@@ -11,7 +11,7 @@ import { perform } from './host/actions.ts'
 import { request, tell, tellOfKilled } from './host/channel.ts'
 import { showProblems } from './problems.ts'
 import { DESCRIPTION, INPUT_SCHEMA } from './prompt.ts'
-import { serveCommands } from './commands.ts'
+import { serveSlashCommand } from './slash-command.ts'
 import { runScript } from './script.ts'
 import { readSettings } from './settings.ts'
 import { type Plugin, agentOf, newConversation, newPlugin } from './state.ts'
@@ -31,7 +31,7 @@ export function register(on: On, options: PluginOptions): void {
   takeNotices(on, plugin)
   placeTools(on, plugin)
   drawScripts(on, plugin)
-  serveCommands(on, plugin)
+  serveSlashCommand(on, plugin)
   serveStatus(on, plugin)
 }
 

@@ -5,7 +5,6 @@
 
 mod call_log;
 mod client;
-mod commands;
 mod config;
 mod declarations;
 mod environment;
@@ -22,6 +21,7 @@ mod server;
 mod servers;
 mod sign_in;
 mod slots;
+mod subcommands;
 mod toolbox;
 mod upstream;
 mod wording;
@@ -30,7 +30,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use self::commands::{Command, CommandError};
+use self::subcommands::{Command, CommandError};
 
 const NAME: &str = env!("CARGO_PKG_NAME");
 /// As for a mistake on the command line; 1 means that a script or a server failed.
@@ -51,7 +51,7 @@ fn main() -> ExitCode {
         Some(own_process::TETHER) => upstream::process::tether_main(),
         Some(own_process::LOG_KEEPER) => call_log::keeper::main(),
         _ => run(Command::parse()).unwrap_or_else(|error| {
-            commands::warn(error);
+            subcommands::warn(error);
             ExitCode::from(CANNOT_START)
         }),
     }

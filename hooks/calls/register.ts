@@ -51,6 +51,7 @@ export function followCalls(on: On, plugin: Plugin): void {
     },
   )
 
+  // A plugin's query has no id, and runs nothing.
   on('tool.check', { tool: ['Bash', 'Write', 'Edit', 'NotebookEdit'], tool_use_id: /^/ }, async ($, e, next) => {
     if (e.tool_use_id?.startsWith('toolu_plugin_agent_'))
       return checked(apiOf($), plugin, e, await next(e), next.origin)

@@ -116,6 +116,7 @@ async function read(channel: Channel, api: Api): Promise<void> {
   const taken = (channel.pieces = channel.pieces
     .then(() => reading.catch(() => undefined).then(take))
     .catch(error => close(channel, messageOf(error))))
+  // Only `reading` throws, and the next read waits for `taken`.
   await reading
   await taken
 }

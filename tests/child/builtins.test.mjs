@@ -55,6 +55,13 @@ const CASES = [
     `try { JSON.stringify(Array(1000).fill('x'.repeat(1e6))) } catch {}`,
     fails('heap limit is 16 MiB'),
   ],
+  [
+    'joining texts that share a long part copies that part only into the result',
+    `const head = 'x'.repeat(1e5), rows = Array.from({ length: 100 }, (_, n) => head + n), kept = rows.slice()
+    return rows.join('').length + kept.length`,
+    '10000290',
+  ],
+  ['a separator that is not used takes no room', `['a'].join('x'.repeat(1e7))`, 'a'],
   ['a text with no room for its copy is still searched', `('—'.repeat(3.5e6) + 'x').search(/x/)`, '3500000'],
   [
     'automata and copies give way to the script',

@@ -33,6 +33,7 @@ async function told(term) {
 test('the clock stops at a dialog, and Yes goes on', async t => {
   const term = await started(t, [script('// @options: {"timeout_ms": 2000}\nawait $`touch a`; "made it"'), 'all done'])
   await term.sees(DIALOG)
+  // Time is what is tested: the wait must outlast the limit.
   await sleep(5000)
   term.press('Enter')
   await term.sees('all done')

@@ -5,6 +5,7 @@ use codemode_quickjs::{Atom, Buffer, Call, Class, Kind, Result, Snapshot, Value,
 
 /// Fewer objects than this stay in the processor's cache.
 pub const MIN_PREFETCHED_LEN: usize = 256;
+/// The steps to a wider record would take longer to make than they save.
 const MAX_STEPS: usize = 32;
 
 pub struct Arrays {
@@ -13,7 +14,9 @@ pub struct Arrays {
     constructor: Atom,
     length: Atom,
     /// `Symbol.iterator`, the method of that name, and the prototype of what it gives.
-    iterator: (Atom, Value, Snapshot),
+    iterator: Atom,
+    values: Value,
+    iterators: Snapshot,
     /// `Reflect.has`, `Reflect.deleteProperty` and `Array.isArray`, as they were at the start.
     has: Value,
     delete: Value,
@@ -24,9 +27,11 @@ impl Arrays {
     pub fn new(vm: &mut Vm, global: &Value) -> Result<Self> {
         let class = global.at(vm, "Array")?;
         let values = class.at(vm, "prototype.values")?;
-        let iterator = values.call(vm, &Value::new_array(Buffer::default())?, &[])?.at(vm, "__proto__")?;
+        let iterators = values.call(vm, &Value::new_array(Buffer::default())?, &[])?.at(vm, "__proto__")?;
         Ok(Self {
-            iterator: (Atom::of(&global.at(vm, "Symbol.iterator")?)?, values, Snapshot::of(vm, iterator)?),
+            iterator: Atom::of(&global.at(vm, "Symbol.iterator")?)?,
+            values,
+            iterators: Snapshot::of(vm, iterators)?,
             prototype: class.at(vm, "prototype")?,
             constructor: Atom::named("constructor")?,
             length: Atom::named("length")?,
@@ -49,19 +54,10 @@ impl Arrays {
 
     /// The elements of a full array, if iterating over it gives them and runs no script code.
     pub fn iterated<'a>(&self, vm: &'a Vm, array: &'a Value) -> Result<&'a [Value]> {
-        let ((name, values, iterator), array, prototype) =
-            (&self.iterator, array.object(vm)?, self.prototype.object(vm)?);
-        require(array.prototype() == Some(prototype) && !array.has_own(name))?;
-        require(prototype.own_late(name)?.strictly_equals(values) && iterator.is_unchanged(vm))?;
+        let (array, prototype) = (array.object(vm)?, self.prototype.object(vm)?);
+        require(array.prototype() == Some(prototype) && !array.has_own(&self.iterator))?;
+        require(prototype.own_late(&self.iterator)?.strictly_equals(&self.values) && self.iterators.is_unchanged(vm))?;
         array.elements()
-    }
-
-    /// What an array's iterator gives at `index`.
-    #[inline]
-    pub fn next(&self, vm: &mut Vm, array: &Value, index: usize) -> Result<Option<Value>> {
-        let is_within = array.object(vm)?.elements().is_ok_and(|elements| index < elements.len())
-            || (index as f64) < array.get(vm, &self.length)?.to_number(vm)?;
-        is_within.then(|| Ok(self.element(vm, array, index)?.unwrap_or(Value::UNDEFINED))).transpose()
     }
 
     /// `None` for a hole. The script's function may have changed the array in any way since the last element.
@@ -87,6 +83,7 @@ impl Arrays {
         length: usize,
         mut take: impl FnMut(&mut Vm, usize, Value, Value) -> Result<()>,
     ) -> Result<()> {
+        // Never read: it is held for its shapes.
         let mut _steps = Vec::new();
         for index in 0..length {
             let Some(element) = self.element(vm, call.this, index)? else { continue };

@@ -89,7 +89,7 @@ pub fn install(ctx: &Ctx<'_>, heap: Rc<Heap>, options: Options) -> rquickjs::Res
 type Quick = fn(&mut Vm, Call<'_>) -> Result<Value>;
 
 /// Each method's owner, its name, and what serves it.
-const METHODS: [(&str, &CStr, Quick); 30] = [
+const METHODS: [(&str, &CStr, Quick); 29] = [
     ("RegExp.prototype", c"exec", |vm, call| regexp::exec(&shared()?.regexps, vm, call)),
     ("RegExp.prototype", c"test", |vm, call| regexp::test(&shared()?.regexps, vm, call)),
     ("RegExp.prototype", c"[Symbol.match]", |vm, call| regexp::matches(&shared()?.regexps, vm, call)),
@@ -113,7 +113,6 @@ const METHODS: [(&str, &CStr, Quick); 30] = [
     ("Date.prototype", c"toISOString", |vm, call| shared()?.dates.to_iso_string(vm, call)),
     ("Object", c"entries", objects::entries),
     ("Object", c"fromEntries", |vm, call| objects::from_entries(&shared()?.arrays, vm, call)),
-    ("Object", c"groupBy", |vm, call| objects::group_by(&shared()?.arrays, vm, call)),
     ("Object", c"keys", objects::keys),
     ("Object", c"values", objects::values),
     ("JSON", c"parse", |_, call| shared()?.json.parse(call)),

@@ -1,6 +1,6 @@
-//! The functions of `Object`, for plain data. QuickJS's own look each name up twice, and go through an array by an iterator.
+//! The functions of `Object`, for plain data. QuickJS's own look each name up twice, and read an array by an iterator.
 
-use codemode_quickjs::{Atom, Buffer, Call, Class, Kind, Result, Stop, Template, Value, Vm, require};
+use codemode_quickjs::{Atom, Buffer, Call, Class, Kind, Result, Stop, Value, Vm, require};
 
 use crate::arrays::Arrays;
 
@@ -45,29 +45,4 @@ pub fn from_entries(arrays: &Arrays, vm: &mut Vm, call: Call<'_>) -> Result<Valu
         members.push((Atom::of(key)?, value));
     }
     Value::new_object(members.iter().map(|(name, value)| (name, Value::clone(value))))
-}
-
-/// Serves `Object.groupBy` of an array.
-pub fn group_by(arrays: &Arrays, vm: &mut Vm, call: Call<'_>) -> Result<Value> {
-    let (items, key_of) = (call.argument(0), call.argument(1));
-    arrays.iterated(vm, items)?;
-    require(key_of.is_function())?;
-    // Until the end, it holds each group's place in `groups`.
-    let named = Template::of_dictionaries(&[])?.object(&mut [])?;
-    let (mut groups, mut index) = (Buffer::<(Atom, Buffer<Value>)>::default(), 0);
-    while let Some(item) = arrays.next(vm, items, index)? {
-        let key = key_of.call(vm, &Value::UNDEFINED, &[item.clone(), index.into()])?;
-        let name = Atom::of(&key).or_else(|_| Atom::of(&key.to_text(vm)?.into()))?;
-        let place = named.get(vm, &name)?.index_or(groups.len())?;
-        if place == groups.len() {
-            named.set(vm, &name, place.into())?;
-            groups.push((name, Buffer::default()));
-        }
-        groups[place].1.push(item);
-        index += 1;
-    }
-    while let Some((name, group)) = groups.pop() {
-        named.set(vm, &name, Value::new_array(group)?)?;
-    }
-    Ok(named)
 }

@@ -1,6 +1,7 @@
 //! `sort` and `toSorted` with a function, as a merge sort. It calls the function less often than QuickJS's quicksort.
 //!
-//! The standard library's sort will not do for a function that must be called: it may panic on an order that is not consistent, such as a shuffle.
+//! The standard library's sort will not do for a function that must be called: it may panic on an order that is not
+//! consistent, such as a shuffle.
 
 use codemode_quickjs::{Atom, Buffer, Call, Result, Stop, Value, Vm, prefetch, require};
 

@@ -118,17 +118,17 @@ pub fn replace(vm: &mut Vm, call: Call<'_>, is_for_all: bool) -> Result<Value> {
 
 /// Serves `join` of Latin-1 strings, which QuickJS copies into a buffer that it grows as it goes.
 pub fn join(vm: &mut Vm, call: Call<'_>) -> Result<Value> {
-    let (separator, elements) = (call.argument(0).text()?, call.this.object(vm)?.elements()?);
+    let (separator, elements) = (call.argument(0).flat_text()?, call.this.object(vm)?.elements()?);
     let narrow_len = |text: &Text| require(!text.units().is_wide()).map(|()| text.len());
-    let between = narrow_len(&separator)?;
-    let bytes = elements.iter().try_fold(0, |sum, element| Ok(sum + narrow_len(&element.text()?)? + between))?;
+    let between = narrow_len(&separator)? * elements.len().saturating_sub(1);
+    let bytes = elements.iter().try_fold(between, |sum, element| Ok(sum + narrow_len(&element.flat_text()?)?))?;
     require(bytes <= MAX_JOINED_LEN)?;
     let mut joined = TextBuilder::with_capacity(bytes);
     for (index, element) in elements.iter().enumerate() {
         if index > 0 {
             joined.push(separator.units());
         }
-        joined.push(element.text()?.units());
+        joined.push(element.flat_text()?.units());
     }
     joined.finish(vm).map(Value::from)
 }

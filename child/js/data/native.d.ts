@@ -35,7 +35,7 @@ export interface Node {
   kind: 'scalar' | 'list' | 'map' | 'alias' | 'header' | 'listHeader'
   start: number
   end: number
-  entries?: Entry[]
+  entries?: Outlined[]
   /** The rest is YAML's. `mark` is after the `:` or `-` before the value, and `inner` after its tag and anchor. */
   mark: number
   inner: number
@@ -45,7 +45,7 @@ export interface Node {
   hasTag?: boolean
 }
 
-export interface Entry {
+export interface Outlined {
   start: number
   /** An item has none, nor has YAML's `<<`. */
   key?: string
@@ -92,12 +92,12 @@ export const data: {
   ): string
   parseYaml(text: string, tagged: (tag: string, value: unknown) => unknown, aliased: (value: unknown) => unknown): any[]
   writeYaml(plain: unknown, indent: number, isCompact: boolean): string
-  outlineYaml(text: string): Entry[]
+  outlineYaml(text: string): Outlined[]
   yamlSpellings: Spellings
   olderYamlType(text: string): 'boolean' | 'number' | 'date' | undefined
   parseToml(text: string, date: (text: string) => unknown): any
   writeToml(plain: unknown): string
-  outlineToml(text: string): (Entry & { path: string[] })[]
+  outlineToml(text: string): (Outlined & { path: string[] })[]
   tomlSpellings: Spellings
   outlineJson(text: string): Node | undefined
   parseHtml(text: string): Tree

@@ -3,7 +3,7 @@ import { isCollection } from './compare.js'
 import { indentAt, lineEnd, lineStart, newlineOf, sliceOf } from './text.js'
 
 /** @typedef {import('../data/native.js').Node} Node */
-/** @typedef {import('../data/native.js').Entry} Entry */
+/** @typedef {import('../data/native.js').Outlined} Outlined */
 /** @typedef {{ text: string, node: Node, start: number, parent?: Node, gapStart: number }} Spot An entry. The text from `gapStart` to it holds no value. */
 
 /** @type {WeakMap<Node, Map<string | undefined, number>>} */

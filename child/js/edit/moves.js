@@ -9,7 +9,7 @@ import { givenTo, isLiteral, keyRead } from './script-text.js'
 import { edited } from './text.js'
 
 /** @typedef {(string | number)[]} Path */
-/** @typedef {{ path: Path, value: any }} Entry */
+/** @typedef {{ path: Path, value: any }} Found */
 /** @typedef {import('./text.js').Edit} Edit */
 
 /**
@@ -40,9 +40,9 @@ const keysOf = value => (Array.isArray(value) ? [...value.keys()] : isMap(value)
 
 /** The new members of each list and map that both have, and the entries that only `old` has. @param {any} old @param {any} now */
 function compared(old, now) {
-  /** `isReplaced` is true where its place stays, with another kind of value. @type {(Entry & { isReplaced?: boolean })[]} */
+  /** `isReplaced` is true where its place stays, with another kind of value. @type {(Found & { isReplaced?: boolean })[]} */
   const gone = []
-  /** `from` is the path that the entry's holder had, and `isNew` is false where it only has another value. @type {(Entry & { from: Path, isNew: boolean })[]} */
+  /** `from` is the path that the entry's holder had, and `isNew` is false where it only has another value. @type {(Found & { from: Path, isNew: boolean })[]} */
   const changed = []
   /** @param {any} before @param {any} after @param {Path} from @param {Path} to */
   function walk(before, after, from, to) {
@@ -64,7 +64,7 @@ function compared(old, now) {
   return { gone, changed }
 }
 
-/** @param {Entry} entry @returns {Entry[]} */
+/** @param {Found} entry @returns {Found[]} */
 const withMembers = entry => [
   entry,
   ...keysOf(entry.value).flatMap(key => withMembers({ path: [...entry.path, key], value: entry.value[key] })),
@@ -78,7 +78,7 @@ const leavesOf = value =>
       .map(entry => fingerprint([entry.path.filter(key => typeof key === 'string'), entry.value])),
   )
 
-/** A scalar is known again only under its own key, in a list, or in its own map. @param {Entry} entry @param {Path} [holder] */
+/** A scalar is known again only under its own key, in a list, or in its own map. @param {Found} entry @param {Path} [holder] */
 function idsOf({ path, value }, holder) {
   const [print, key] = [fingerprint(value), path.at(-1)]
   if (keysOf(value).length > 0) return [`${JSON.stringify(key)} ${print}`, print]
@@ -91,13 +91,13 @@ function idsOf({ path, value }, holder) {
   ]
 }
 
-/** @param {ReturnType<typeof compared>} comparison @param {Function | undefined} change @param {(entry: Entry) => Cargo | undefined} lift */
+/** @param {ReturnType<typeof compared>} comparison @param {Function | undefined} change @param {(entry: Found) => Cargo | undefined} lift */
 function movesOf({ gone, changed }, change, lift) {
   /** @type {{ to: Path, value: any, cargo: Cargo }[]} */
   const moves = []
   if (gone.length === 0 || changed.length === 0) return moves
   const free = new Set(gone.flatMap(withMembers))
-  /** @type {Map<string, Entry[]>} */
+  /** @type {Map<string, Found[]>} */
   const known = new Map()
   for (const entry of [...free].toReversed())
     for (const id of idsOf(entry, entry.path.slice(0, -1))) {
@@ -105,11 +105,11 @@ function movesOf({ gone, changed }, change, lift) {
       known.get(id)?.push(entry)
     }
   const filled = [...free].filter(({ value }) => keysOf(value).length > 0)
-  /** @type {Map<Entry, Set<string>> | undefined} */
+  /** @type {Map<Found, Set<string>> | undefined} */
   let leaves
   let pairsLeft = MAX_PAIRS
 
-  /** @param {Entry} entry @param {Path} [holder] */
+  /** @param {Found} entry @param {Path} [holder] */
   function equal(entry, holder) {
     const given = givenTo(`${entry.path.at(-1)}`, change)
     const copies = given.flatMap(each => keyRead(each) ?? []).flatMap(key => idsOf({ ...entry, path: [key] })[0])
@@ -123,11 +123,11 @@ function movesOf({ gone, changed }, change, lift) {
     return undefined
   }
 
-  /** The one that shares most of its scalars, if that is at least half. @param {Entry} entry */
+  /** The one that shares most of its scalars, if that is at least half. @param {Found} entry */
   function likest({ value }) {
     if (keysOf(value).length === 0 || (pairsLeft -= filled.length) < 0) return undefined
     const own = leavesOf(value)
-    let [best, most] = /** @type {[Entry | undefined, number]} */ ([undefined, 0])
+    let [best, most] = /** @type {[Found | undefined, number]} */ ([undefined, 0])
     for (const [entry, theirs] of (leaves ??= new Map(filled.map(each => [each, leavesOf(each.value)])))) {
       if (!free.has(entry) || isMap(entry.value) !== isMap(value)) continue
       const share = [...own].filter(leaf => theirs.has(leaf)).length / Math.max(own.size, theirs.size)
@@ -136,14 +136,14 @@ function movesOf({ gone, changed }, change, lift) {
     return best
   }
 
-  /** @param {Entry} entry @param {Entry | undefined} source */
+  /** @param {Found} entry @param {Found | undefined} source */
   function move(entry, source) {
     const cargo = source && free.delete(source) && lift(source)
     if (cargo) moves.push({ to: entry.path, value: source.value, cargo })
     return !!cargo
   }
 
-  /** @param {Entry} entry @param {Path} [holder] */
+  /** @param {Found} entry @param {Path} [holder] */
   function find(entry, holder) {
     if (move(entry, equal(entry, holder) ?? likest(entry))) return
     for (const key of keysOf(entry.value)) find({ path: [...entry.path, key], value: entry.value[key] })

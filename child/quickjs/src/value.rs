@@ -127,6 +127,12 @@ impl Value {
         }
     }
 
+    /// The same, but it also declines a string in pieces, which would have to be copied.
+    #[inline]
+    pub fn flat_text(&self) -> Result<Text> {
+        require(self.tag() == qjs::JS_TAG_STRING).map(|()| Text(self.clone()))
+    }
+
     /// A count or a position, or `default` for `undefined`. Declines what would need converting.
     pub fn index_or(&self, default: usize) -> Result<usize> {
         match self.kind() {

@@ -1,4 +1,4 @@
-//! QuickJS on a thread of its own. It meets the supervisor through [`Command`]s in and [`Event`]s out.
+//! QuickJS on a thread of its own. It meets the supervisor through [`Directive`]s in and [`Event`]s out.
 //!
 //! There is no interrupt handler, since several built-ins ignore one. The supervisor ends the
 //! process instead, and so the runtime is never torn down.
@@ -39,7 +39,7 @@ use crate::source::Script;
 /// A print flood waits for the supervisor, and does not pile up.
 const EVENTS_BUFFERED: usize = 64;
 
-pub enum Command {
+pub enum Directive {
     /// Nothing of the script is read before this, so the process can confine itself first.
     Start,
     Answer(u32, Answer),
@@ -82,7 +82,7 @@ pub struct Job {
 
 /// The supervisor's end.
 pub struct Engine {
-    commands: mpsc::Sender<Command>,
+    directives: mpsc::Sender<Directive>,
     pub events: tokio::sync::mpsc::Receiver<Event>,
 }
 
@@ -90,25 +90,25 @@ impl Engine {
     pub fn spawn(job: Job, computing: ComputingClock) -> io::Result<Self> {
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         codemode_quickjs::share_arena();
-        let (commands, inbox) = mpsc::channel();
+        let (directives, inbox) = mpsc::channel();
         let (outbox, events) = tokio::sync::mpsc::channel(EVENTS_BUFFERED);
         thread::Builder::new().stack_size(job.script.stack_bytes()).spawn(move || {
-            if let Ok(Command::Start) = inbox.recv() {
+            if let Ok(Directive::Start) = inbox.recv() {
                 event_loop::run(job, &Rc::new(Link { inbox, outbox, computing, held: RefCell::default() }));
             }
         })?;
-        Ok(Self { commands, events })
+        Ok(Self { directives, events })
     }
 
-    pub fn send(&self, command: Command) {
+    pub fn send(&self, directive: Directive) {
         // An engine that has gone shows as a closed `events`.
-        let _ = self.commands.send(command);
+        let _ = self.directives.send(directive);
     }
 }
 
 /// The engine's end.
 struct Link {
-    inbox: mpsc::Receiver<Command>,
+    inbox: mpsc::Receiver<Directive>,
     outbox: tokio::sync::mpsc::Sender<Event>,
     computing: ComputingClock,
     /// Answers that came while a question was open.
@@ -131,20 +131,20 @@ impl Link {
     fn next_answer(&self, patience: Duration) -> Option<(u32, Answer)> {
         self.held.borrow_mut().pop_front().or_else(|| {
             match self.computing.waiting(|| self.inbox.recv_timeout(patience)) {
-                Ok(Command::Answer(id, answer)) => Some((id, answer)),
+                Ok(Directive::Answer(id, answer)) => Some((id, answer)),
                 Err(mpsc::RecvTimeoutError::Disconnected) => rest(),
                 _ => None,
             }
         })
     }
 
-    fn next_command(&self) -> Command {
+    fn next_directive(&self) -> Directive {
         self.computing.waiting(|| self.inbox.recv()).unwrap_or_else(|_| rest())
     }
 
     /// Blocks for one more answer, and keeps it for later.
     fn hold_answer(&self) {
-        if let Command::Answer(id, answer) = self.next_command() {
+        if let Directive::Answer(id, answer) = self.next_directive() {
             self.held.borrow_mut().push_back((id, answer));
         }
     }
@@ -153,10 +153,10 @@ impl Link {
     fn query<T: serde::de::DeserializeOwned>(&self, query: Query) -> Result<T, String> {
         self.send(Event::Query(query));
         loop {
-            match self.next_command() {
-                Command::Reply(reply) => return serde_json::from_str(&reply?).map_err(|error| error.to_string()),
-                Command::Answer(id, answer) => self.held.borrow_mut().push_back((id, answer)),
-                Command::Start => {}
+            match self.next_directive() {
+                Directive::Reply(reply) => return serde_json::from_str(&reply?).map_err(|error| error.to_string()),
+                Directive::Answer(id, answer) => self.held.borrow_mut().push_back((id, answer)),
+                Directive::Start => {}
             }
         }
     }

@@ -18,7 +18,7 @@ use self::output::Output;
 use self::parent::Parent;
 pub(crate) use self::report::Outcome;
 use crate::catalog::{names, shape_cache};
-use crate::engine::{self, Command, Engine, Job};
+use crate::engine::{self, Directive, Engine, Job};
 use crate::failure::{Failure, Kind};
 use crate::ledger::Ledger;
 use crate::limits::{CHARS_PER_TOKEN, COMPUTING_MS, FOREGROUND_MS, MAX_TIMEOUT_MS, MIB, SETTLE_GRACE_MS};
@@ -100,7 +100,7 @@ impl Run {
             Ok(engine) => engine,
             Err(failure) => return Outcome { failure: Some(failure), ..self.outcome },
         };
-        engine.send(Command::Start);
+        engine.send(Directive::Start);
         let mut supervisor = Supervisor {
             engine,
             inbox,
@@ -234,8 +234,8 @@ impl Supervisor {
     fn on_message(&mut self, message: Result<Message, String>) -> End {
         match message {
             Ok(Message::Answer(answered)) => self.on_answer(answered),
-            Ok(Message::Reply(json)) => self.engine.send(Command::Reply(Ok(json))),
-            Ok(Message::NoReply(reason)) => self.engine.send(Command::Reply(Err(reason))),
+            Ok(Message::Reply(json)) => self.engine.send(Directive::Reply(Ok(json))),
+            Ok(Message::NoReply(reason)) => self.engine.send(Directive::Reply(Err(reason))),
             Ok(Message::Paused(is_paused)) => self.clock.set_paused(is_paused),
             Ok(Message::Stop { reason, answers }) => {
                 for Answered { id, answer } in answers {
@@ -252,7 +252,7 @@ impl Supervisor {
     fn on_answer(&mut self, Answered { id, answer }: Answered) {
         let Some(tool) = self.outcome.ledger.close(id, &answer).map(str::to_owned) else { return };
         let sample = self.sample(&tool, &answer);
-        self.engine.send(Command::Answer(id, answer));
+        self.engine.send(Directive::Answer(id, answer));
         // After the answer has gone, so that the script does not wait for this.
         if let Some(sample) = sample {
             let inner = results::inner_shape(&sample).map(|shape| (shape_cache::inner_key(&tool), shape));

@@ -17,9 +17,9 @@ use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
 use self::keeper::Keeper;
-use crate::commands::warn;
 use crate::exact;
 use crate::secrets::{Found, Secrets};
+use crate::subcommands::warn;
 
 const FORMAT_VERSION: u32 = 1;
 const ERROR_CHARS: usize = 500;
@@ -32,7 +32,7 @@ pub struct CallLog {
 }
 
 /// A call in flight. Its line is written when this is dropped, so a call that is cut off has one too.
-pub struct Entry<'a> {
+pub struct OpenCall<'a> {
     log: &'a CallLog,
     was_sent: &'a AtomicBool,
     began: Instant,
@@ -49,7 +49,7 @@ impl CallLog {
     }
 
     /// `script` tells this script's calls from those of others.
-    pub fn begin<'a>(&'a self, script: &str, call: &Call, was_sent: &'a AtomicBool) -> Entry<'a> {
+    pub fn begin<'a>(&'a self, script: &str, call: &Call, was_sent: &'a AtomicBool) -> OpenCall<'a> {
         let mut input = exact::parse(call.input.get()).unwrap_or_default();
         let found = self.secrets.hide_in_arguments(&mut input);
         let line = json!({
@@ -64,7 +64,7 @@ impl CallLog {
             "error": "The gateway ended first.",
         });
         let key = self.keeper.hold(&exact::to_text(&line));
-        Entry { log: self, was_sent, began: Instant::now(), line, found, key, ending: None }
+        OpenCall { log: self, was_sent, began: Instant::now(), line, found, key, ending: None }
     }
 
     /// In one write, so that gateways can share the file.
@@ -77,14 +77,14 @@ impl CallLog {
     }
 }
 
-impl Entry<'_> {
+impl OpenCall<'_> {
     pub fn end(mut self, answer: &Answer) {
         let error = || excerpt(&self.found.hide_in(&self.log.secrets.hide_in_error(&answer.text)), ERROR_CHARS);
         self.ending = Some((answer.state, (answer.state != CallState::Done).then(error)));
     }
 }
 
-impl Drop for Entry<'_> {
+impl Drop for OpenCall<'_> {
     fn drop(&mut self) {
         let (state, error) = self.ending.take().unwrap_or_else(|| {
             let state = if self.was_sent.load(Ordering::Relaxed) { CallState::Unknown } else { CallState::Denied };

@@ -8,7 +8,7 @@ use codemode_shared::json::is_copy;
 use serde_json::value::RawValue;
 
 use crate::client::Caller;
-use crate::commands::warn;
+use crate::subcommands::warn;
 use crate::upstream::Upstream;
 use crate::wording;
 

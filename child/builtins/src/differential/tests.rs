@@ -218,7 +218,7 @@ proptest! {
     #[test]
     fn a_sort_by_a_difference_gives_the_same_order(
         keys in prop::collection::vec(select(&["0", "-0", "1", "-1", "2.5", "2147483647", "-2147483648", "5e-324", "1e308", "-1e308"][..]), 16..60),
-        odd in select(&["1", "1", "1", "'7'", "null", "true", "new Date(3)"][..]),
+        odd in select(&["1", "1", "1", "'7'", "null", "true", "new Date(3)", "Infinity"][..]),
         (row, path) in select(&[
             ("key", ""),
             ("[place, key]", "[1]"),
@@ -233,14 +233,6 @@ proptest! {
         let rows = format!("[{}, {odd}].map((key, place) => {row})", keys.join(","));
         let seen = assert_same("expression", &[&units(&format!("{rows}.sort((a, b) => {left}{path} - {right}{path})"))]);
         prop_assert!(seen.is_some_and(|seen| seen.starts_with("Array")));
-    }
-
-    #[test]
-    fn elements_are_grouped_the_same(elements in prop::collection::vec(select(ELEMENTS), 0..6), change in select(CHANGES), at in 0..4) {
-        let key = format!("(item, index) => {{ if (seen.push([item, index]) === {at}) {{ {change} }} return [typeof item, index, '__proto__', null][index % 4] }}");
-        let case = format!("{{ const all = [{}], seen = []; [Object.groupBy(all, {key}), seen, all] }}", elements.join(","));
-        let seen = assert_same("expression", &[&units(&case)]);
-        prop_assert!(seen.is_some_and(|seen| !seen.contains("SyntaxError") && !seen.contains("ReferenceError")));
     }
 
     #[test]
@@ -354,16 +346,14 @@ fn what_a_script_can_notice_is_the_same() {
         r"Object.keys(null)",
         r"Date.prototype.toISOString.call({})",
         r"[0, 253402207200000, 253402300799999, 253402300800000].map(ms => JSON.stringify(new Date(ms)))",
-        // Lists of pairs and of items that are not plain.
+        // Lists of pairs that are not plain.
         r"[[['a']], [['a', 1, 2]], [{ 0: 'a', 1: 2 }], new Map([['a', 1]]), [[Symbol.iterator, 1]]].map(it => Object.fromEntries(it))",
         r"Object.fromEntries(['ab'])",
-        r"[Object.groupBy('aba', it => it), Object.groupBy([1], () => Symbol.iterator), Object.groupBy([1, 2], it => [it])]",
-        r"Object.groupBy([1])",
-        r"{ const all = Object.assign([['a', 1]], { *[Symbol.iterator]() { yield ['b', 2] } }); [Object.fromEntries(all), Object.groupBy(all, it => it[0])] }",
+        r"{ const all = Object.assign([['a', 1]], { *[Symbol.iterator]() { yield ['b', 2] } }); Object.fromEntries(all) }",
         r"{ const steps = Object.getPrototypeOf([].values()), next = steps.next; steps.next = () => ({ done: true });
-            const seen = [Object.fromEntries([['a', 1]]), Object.groupBy([1], it => it)]; steps.next = next; seen }",
+            const seen = Object.fromEntries([['a', 1]]); steps.next = next; seen }",
         r"{ const values = Array.prototype.values; Array.prototype[Symbol.iterator] = Array.prototype.entries;
-            const seen = [Object.fromEntries([['a', 1]]), Object.groupBy([1], it => it)]; Array.prototype[Symbol.iterator] = values; seen }",
+            const seen = Object.fromEntries([['a', 1]]); Array.prototype[Symbol.iterator] = values; seen }",
         r"Array.from({ length: 300 }, (_, n) => n).map(n => ({ a: n, ...(n % 2 ? { b: n } : { c: n }), 0: n, d: n })).slice(0, 4)",
         // Sorts that are not plain.
         r"{ const seen = new Set(), compare = new Proxy((a, b) => a - b, { get: (_, key) => seen.add(key), apply: (_, __, [a, b]) => b - a });

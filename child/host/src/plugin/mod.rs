@@ -11,7 +11,6 @@ mod change_notes;
 pub(crate) mod changes;
 mod channel;
 mod checked;
-mod commands;
 mod dialog;
 mod edits;
 mod ending;
@@ -38,6 +37,7 @@ mod self_test;
 mod servers;
 mod session;
 mod shell;
+mod slash_command;
 mod status;
 mod suspects;
 mod tally;
@@ -142,7 +142,7 @@ fn json(value: impl Serialize) -> Result<Value, String> {
 async fn handle(session: &Rc<Session>, hooks: &Hooks, request: Request) -> Result<Value, String> {
     match request {
         Request::Script(script) if script.starter == channel::Starter::Command => {
-            return json(session.scripts.track_future(commands::serve(session, hooks, *script)).await);
+            return json(session.scripts.track_future(slash_command::serve(session, hooks, *script)).await);
         }
         Request::Script(script) if auto::saved::is_for_show(session, &script) => {
             return Err("Nothing ran: this code is only for auto mode to read.".to_owned());

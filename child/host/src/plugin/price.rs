@@ -50,7 +50,10 @@ pub fn about(tokens: f64) -> String {
 }
 
 pub fn less_or_more(saved: f64) -> String {
-    format!("cost {} {}", about(saved), if saved < 0.0 { "more" } else { "less" })
+    match saved.round() {
+        0.0 => "cost no more".to_owned(),
+        _ => format!("cost {} {}", about(saved), if saved < 0.0 { "more" } else { "less" }),
+    }
 }
 
 pub fn call_chars(tool: &str, input: &Value) -> usize {

@@ -11,6 +11,14 @@ use super::version::hash_of;
 use super::*;
 use crate::limits::{UNDO_FILE_BYTES, UNDO_LOOSE_FILES, UNDO_UNNAMED_REPOSITORIES};
 
+/// Waits until undo can tell that what was written so far is older than what comes next.
+fn await_clock_tick() {
+    let written = super::tree::Stamp::of(&tempfile::tempfile().unwrap().metadata().unwrap());
+    while written.is_too_recent(std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as u64) {
+        std::thread::yield_now();
+    }
+}
+
 struct Project {
     _folder: TempDir,
     root: PathBuf,
@@ -35,7 +43,7 @@ impl Project {
              printf '\\377\\0' > new; chmod 600 new; echo log > d/x.log",
         );
         // Only a file that is older than a tick of the clock is taken from git.
-        std::thread::sleep(Duration::from_millis(30));
+        await_clock_tick();
         project
     }
 
@@ -459,7 +467,7 @@ fn what_may_be_the_only_copy_from_another_repository_stays() {
         let mut project = Project::new();
         project.add_repositories("a b");
         // A file's age shows only past a tick of the clock.
-        std::thread::sleep(Duration::from_millis(30));
+        await_clock_tick();
         let undone = project.undo_commands(&[line]);
         assert_eq!((project.text("b/g"), undone.skipped.len()), ("old\n".to_owned(), 1), "{line}");
     }

@@ -15,7 +15,7 @@ import { printable } from './view/printable.ts'
 /** How long a finished run waits for Claude Code to give its row an id. */
 const ROW_MS = 3000
 
-export function serveCommands(on: On, plugin: Plugin): void {
+export function serveSlashCommand(on: On, plugin: Plugin): void {
   on('command.run', { command: 'codemode', args: /^\s*(run|save|scripts)(\s|$)/ }, async ($, e, next) => {
     const [, verb = '', rest = ''] = /(\w+)\s*(.*)/s.exec(e.args.trim()) ?? []
     const api = apiOf($)
