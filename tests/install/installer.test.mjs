@@ -56,7 +56,11 @@ async function spoiltRelease(change) {
 }
 
 const breakLoading = folder =>
-  edit(join(folder, 'hooks/bundle.js'), /function register\([^)]*\)\{/, "$&throw new Error('broken');")
+  edit(
+    join(folder, 'hooks/bundle.js'),
+    /export\{[\w$]+ as register\}/,
+    "export function register(on) { throw new Error('broken') }",
+  )
 
 async function assertUntouched(user) {
   assert.deepEqual([await user.installs(), await user.marketplaces()], [[], []])
