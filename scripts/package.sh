@@ -78,7 +78,7 @@ trap 'rm -rf "$work"' EXIT
 trap 'exit 1' HUP INT TERM
 mkdir -p "$work/$name/.claude-plugin" "$work/$name/prebuilt" "$dist"
 cp "$root"/.claude-plugin/*.json "$work/$name/.claude-plugin/"
-cp -R "$root/hooks" "$root/docs" "$root/README.md" "$root/LICENSE" "$work/$name/"
+cp -R "$root/hooks" "$root/docs" "$root/README.md" "$root/CHANGELOG.md" "$root/LICENSE" "$work/$name/"
 node "$root/scripts/notices.mjs" "$target" >"$work/$name/THIRD-PARTY-NOTICES.txt"
 # Not bin/, which Claude Code would add to the PATH of every Bash call.
 cp "$binaries/codemode" "$binaries/codemode-mcp" "$work/$name/prebuilt/"

@@ -111,6 +111,7 @@ table('CSV.parse takes the options of other libraries', [
     [{ a: '007', b: 1.5, c: true, d: null, e: '12345678901234567890' }],
   ],
   [`CSV.parse('A,B\\n1,2', { transformHeader: name => name.toLowerCase() })`, [{ a: '1', b: '2' }]],
+  [csv('id\n12e345', { dynamicTyping: true }), [{ id: '12e345' }]],
   [`['a\\n1'].map(CSV.parse)`, [[{ a: '1' }]]],
 ])
 

@@ -428,7 +428,8 @@ test('it starts from a token that the script gives as the offset', async () => {
 
 const SERVER = `const rows = [1, 2, 3, 4, 5]
   const from = at => ({ items: rows.slice(+at, +at + 2), next: +at + 2 < 5 ? +at + 2 : null })
-  const numbered = n => (n < 1 ? [] : from(2 * n - 2).items)\n`
+  const numbered = n => (n < 1 ? [] : from(2 * n - 2).items)
+  const keep = all => all.filter(n => n < 3 || n > 4)\n`
 
 for (const [work, expected = '[1,2,3,4,5]'] of [
   ['({ cursor }) => from(cursor ?? 0)'],
@@ -441,6 +442,7 @@ for (const [work, expected = '[1,2,3,4,5]'] of [
   ['({ cursor }) => ({ items: from(cursor ?? 0).items })', fails('may be incomplete')],
   ['({ cursor }) => from(0)', fails('same cursor came twice')],
   ['({ page = 1 }) => numbered(page).filter(n => n < 3 || n > 4)', fails('may not be the last')],
+  ['({ page = 1 }) => keep(numbered(page))', fails('items follow an empty page')],
   ['({ page = 1 }) => numbered(page).flatMap(n => (n < 3 || n > 4 ? [n] : []))', fails('may not be the last')],
 ])
   test(`it pages the function ${work}`, async () => check(await runChild(`${SERVER}await paginate(${work})`), expected))

@@ -51,7 +51,7 @@ const REPLIES = [
     /More is needed\s+The server asks the user to open http:\/\/localhost\/connect \(Link an account\)/,
   ],
   ['a timeout behind the server', { body: error(-32001, 'Request timed out') }, / — unknown: Request timed out/],
-  ["the tool's own timeout", { body: error(-32603, 'the query timed out') }, / — failed: the query timed out/],
+  ["the tool's own timeout", { body: error(-32603, 'the query timed out') }, / — unknown: the query timed out/],
 ]
 
 for (const [transport, asEvent] of [['stdio'], ['http'], ['http', true]]) {

@@ -9,6 +9,7 @@ pub mod ask;
 mod claude_code;
 pub mod disguised;
 pub mod exposure;
+pub mod lost_answer;
 pub mod nightly;
 pub mod plugin;
 pub mod record;

@@ -38,7 +38,12 @@ const unfenced = text => (/^\s*```\w*\r?\n/.test(text) ? text.replace(/```\w*/, 
 
 /** Only where nothing is lost, so `007` and a long id stay text. @param {string} cell */
 function typed(cell) {
-  if (/^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i.test(cell) && (cell.length < 16 || `${+cell}` === cell)) return +cell
+  if (
+    /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i.test(cell) &&
+    isFinite(+cell) &&
+    (cell.length < 16 || `${+cell}` === cell)
+  )
+    return +cell
   return /^(true|false)$/i.test(cell) ? cell.length === 4 : cell === '' ? null : cell
 }
 

@@ -45,10 +45,12 @@ export function pagingOf(given, schema, told) {
     takesId: /^(starting_?after|after_?id)|\bid of the last\b/i.test(`${cursor} ${about(cursor).description}`),
     limit: Number(given[limit] ?? about(limit).default) || Infinity,
     limitKey: limit,
-    /** The script gave an argument that it need not have, and that may be a filter under any name. */
-    mayFilter: keys.some(
-      key => given[key] !== undefined && ![cursor, number, limit, ...required].includes(key) && !ORDER.test(key),
-    ),
+    /** The script gave an argument that it need not have, and that may be a filter under any name, or its function calls a helper. */
+    mayFilter:
+      Boolean(schema?.hasHelper) ||
+      keys.some(
+        key => given[key] !== undefined && ![cursor, number, limit, ...required].includes(key) && !ORDER.test(key),
+      ),
     filter:
       keys.find(key => given[key] && /filter/i.test(key) && !about(key).enum) ??
       (schema?.mayFilter ? 'the function' : undefined),

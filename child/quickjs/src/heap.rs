@@ -12,7 +12,7 @@ use rquickjs::{Ctx, qjs};
 use crate::MIB;
 
 /// Reference counts free most garbage, so a short script need never look for cycles.
-const MIN_BYTES_BETWEEN_COLLECTIONS: usize = 32 * MIB;
+const MIN_BYTES_BETWEEN_COLLECTIONS: usize = 16 * MIB;
 
 /// What is remembered outside the script's heap, and counts against its limit. The allocator calls these, so they must
 /// call nothing of QuickJS.

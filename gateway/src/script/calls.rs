@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use codemode_host::disguised;
 use codemode_host::relay::Driver;
 use codemode_host::turns::{Nature, Turns};
+use codemode_host::{disguised, lost_answer};
 use codemode_protocol::limits::SETTLE_GRACE_MS;
 use codemode_protocol::{ASK, Answer, Call, CallState, Query};
 use codemode_shared::saved;
@@ -77,7 +77,10 @@ impl<'a> Calls<'a> {
         let route = lock(&self.routes).get(&call.tool).cloned();
         match route {
             Some(Route { upstream, operation }) => {
-                let answer = upstream.call(&operation, call.input.get(), self.caller, was_sent).await;
+                let mut answer = upstream.call(&operation, call.input.get(), self.caller, was_sent).await;
+                if was_sent.load(Ordering::Relaxed) && !upstream.only_reads(&operation) {
+                    lost_answer::doubt(&mut answer);
+                }
                 self.notes.inspect(&call.tool, &answer, &upstream);
                 // A resource or a prompt is a document, and may open with any words.
                 if matches!(operation, Operation::CallTool(_)) { disguised::unmasked(answer) } else { answer }

@@ -21,6 +21,7 @@ use crate::claude_code::tools::{self, AGENT, EDIT, READ, SHELL, WRITE};
 use crate::claude_code::whole::SavedFiles;
 use crate::claude_code::{OUTPUT_SO_FAR, Ran, caveats, denied, failed, search, unknown, web};
 use crate::exposure::OWN_TOOL;
+use crate::lost_answer;
 use crate::protocol::{Answer, CallState};
 
 pub const HELD: &str = "codemode will ask the user about this call, and then send it again.";
@@ -41,6 +42,9 @@ pub async fn answer(call: &Rc<NestedCall>) -> Option<Answer> {
     let found = call.found.borrow();
     answer.folder.clone_from(&found.folder);
     answer.read_only = found.is_read_only.then_some(true);
+    if tools::is_mcp(call.tool()) && call.has_started() {
+        lost_answer::doubt(&mut answer);
+    }
     if let Some(command) = &call.order.command {
         answer.is_latin1 = found.task.as_ref().and_then(|task| task.is_latin1.get().then_some(true));
         answer.is_trimmed = found.is_trimmed.then_some(true);

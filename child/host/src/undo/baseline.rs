@@ -163,6 +163,11 @@ impl Baseline {
         }
     }
 
+    /// The ignored files and folders that have gone, as after `git clean -x`.
+    pub fn lost_ignored(&self) -> impl Iterator<Item = PathBuf> {
+        self.left_out.iter().map(|name| self.root.join(name)).filter(|path| path.symlink_metadata().is_err())
+    }
+
     pub fn has_head_moved(&self) -> io::Result<bool> {
         Ok(git::head(&self.root)? != self.head)
     }

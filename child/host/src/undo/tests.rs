@@ -462,6 +462,12 @@ fn a_wildcard_reaches_the_repositories_that_it_matches() {
 }
 
 #[test]
+fn an_ignored_file_that_a_command_removed_is_named() {
+    let undone = Project::in_git().undo_commands(&["git clean -fdXq"]);
+    assert!(undone.text.contains("Not undone: ") && undone.text.contains("d/x.log"), "{}", undone.text);
+}
+
+#[test]
 fn what_may_be_the_only_copy_from_another_repository_stays() {
     for line in ["mv a/f b/g; rm -rf a", "cp a/f b/g; rm -rf a", "cd b && sh -c 'mv ../a/f g'"] {
         let mut project = Project::new();
