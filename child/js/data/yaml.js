@@ -2,6 +2,7 @@ import { Speller } from '../edit/spell.js'
 import { underMark } from '../edit/text.js'
 import { changeYaml, documentsOf, endLine, writeYaml } from '../edit/yaml.js'
 import { optionsOf, textOf } from './arguments.js'
+import { watchZeros } from './dropped-zeros.js'
 import { data } from './native.js'
 import { noteOrigins, originOf } from './origins.js'
 import { parseAll as parseText, plainYaml } from './yaml-values.js'
@@ -10,6 +11,7 @@ import { parseAll as parseText, plainYaml } from './yaml-values.js'
 function parseAll(input) {
   const text = textOf('YAML.parse', input)
   const documents = parseText(text)
+  watchZeros(text)
   // A script that reads JSON as YAML and writes it again means to convert it.
   if (!/^\s*[[{]\s*["[{]/.test(text)) noteOrigins('yaml', text, documents)
   return documents

@@ -5,4 +5,6 @@ export const printed = {
   anything: false,
   /** A tool has given media, so a string may be the JSON of a picture. */
   mayHoldPictures: false,
+  /** Is shown what the script prints and what it sends to a tool. @type {((text: string) => void) | undefined} */
+  inspect: undefined,
 }
