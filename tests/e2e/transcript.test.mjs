@@ -52,7 +52,7 @@ for (const [layout, env] of Object.entries({
     )
     assert.match(
       rows,
-      /5 calls, 1 not done · [\d.]+ m?s · cost (≈\d+ tokens? (less|more)|no more) than direct calls\n +ONE\n +TWO\n +THREE\n/,
+      /5 calls, 1 not done · [\d.]+ m?s · cost ≈\d+ tokens (less|more) than direct calls\n +ONE\n +TWO\n +THREE\n/,
     )
     assert.match(rows, /2 files changed \+3 -1\n +a\.txt \+2 -1\n +new\.txt \(created\) \+1$/)
     assert.ok(
