@@ -2,6 +2,7 @@
 import './errors/forgotten-await.js'
 import './web/register.js'
 import './timers/clock.js'
+import './timers/races.js'
 import { lazyGlobal, lazyGlobals } from './engine/lazy.js'
 import { native } from './engine/native.js'
 import { show, text } from './output/output.js'
@@ -111,9 +112,7 @@ export function finish() {
 
 /** The script has returned, and leaves timers behind. */
 export function dropTimers() {
-  // The loser of a race is meant to be dropped.
-  if (![...native.running.values()].some(code => /Promise\.(race|any)/.test(String(code))))
-    native.load('timers/timers.js').noteDropped()
+  native.load('timers/timers.js').noteDropped()
 }
 
 /** @param {unknown} error */

@@ -46,6 +46,12 @@ const CASES = [
     /^end\n\[The script returned before 2 of its sleeps/,
   ],
   ['but not of the loser of a race', 'return await Promise.race([sleep(60000), "won"])', 'won'],
+  ['whichever comes first', 'return await Promise.race([sleep(60000), sleep(1).then(() => "won")])', 'won'],
+  [
+    'a race hides no other timer',
+    '[1, 2].forEach(async n => { await sleep(50000); text(n) }); return await Promise.race([sleep(60000), "won"])',
+    /^won\n\[The script returned before 2 of its sleeps/,
+  ],
   ['of either kind', 'return await Promise.any([sleep(60000), "won"])', 'won'],
   [
     'timers run in order',

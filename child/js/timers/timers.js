@@ -4,8 +4,8 @@ import { tries } from '../engine/tries.js'
 
 const LONGEST_MS = 2 ** 31 - 1
 let lastId = 0
-/** The timers that have yet to fire, but for those that repeat. @type {Set<number>} */
-const waiting = new Set()
+/** The delay of each timer that has yet to fire, but for those that repeat and time limits. @type {Map<number, number>} */
+const waiting = new Map()
 
 /** @param {Function} callback @param {unknown} delay @param {unknown[]} values @param {boolean} repeats */
 function schedule(callback, delay, values, repeats) {
@@ -20,7 +20,7 @@ function schedule(callback, delay, values, repeats) {
     callback(...values)
   }
   native.setTimer(id, ms, fire)
-  if (!repeats) waiting.add(id)
+  if (!repeats) waiting.set(id, ms)
   return id
 }
 
@@ -37,6 +37,11 @@ export const setImmediate = (callback, ...values) => schedule(callback, 0, value
 export function clearTimeout(id) {
   waiting.delete(Number(id))
   native.clearTimer(Number(id) >>> 0)
+}
+
+/** The work in a race may have set a timer too, so the limit is the longer of the last two. */
+export function noteTimeLimit() {
+  waiting.delete((waiting.get(lastId - 1) ?? 0) > (waiting.get(lastId) ?? 0) ? lastId - 1 : lastId)
 }
 
 /** A loop of `forEach(async …)` that was cut off at a pause must not pass for done. */
