@@ -6,9 +6,6 @@ const PARAMETER = /^(?:async\b\s*)?(?:function\b[^(]*)?\(?\s*(?:\{([^}]*)\}|([\w
 /** Such a function gives a tool's result as it came, so a token that is missing was never sent. */
 const ONLY_CALLS_TOOL = /^[^>]*=>\s*(await\s+)?mcp\b[^(]*\([^()]*\)$/
 const MAY_FILTER = /\.filter\((?!Boolean\))|\.(flatMap|reduce|push)\(|\bselect\(|\b(grep|awk)\b/
-/** A helper's text is not seen, so it may filter. */
-const CALLS_HELPER =
-  /(?<![.\w$]|function )(?!(?:async|await|function|if|for|while|return|catch|parseData)\b)[a-z_]\w*\(/
 
 /** @param {string} source @param {string} name */
 function about(source, name) {
@@ -39,7 +36,7 @@ export function ownFunction(work, hasArguments) {
       required,
       mayLoseToken: !ONLY_CALLS_TOOL.test(source),
       mayFilter: MAY_FILTER.test(source),
-      hasHelper: CALLS_HELPER.test(source),
+      isOwn: true,
     },
     send: input => work(isBare ? input[whole] : input),
   }
