@@ -25,8 +25,7 @@ const CASES = [
   ['up to its attempts', flaky('times: 9'), fails('Busy', 'failed 5 times', 'line 1'), 'Flaky Flaky Flaky Flaky Flaky'],
   ['never a denial', flaky("state: 'denied'"), fails('was denied'), 'Flaky'],
   ['nor an unknown call', flaky("state: 'unknown'"), fails('retry stopped: Flaky may have taken effect'), 'Flaky'],
-  ["nor a server's own timeout", flaky("text: '504 Gateway Timeout'"), fails('may have taken effect'), 'Flaky'],
-  ['unless the tool only reads', flaky("text: 'Timed out', readOnly: true"), 'ok', 'Flaky Flaky Flaky'],
+  ['but a read that timed out', flaky("text: 'Timed out', readOnly: true"), 'ok', 'Flaky Flaky Flaky'],
   ['nor a command that ran', flaky('exitCode: 1'), fails('Flaky ran'), 'Flaky'],
   ['the error names the way to allow that', flaky('exitCode: 1'), fails('{ idempotent: true }'), 'Flaky'],
   [

@@ -12,6 +12,7 @@ import { ROOT, plugin, until, workspace } from '../harness/workspace.mjs'
 const settings = allow('Bash', 'Edit', 'Write', 'Agent', 'WebFetch', 'mcp__lab')
 const structured = json => `await mcp.lab.answer({ result: { content: [], structuredContent: ${json} } })`
 const said = text => `await mcp.lab.answer({ result: { isError: true, content: [{ type: 'text', text: '${text}' }] } })`
+const SLOW_WRITE = "await retry(() => mcp.lab.create_ticket({ title: 'slow' }))"
 
 conversation('MCP', { settings, servers: ['lab'] }, [
   [
@@ -32,12 +33,18 @@ conversation('MCP', { settings, servers: ['lab'] }, [
     '1152921504606846977',
   ],
   [
-    "a tool's own error is a failure, whatever its words",
+    "a read's own error is a failure, whatever its words",
     said('The query timed out: Connection closed'),
     fails('— failed'),
   ],
   ['a time-out on the way is not', said('MCP error -32001: Request timed out'), fails('— unknown')],
   ['nor is a garbled result', 'await mcp.lab.answer({ result: { content: 5 } })', fails('— unknown')],
+  ["a write's own time-out is unknown, so retry stops", SLOW_WRITE, fails('may have taken effect', '— unknown')],
+  [
+    'and so does a resume',
+    script(SLOW_WRITE, { resume: true }),
+    (result, run) => (fails('#1')(result), assert.equal(run.read('tickets.txt'), 'slow\n')),
+  ],
 ])
 
 test('an MCP call that is moved to the background is unknown', async t => {

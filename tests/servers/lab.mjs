@@ -61,12 +61,10 @@ tool(
     })),
   true,
 )
-tool(
-  'create_ticket',
-  'Creates a ticket.',
-  { title: 'string' },
-  ({ title }) => (note('tickets.txt', title), said(`created ${title}`)),
-)
+tool('create_ticket', 'Creates a ticket.', { title: 'string' }, ({ title }) => {
+  note('tickets.txt', title)
+  return title === 'slow' ? { ...said('Timeout talking to the tracker'), isError: true } : said(`created ${title}`)
+})
 tool('a-b', 'Has a dash in its name.', {}, () => said('dash'), true)
 tool('a_b', 'Has an underscore in its name.', {}, () => said('underscore'), true)
 tool(

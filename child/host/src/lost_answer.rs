@@ -5,15 +5,21 @@ use crate::protocol::{Answer, CallState};
 
 const START_BYTES: usize = 4096;
 
-/// Such a call is unknown, so that no resume makes it again. One that only reads stays failed.
-pub fn doubt(answer: &mut Answer) {
-    let is_lost = pattern!(concat!(
-        r"(?i)time[ds].?out|timeout(error|exception)|(gateway|read|request|socket|upstream) time.?out",
-        r"|time.?out (after|of|while|waiting|exceeded|expired)|^(error: )?time.?out\.?$|deadline.exceeded",
-        r"|\b50[24]\b|bad gateway|ECONNRESET|connection (reset|closed|aborted)|hang up",
+fn tells_of_loss(error: &str) -> bool {
+    let bad_argument =
+        pattern!(r"(?i)(timeout|deadline)\w*\W+(must|should|is not|is required)|invalid\W+(timeout|deadline)");
+    let loss = pattern!(concat!(
+        r"(?i)time[ds]?.?out|deadline|\b50[24]\b|bad gateway|internal server error|(status|code|HTTP)\W+500\b",
+        r"|ECONNRESET|EPIPE|broken pipe|connection (\w+ )?(reset|closed|aborted|lost)|lost connection|disconnected",
+        r"|hang up|unexpected EOF|fetch failed",
     ));
+    loss.is_match(&bad_argument.replace_all(error, ""))
+}
+
+/// Such a call is unknown, so that no resume or `retry` makes it again. One that only reads stays failed.
+pub fn doubt(answer: &mut Answer) {
     let start = &answer.text[..answer.text.floor_char_boundary(START_BYTES)];
-    if answer.state == CallState::Failed && answer.read_only != Some(true) && is_lost.is_match(start) {
+    if answer.state == CallState::Failed && answer.read_only != Some(true) && tells_of_loss(start) {
         answer.state = CallState::Unknown;
     }
 }
@@ -30,14 +36,22 @@ mod tests {
 
     #[test]
     fn a_write_whose_answer_was_lost_is_unknown() {
-        for text in ["504 Gateway Timeout", "context deadline exceeded", "connect ETIMEDOUT", "Error: timeout"] {
+        for text in [
+            "504 Gateway Timeout",
+            "context deadline exceeded",
+            "connect ETIMEDOUT",
+            "Error: timeout",
+            "Timeout talking to the database",
+            "Request failed with status code 500",
+            "Lost connection to MySQL server during query",
+        ] {
             assert_eq!(
                 (state_of(text, false), state_of(text, true)),
                 (CallState::Unknown, CallState::Failed),
                 "{text}"
             );
         }
-        for text in ["timeout must be a number", "deadline is not a date", "No such row"] {
+        for text in ["timeout must be a number", "deadline is not a date", "No such row", "at most 500 rows"] {
             assert_eq!(state_of(text, false), CallState::Failed, "{text}");
         }
     }

@@ -9,9 +9,6 @@ import { failedCalls } from '../tools/failed-calls.js'
 /** @typedef {import('../engine/tries.js').Try} Try */
 /** @typedef {{ attempts?: number, delayMs?: number, maxWaitMs?: number, idempotent?: boolean, isListing?: boolean }} Options Only `paginate` sets the last. */
 
-/** A server says this when it lost touch with the service behind it, which may have done the work. */
-const LOST_ANSWER =
-  /time[ds]?.?out|deadline|\b50[24]\b|bad gateway|ECONNRESET|connection (reset|closed|aborted)|hang up/i
 const USAGE = 'Write retry(() => mcp.server.tool(args), { attempts?, delayMs?, maxWaitMs?, idempotent? }).'
 const IF_SAFE = 'If each of its calls is safe to make twice, write retry(fn, { idempotent: true })'
 
@@ -23,8 +20,7 @@ function hazard({ tool, answer, command }, isListing) {
   if (answer.denied) return undefined
   if (answer.unknown && !(answer.isDisguised && answer.readOnly)) return `${tool} may have taken effect`
   if (answer.readOnly || answer.unsent || (command && wasTurnedAway(command, answer, isListing))) return undefined
-  if (answer.ok || answer.exitCode !== undefined) return `${tool} ran, and is not known to be read-only`
-  return LOST_ANSWER.test(answer.text) ? `${tool} may have taken effect` : undefined
+  return answer.ok || answer.exitCode !== undefined ? `${tool} ran, and is not known to be read-only` : undefined
 }
 
 /** @param {Try} made */
