@@ -163,9 +163,9 @@ impl Baseline {
         }
     }
 
-    /// The ignored files and folders that have gone, as after `git clean -x`.
-    pub fn lost_ignored(&self) -> impl Iterator<Item = PathBuf> {
-        self.left_out.iter().map(|name| self.root.join(name)).filter(|path| path.symlink_metadata().is_err())
+    /// The files and folders that git ignores.
+    pub fn ignored(&self) -> impl Iterator<Item = PathBuf> {
+        self.left_out.iter().map(|name| self.root.join(name))
     }
 
     pub fn has_head_moved(&self) -> io::Result<bool> {

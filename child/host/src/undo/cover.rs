@@ -58,6 +58,7 @@ impl Cover {
         root.into_iter().for_each(|root| cover.take(root, pack, refused));
         cover.is_in_git = cover.covers(&project);
         if cover.is_in_git {
+            cover.loose.add_ignored(cover.baselines.iter().flat_map(Baseline::ignored));
             return cover;
         }
         if let Some(root) = root {
@@ -166,7 +167,10 @@ impl Cover {
         let reached = self.baselines.iter_mut().filter(|baseline| baseline.is_aside && is_reached(&baseline.root));
         let reached = Vec::from_iter(reached);
         let has_new = !reached.is_empty();
-        reached.into_iter().for_each(|baseline| baseline.is_aside = false);
+        for baseline in reached {
+            baseline.is_aside = false;
+            self.loose.add_ignored(baseline.ignored());
+        }
         has_new
     }
 

@@ -462,9 +462,20 @@ fn a_wildcard_reaches_the_repositories_that_it_matches() {
 }
 
 #[test]
-fn an_ignored_file_that_a_command_removed_is_named() {
-    let undone = Project::in_git().undo_commands(&["git clean -fdXq"]);
-    assert!(undone.text.contains("Not undone: ") && undone.text.contains("d/x.log"), "{}", undone.text);
+fn an_ignored_file_that_a_program_changed_or_removed_is_named() {
+    for (program, named) in [
+        ("git clean -fdXq", &[".env", "d/x.log", "data", "target"][..]),
+        ("echo new >> .env; echo new >> data/deep/app.db", &[".env", "data/deep/app.db"]),
+        ("echo new >> d/x.log; echo new >> target/app; echo new > a", &[]),
+    ] {
+        let mut project = Project::in_git();
+        project.shell(&format!(
+            "printf '.env\\ndata/\\ntarget/\\n' >> .gitignore; mkdir -p data/deep target; \
+             touch .env data/deep/app.db target/app; echo '{program}' > job"
+        ));
+        let undone = project.undo_commands(&["sh job"]);
+        assert_eq!(project.uncovered(&undone), named, "{program}");
+    }
 }
 
 #[test]

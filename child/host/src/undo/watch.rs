@@ -224,10 +224,6 @@ impl Watch {
             return log.add_gaps(has_changed.then(|| Gap::new(root, ASIDE)), at);
         }
         self.write(differences, log, doubt, at)?;
-        // A file that one of the file tools changed has its copy.
-        let is_copied = |path: &PathBuf| self.others.contains_key(path) || log.changes.contains_key(path);
-        let lost = baseline.lost_ignored().filter(|path| !is_copied(path));
-        log.add_gaps(Vec::from_iter(lost.map(|path| Gap::new(&path, NO_COPY))), at)?;
         match () {
             // A partial undo can still put back the other repositories.
             () if has_moved && baseline.is_inner => {
