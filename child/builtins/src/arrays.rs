@@ -48,7 +48,7 @@ impl Arrays {
         let length = array.elements()?.len();
         require(call.argument(0).is_function() && self.class.is_unchanged(vm))?;
         require(array.prototype() == Some(prototype) && !array.has_own(&self.constructor))?;
-        require(prototype.own_late(&self.constructor)?.object(vm)? == self.class.value().object(vm)?)?;
+        require(prototype.own(&self.constructor)?.object(vm)? == self.class.value().object(vm)?)?;
         Ok(length)
     }
 
@@ -56,7 +56,7 @@ impl Arrays {
     pub fn iterated<'a>(&self, vm: &'a Vm, array: &'a Value) -> Result<&'a [Value]> {
         let (array, prototype) = (array.object(vm)?, self.prototype.object(vm)?);
         require(array.prototype() == Some(prototype) && !array.has_own(&self.iterator))?;
-        require(prototype.own_late(&self.iterator)?.strictly_equals(&self.values) && self.iterators.is_unchanged(vm))?;
+        require(prototype.own(&self.iterator)?.strictly_equals(&self.values) && self.iterators.is_unchanged(vm))?;
         array.elements()
     }
 

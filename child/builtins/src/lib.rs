@@ -23,7 +23,7 @@ use std::ffi::CStr;
 use std::ops::Range;
 use std::rc::Rc;
 
-use codemode_quickjs::{Atom, Caches, Call, Heap, Result, Stop, Value, Vm, require};
+use codemode_quickjs::{Atom, Buffer, Caches, Call, Heap, Result, Stop, Value, Vm, require};
 use rquickjs::Ctx;
 
 use self::arrays::Arrays;
@@ -149,7 +149,7 @@ fn replace_all(vm: &mut Vm, global: &Value, options: &Options) -> Result<Shared>
     let regexp = global.at(vm, "RegExp")?;
     let regexps = RegExps::new(vm, regexp, options.warm_up)?;
     let (arrays, dates) = (Arrays::new(vm, global)?, Dates::new(vm, &date)?);
-    keep_shape_of_new_functions(vm, global)?;
+    keep_common_shapes(vm, global)?;
     let function_to_string = global.at(vm, "Function.prototype.toString")?;
     Ok(Shared {
         regexps,
@@ -161,11 +161,21 @@ fn replace_all(vm: &mut Vm, global: &Value, options: &Options) -> Result<Shared>
     })
 }
 
-/// A function gets its `length` and then its `name`. While an object has the shape between, QuickJS need not build it.
-fn keep_shape_of_new_functions(vm: &mut Vm, global: &Value) -> Result<()> {
+/// QuickJS drops a shape with the last object that has it. These are made and dropped by the thousand: a date, the
+/// iterator of each loop and spread, and a function that has its `length` but not yet its `name`.
+fn keep_common_shapes(vm: &mut Vm, global: &Value) -> Result<()> {
+    let none = Value::new_array(Buffer::default())?;
+    let iterator = none.at(vm, "values")?.call(vm, &none, &[])?;
     let length = Value::new_object([(Atom::named("configurable")?, true.into())])?;
-    let arguments = [global.at(vm, "Function.prototype")?, Value::new_object([(Atom::named("length")?, length)])?];
-    global.at(vm, "Object.create")?.call(vm, &Value::UNDEFINED, &arguments).map(std::mem::forget)
+    let create = global.at(vm, "Object.create")?;
+    for arguments in [
+        [global.at(vm, "Date.prototype")?, Value::UNDEFINED],
+        [iterator.at(vm, "__proto__")?, Value::UNDEFINED],
+        [global.at(vm, "Function.prototype")?, Value::new_object([(Atom::named("length")?, length)])?],
+    ] {
+        std::mem::forget(create.call(vm, &Value::UNDEFINED, &arguments)?);
+    }
+    Ok(())
 }
 
 /// Gives `localeCompare` the function that turns its last two arguments into a `compare` function.

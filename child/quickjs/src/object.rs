@@ -101,12 +101,6 @@ impl<'a> Object<'a> {
     /// The value of a property of its own. Declines a getter, and one that is missing.
     #[inline]
     pub fn own(self, name: &Atom) -> Result<&'a Value> {
-        self.slots(0).find(|(other, _)| *other == name).ok_or(Stop::Declined)?.1
-    }
-
-    /// The same, for a property that comes late among many.
-    #[inline]
-    pub fn own_late(self, name: &Atom) -> Result<&'a Value> {
         self.slots(0).rfind(|(other, _)| *other == name).ok_or(Stop::Declined)?.1
     }
 
