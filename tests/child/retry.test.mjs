@@ -25,6 +25,12 @@ const CASES = [
   ['up to its attempts', flaky('times: 9'), fails('Busy', 'failed 5 times', 'line 1'), 'Flaky Flaky Flaky Flaky Flaky'],
   ['never a denial', flaky("state: 'denied'"), fails('was denied'), 'Flaky'],
   ['nor an unknown call', flaky("state: 'unknown'"), fails('retry stopped: Flaky may have taken effect'), 'Flaky'],
+  [
+    'nor a write that may have been done',
+    flaky("text: 'Network Error'"),
+    fails('had no effect', 'idempotent'),
+    'Flaky',
+  ],
   ['but a read that timed out', flaky("text: 'Timed out', readOnly: true"), 'ok', 'Flaky Flaky Flaky'],
   ['nor a command that ran', flaky('exitCode: 1'), fails('Flaky ran'), 'Flaky'],
   ['the error names the way to allow that', flaky('exitCode: 1'), fails('{ idempotent: true }'), 'Flaky'],

@@ -6,12 +6,11 @@ use crate::protocol::{Answer, CallState};
 const START_BYTES: usize = 4096;
 
 fn tells_of_loss(error: &str) -> bool {
-    let bad_argument =
-        pattern!(r"(?i)(timeout|deadline)\w*\W+(must|should|is not|is required)|invalid\W+(timeout|deadline)");
+    let bad_argument = pattern!(r"(?i)timeout\w*\W+(must|should|cannot|is not|is required)|invalid\W+timeout");
     let loss = pattern!(concat!(
-        r"(?i)time[ds]?.?out|deadline|\b50[24]\b|bad gateway|internal server error|(status|code|HTTP)\W+500\b",
+        r"(?i)time[ds]?.?out|deadline.?exceeded|bad gateway|internal server error|(^|status|code|HTTP|error|:)\W*50[024]\b",
         r"|ECONNRESET|EPIPE|broken pipe|connection (\w+ )?(reset|closed|aborted|lost)|lost connection|disconnected",
-        r"|hang up|unexpected EOF|fetch failed",
+        r"|hang up|(unexpected|:) EOF|fetch failed|network error|operation was aborted",
     ));
     loss.is_match(&bad_argument.replace_all(error, ""))
 }
@@ -41,6 +40,8 @@ mod tests {
             "context deadline exceeded",
             "connect ETIMEDOUT",
             "Error: timeout",
+            "POST /issues: 502 []",
+            "Post \"/issues\": EOF",
             "Timeout talking to the database",
             "Request failed with status code 500",
             "Lost connection to MySQL server during query",
@@ -51,7 +52,13 @@ mod tests {
                 "{text}"
             );
         }
-        for text in ["timeout must be a number", "deadline is not a date", "No such row", "at most 500 rows"] {
+        for text in [
+            "timeout must be a number",
+            "deadline is not a date",
+            "No such row",
+            "at most 500 rows",
+            "Issue 504 not found",
+        ] {
             assert_eq!(state_of(text, false), CallState::Failed, "{text}");
         }
     }

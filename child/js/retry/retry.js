@@ -9,6 +9,9 @@ import { failedCalls } from '../tools/failed-calls.js'
 /** @typedef {import('../engine/tries.js').Try} Try */
 /** @typedef {{ attempts?: number, delayMs?: number, maxWaitMs?: number, idempotent?: boolean, isListing?: boolean }} Options Only `paginate` sets the last. */
 
+/** A write that failed in other words may have been done all the same. */
+const TURNED_AWAY = /\bbusy\b|unavailable|\block(ed)?\b|deadlock|conflict|ECONNREFUSED|connection refused|not ready/i
+const FILE_TOOLS = ['Edit', 'Write', 'NotebookEdit']
 const USAGE = 'Write retry(() => mcp.server.tool(args), { attempts?, delayMs?, maxWaitMs?, idempotent? }).'
 const IF_SAFE = 'If each of its calls is safe to make twice, write retry(fn, { idempotent: true })'
 
@@ -20,7 +23,10 @@ function hazard({ tool, answer, command }, isListing) {
   if (answer.denied) return undefined
   if (answer.unknown && !(answer.isDisguised && answer.readOnly)) return `${tool} may have taken effect`
   if (answer.readOnly || answer.unsent || (command && wasTurnedAway(command, answer, isListing))) return undefined
-  return answer.ok || answer.exitCode !== undefined ? `${tool} ran, and is not known to be read-only` : undefined
+  if (answer.ok || answer.exitCode !== undefined) return `${tool} ran, and is not known to be read-only`
+  const { text: message, data = answer.details?.[0] } = answer
+  if (FILE_TOOLS.includes(tool) || TURNED_AWAY.test(message) || isRateLimit({ message, data })) return undefined
+  return `the error of ${tool} does not show that it had no effect`
 }
 
 /** @param {Try} made */

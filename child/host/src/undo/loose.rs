@@ -8,7 +8,6 @@ use super::git::PATIENCE;
 use super::log::listed;
 use super::tree::Stamp;
 use crate::limits::UNDO_LOOSE_FILES;
-use crate::pattern;
 
 #[derive(Default)]
 pub(super) struct Loose {
@@ -16,8 +15,6 @@ pub(super) struct Loose {
     stamps: HashMap<PathBuf, Option<Stamp>>,
     /// The folders of which each entry has a stamp.
     listed: HashSet<PathBuf>,
-    /// Of these it counts only that they have gone, as after `git clean -x`.
-    by_products: Vec<PathBuf>,
 }
 
 /// Claude Code's sandbox guards each missing path with an empty read-only file.
@@ -29,15 +26,6 @@ fn stamp(path: &Path) -> Option<Stamp> {
 /// Git and Claude Code write in their own folders at any time.
 fn is_left_out(path: &Path) -> bool {
     path.ends_with(".git") || path.ends_with(".claude")
-}
-
-/// Builds, tests and servers write these all the time, and write them again if they are lost.
-fn is_by_product(path: &Path) -> bool {
-    let name = pattern!(concat!(
-        r"(?i)^\.?(node_modules|target|build|dist|out|obj|coverage|logs|venv|tox|gradle|next|nuxt|turbo|idea|DS_Store)$",
-        r"|cache_*$|\.(log|pyc|o|class|swp|pid|tsbuildinfo)$",
-    ));
-    name.is_match(&path.file_name().unwrap_or_default().to_string_lossy())
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -93,21 +81,6 @@ impl Loose {
         }
     }
 
-    /// The same for what git ignores, level by level. It leaves half of the room to what commands name.
-    pub fn add_ignored(&mut self, ignored: impl Iterator<Item = PathBuf>) {
-        let (by_products, others): (Vec<_>, _) =
-            ignored.filter(|path| !is_left_out(path)).partition(|path| is_by_product(path));
-        self.by_products.extend(by_products);
-        let mut paths = VecDeque::from(others);
-        while let Some(path) = paths.pop_front().filter(|_| self.stamps.len() < UNDO_LOOSE_FILES / 2) {
-            self.add(&path);
-            if stamp(&path).is_some_and(Stamp::is_folder) && !path.join(".git").exists() {
-                let room = UNDO_LOOSE_FILES.saturating_sub(paths.len());
-                paths.extend(entries(&path).take(room).filter(|path| !is_by_product(path)));
-            }
-        }
-    }
-
     pub fn has_changed(&self, path: &Path) -> bool {
         let was = self.stamps.get(path).copied().or(self.is_in_listed(path).then_some(None));
         was.is_some_and(|was| was != stamp(path))
@@ -124,9 +97,7 @@ impl Loose {
     pub fn changed(&self, is_told: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         let new = self.listed.iter().flat_map(|folder| entries(folder)).filter(|path| !self.stamps.contains_key(path));
         let all = self.stamps.keys().cloned().chain(new);
-        let gone = self.by_products.iter().filter(|path| path.symlink_metadata().is_err()).cloned();
-        let changed: BTreeSet<_> =
-            all.filter(|path| self.has_changed(path)).chain(gone).filter(|path| !is_told(path)).collect();
+        let changed: BTreeSet<_> = all.filter(|path| !is_told(path) && self.has_changed(path)).collect();
         let is_outermost = |path: &&PathBuf| !path.ancestors().skip(1).any(|above| changed.contains(above));
         changed.iter().filter(is_outermost).cloned().collect()
     }
