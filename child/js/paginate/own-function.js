@@ -16,28 +16,24 @@ function about(source, name) {
 }
 
 /**
- * A schema for `work`, and how to call it. There is none unless it names an argument that pages.
+ * A schema for `work`, and how to call it. It has no properties unless `work` names an argument that pages.
  * @param {Function} work @param {boolean} hasArguments Whether the script gave any, which only an object can take.
- * @returns {{ schema?: object, send: (input: any) => unknown }}
+ * @param {boolean} isTold Whether the script has named that argument itself.
+ * @returns {{ schema: object, send: (input: any) => unknown }}
  */
-export function ownFunction(work, hasArguments) {
+export function ownFunction(work, hasArguments, isTold) {
   const source = Function.prototype.toString.call(work)
   const [, members, whole] = PARAMETER.exec(source) ?? []
   const read = [...source.matchAll(/([\w$]+)\??\.(\w+)/g)].filter(use => use[1] === whole).map(use => use[2])
   const listed = members?.split(',').map(member => /\w*/.exec(member.trim())?.[0] ?? '')
   const isBare = !hasArguments && pagesBy(whole ?? '') && !read.some(pagesBy) && !source.includes(`...${whole}`)
   const names = (isBare ? [whole] : (listed ?? read)).filter(pagesBy)
-  if (names.length === 0) return { send: input => work(input) }
+  const filtering = { isOwn: true, mayFilter: MAY_FILTER.test(source) }
+  if (isTold || names.length === 0) return { schema: filtering, send: input => work(input) }
   const properties = Object.fromEntries(names.map(name => [name, about(source, name)]))
   const required = names.filter(name => !properties[name].isOptional)
   return {
-    schema: {
-      properties,
-      required,
-      mayLoseToken: !ONLY_CALLS_TOOL.test(source),
-      mayFilter: MAY_FILTER.test(source),
-      isOwn: true,
-    },
+    schema: { ...filtering, properties, required, mayLoseToken: !ONLY_CALLS_TOOL.test(source) },
     send: input => work(isBare ? input[whole] : input),
   }
 }

@@ -33,7 +33,9 @@ const NARROW = 'Narrow the query, or page in a loop of your own'
 /** Whether the server refused a call in these words. @param {any} error @param {RegExp} words */
 function says(error, words) {
   const answer = failedCalls.get(error)?.answer
-  return answer && !answer.denied && (answer.isDisguised || !answer.unknown) && words.test(answer.text)
+  // The script's own function may pass the server's words on in an error of its own.
+  if (!answer) return error?.name === 'Error' && words === FAR_PAST_THE_END && PAST_THE_END.test(error.message)
+  return !answer.denied && (answer.isDisguised || !answer.unknown) && words.test(answer.text)
 }
 
 /** @param {any} error */
@@ -298,11 +300,15 @@ export const paginate = (tool, given = {}, options = {}) =>
     const odd = Object.keys(options).find(key => !OPTIONS.includes(key))
     if (odd) throw new TypeError(`paginate has no option "${odd}". It has ${OPTIONS.join(', ')}.`)
     const name = toolBehind.get(tool)
-    if (!name && !(options.cursor ?? options.page ?? options.offset)) {
-      const own = ownFunction(tool, Object.keys(given ?? {}).length > 0)
+    if (!name) {
+      const own = ownFunction(
+        tool,
+        Object.keys(given ?? {}).length > 0,
+        Boolean(options.cursor ?? options.page ?? options.offset),
+      )
       return walk(own.send, { ...given }, options, own.schema)
     }
     /** @type {(input: object) => unknown} */
-    const send = name?.startsWith('mcp__') ? async input => dataOf(await call(name, input, true)) : input => tool(input)
-    return walk(send, { ...given }, options, name && native.inputSchema(name))
+    const send = name.startsWith('mcp__') ? async input => dataOf(await call(name, input, true)) : input => tool(input)
+    return walk(send, { ...given }, options, native.inputSchema(name))
   })
