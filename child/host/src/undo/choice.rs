@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use super::ignored::IGNORED;
 use super::log::{Change, Gap, Heading, Line, Log, listed};
 use super::plan::{Plan, is_of_folder};
 use super::version::{Version, changed_at};
@@ -110,21 +111,32 @@ pub(super) fn choose(folders: &Folders, target: &Target, own: &str) -> Result<Ch
             let logs =
                 folders.all(own).map_err(refused)?.into_iter().filter(|log| log.heading.of.is_none() && !log.is_passed);
             let (mut unseen, mut found) = (Vec::new(), None);
-            for mut log in logs {
+            for log in logs {
                 if has_changes_left(&log) {
                     found = Some(log);
                     break;
                 }
-                // Its commands may have changed files, and the person must hear that before undo goes further back.
                 if !log.gaps.is_empty() && log.changes.is_empty() {
-                    log.write([Line::Passed]).map_err(|error| refused(error.to_string()))?;
                     unseen.push(log);
                 }
             }
+            let later_gaps = || unseen.iter().flat_map(|log| &log.gaps);
             match found {
-                _ if !unseen.is_empty() => return Err(wording::unseen(&unseen, found.as_ref())),
-                Some(log) => log,
-                None => return Ok(Choice::Nothing("There is no change by a script to undo.".to_owned())),
+                // A test run after an edit often changes an ignored file, and need not stand in the way.
+                Some(mut log) if later_gaps().all(|gap| gap.why == IGNORED) => {
+                    log.gaps.extend(later_gaps().cloned());
+                    log
+                }
+                None if unseen.is_empty() => {
+                    return Ok(Choice::Nothing("There is no change by a script to undo.".to_owned()));
+                }
+                // Their commands may have changed files, and the person must hear that before undo goes further back.
+                found => {
+                    for log in &mut unseen {
+                        log.write([Line::Passed]).map_err(|error| refused(error.to_string()))?;
+                    }
+                    return Err(wording::unseen(&unseen, found.as_ref()));
+                }
             }
         }
     };

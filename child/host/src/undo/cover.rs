@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use super::baseline::Baseline;
 use super::git::PATIENCE;
+use super::ignored::Ignored;
 use super::log::Gap;
 use super::loose::Loose;
 use super::reach::Reach;
@@ -24,6 +25,7 @@ pub(super) type Refused = BTreeMap<PathBuf, String>;
 pub(super) struct Cover {
     pub baselines: Vec<Baseline>,
     pub loose: Loose,
+    pub ignored: Ignored,
     pub project: PathBuf,
     /// Whether a repository covers the project's own folder.
     pub is_in_git: bool,
@@ -58,7 +60,7 @@ impl Cover {
         root.into_iter().for_each(|root| cover.take(root, pack, refused));
         cover.is_in_git = cover.covers(&project);
         if cover.is_in_git {
-            cover.loose.add_ignored(cover.baselines.iter().flat_map(Baseline::ignored));
+            cover.ignored.add(cover.baselines.iter().flat_map(Baseline::ignored));
             return cover;
         }
         if let Some(root) = root {
@@ -169,7 +171,7 @@ impl Cover {
         let has_new = !reached.is_empty();
         for baseline in reached {
             baseline.is_aside = false;
-            self.loose.add_ignored(baseline.ignored());
+            self.ignored.add(baseline.ignored());
         }
         has_new
     }

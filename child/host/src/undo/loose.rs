@@ -18,17 +18,17 @@ pub(super) struct Loose {
 }
 
 /// Claude Code's sandbox guards each missing path with an empty read-only file.
-fn stamp(path: &Path) -> Option<Stamp> {
+pub(super) fn stamp(path: &Path) -> Option<Stamp> {
     let stamp = Stamp::of(&path.symlink_metadata().ok()?);
     (!(stamp.is_file() && stamp.size() == 0 && stamp.mode() == 0o444)).then_some(stamp)
 }
 
 /// Git and Claude Code write in their own folders at any time.
-fn is_left_out(path: &Path) -> bool {
+pub(super) fn is_left_out(path: &Path) -> bool {
     path.ends_with(".git") || path.ends_with(".claude")
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     listed(folder).filter(|path| !is_left_out(path))
 }
 

@@ -8,6 +8,7 @@ mod choice;
 mod cover;
 mod first_format;
 mod git;
+mod ignored;
 mod log;
 mod loose;
 mod plan;

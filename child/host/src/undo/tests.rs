@@ -466,16 +466,31 @@ fn an_ignored_file_that_a_program_changed_or_removed_is_named() {
     for (program, named) in [
         ("git clean -fdXq", &[".env", "d/x.log", "data", "target"][..]),
         ("echo new >> .env; echo new >> data/deep/app.db", &[".env", "data/deep/app.db"]),
+        ("echo new | tee data/a.csv > data/deep/app.db", &["data"]),
+        ("rm data/run.log", &["data/run.log"]),
         ("echo new >> d/x.log; echo new >> target/app; echo new > a", &[]),
     ] {
         let mut project = Project::in_git();
         project.shell(&format!(
             "printf '.env\\ndata/\\ntarget/\\n' >> .gitignore; mkdir -p data/deep target; \
-             touch .env data/deep/app.db target/app; echo '{program}' > job"
+             touch .env data/a.csv data/run.log data/deep/app.db target/app; echo '{program}' > job"
         ));
         let undone = project.undo_commands(&["sh job"]);
         assert_eq!(project.uncovered(&undone), named, "{program}");
     }
+}
+
+#[test]
+fn a_later_script_that_changed_only_an_ignored_file_is_named_and_passed() {
+    let mut project = Project::in_git();
+    project.shell("echo app.db >> .gitignore; echo old > app.db; echo 'echo new >> app.db' > job");
+    for (id, line) in [("r1", "echo changed > a"), ("r2", "sh job")] {
+        let mut script = project.script(id);
+        project.command(&mut script, line);
+        script.settle();
+    }
+    let undone = project.undo();
+    assert_eq!((project.text("a"), project.uncovered(&undone)), ("a\n".to_owned(), vec!["app.db"]));
 }
 
 #[test]

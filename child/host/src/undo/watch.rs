@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use super::baseline::{Baseline, Difference};
 use super::cover::{Cover, Refused};
+use super::ignored::IGNORED;
 use super::log::{Change, Gap, Line, Log, damaged, now};
 use super::reach::Reach;
 use super::version::{Version, changed_at};
@@ -185,8 +186,12 @@ impl Watch {
 
     pub fn end(self, log: &mut Log, foreign: &HashSet<PathBuf>) -> io::Result<()> {
         self.compare(log, &|path| self.doubt(path, foreign), now())?;
-        let lost = self.cover.loose.changed(|path| self.is_followed(path, log) || foreign.contains(path));
-        log.add_gaps(lost.iter().map(|path| Gap::new(path, NO_COPY)), now())
+        let is_told = |path: &Path| self.is_followed(path, log) || foreign.contains(path);
+        let lost = self.cover.loose.changed(is_told);
+        let ignored =
+            self.cover.ignored.changed(|path| is_told(path) || lost.iter().any(|named| path.starts_with(named)));
+        let ignored = ignored.iter().map(|path| Gap::new(path, IGNORED));
+        log.add_gaps(lost.iter().map(|path| Gap::new(path, NO_COPY)).chain(ignored), now())
     }
 
     /// Ends the watch that a killed host has left, if there is one.
