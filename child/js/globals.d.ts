@@ -158,7 +158,7 @@ declare function editData(
   path: string,
   change: (doc: any) => unknown,
   /** `format` is for a name that does not show it. `all` gives a YAML file's documents as an array. */
-  options?: { format?: 'json' | 'yaml' | 'toml' | 'csv'; all?: boolean } & CsvOptions,
+  options?: { format?: 'json' | 'yaml' | 'toml' | 'csv'; all?: boolean; formulas?: boolean } & CsvOptions,
 ): Promise<boolean>
 /** YAML 1.2 with merge keys. `!Ref x` reads as `{ '!Ref': 'x' }`, and `0755` as text. A parsed value keeps its text and comments. */
 declare const YAML: {

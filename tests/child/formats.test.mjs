@@ -404,7 +404,7 @@ describe('a version that YAML reads as a number', () => {
     assert.match(stdout, /^py3\.9\npy3\.1\n\[The YAML has 3\.10, [^\n]* 3\.1\. [^\n]*\]\npy3\.1\n$/)
   })
   test('under any key', async () => {
-    const { stdout } = await run(`YAML.parse('images:\\n  - kafka: 2.10\\n').images[0].kafka`)
+    const { stdout } = await run(`YAML.parse('images:\\n  - migration: 2.10\\n').images[0].migration`)
     assert.match(stdout, /^2\.1\n\[The YAML has 2\.10, /)
   })
   test('and not if it keeps it, nor is a price', async () => {

@@ -88,6 +88,17 @@ conversation(
       json(MIXED.replace(',c', ',d')),
     ],
     [
+      'a mark on a harmless cell is told',
+      `await tools.Write({ file_path: 'deps.csv', content: CSV.stringify([{ name: '@types/node' }, { name: 'b' }]) })
+      return ${textOf('deps.csv')}`,
+      /^\[The CSV has ' before cells such as "@types\/node",.*formulas: true.*\]\n.*'@types\/node/s,
+    ],
+    [
+      'and can be turned off',
+      `await editData('deps.csv', rows => { rows[1].name = '+44 20' }, { formulas: true }); return ${textOf('deps.csv')}`,
+      json("name\n'@types/node\n+44 20\n"),
+    ],
+    [
       'undo puts the file back',
       `await editData('ci.yml', doc => doc.n++); text(${textOf('ci.yml')}); await undo(); return ${textOf('ci.yml')}`,
       /^"n: 2 # why\\r\\n"[^]*"n: 1 # why\\r\\n"$/,

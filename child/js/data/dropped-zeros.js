@@ -4,7 +4,7 @@ import { printed } from '../output/printed.js'
 import { data } from './native.js'
 
 /** Under such a key the zero means nothing. */
-const AMOUNT = /price|amount|cost|total|balance|fee|rate|ratio|weight|percent/i
+const AMOUNT = /(^|[^a-z])(price|amount|cost|total|balance|fee|rate|ratio|weight|percent|cpu)s?$/i
 
 let wasTold = false
 
@@ -13,7 +13,7 @@ function inspect(text) {
   for (const number of new Set(text.match(/\d+(?:\.\d+)+/g))) {
     const places = data.yamlSpellings.find('', Number(number))
     const dropped = places.find(place => place.text?.startsWith(`${number}0`) && !AMOUNT.test(place.key))
-    if (!dropped) continue
+    if (!dropped?.text || text.includes(dropped.text)) continue
     wasTold = true
     printed.inspect = undefined
     return native.print(
@@ -22,6 +22,7 @@ function inspect(text) {
   }
 }
 
-export function watchZeros() {
-  if (!wasTold && !data.yamlSpellings.isEmpty()) printed.inspect = inspect
+/** @param {string} yaml */
+export function watchZeros(yaml) {
+  if (!wasTold && /[\s[,]\d+\.\d*[1-9]0+(?![\w.])/.test(yaml)) printed.inspect = inspect
 }

@@ -11,7 +11,7 @@ import { parseAll as parseText, plainYaml } from './yaml-values.js'
 function parseAll(input) {
   const text = textOf('YAML.parse', input)
   const documents = parseText(text)
-  watchZeros()
+  watchZeros(text)
   // A script that reads JSON as YAML and writes it again means to convert it.
   if (!/^\s*[[{]\s*["[{]/.test(text)) noteOrigins('yaml', text, documents)
   return documents

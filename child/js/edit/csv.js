@@ -1,13 +1,14 @@
 // Changes a table cell by cell.
 import { kindOf } from '../data/arguments.js'
 import { cellOf, keysOf, readingOf, stringify } from '../data/csv.js'
+import { onPlainMark } from '../data/marks.js'
 import { data } from '../data/native.js'
 import { verify } from './compare.js'
 import { NEW, keepsEntries, planItems, planKeys } from './plan.js'
 import { rearranged } from './rearrange.js'
 
 /** @type {import('./edit-data.js').Opener} */
-export function open(text, given) {
+export function open(text, { formulas, ...given }) {
   const { options, reading } = readingOf('editData', given)
   if (options.dynamicTyping || options.transformHeader)
     throw new TypeError('editData gives cells and names as the file has them, so it takes no option that changes them.')
@@ -16,7 +17,7 @@ export function open(text, given) {
   const placeOf = new Map(rows.map((row, at) => [row, at]))
   const old = rows.map(row => copyOf(row, cell => cell))
   const newline = text.slice((header ?? offsets[0])?.at(-1) ?? 0).match(/\r\n?|\n/)?.[0] ?? '\n'
-  const writing = { delimiter: delimiter.charCodeAt(0), newline: '', formulas: false }
+  const writing = { delimiter: delimiter.charCodeAt(0), newline: '', formulas: formulas === true }
 
   /** @param {number[] | undefined} ends the row's start, and the end of each cell */
   const cellsAt = (ends = []) => ends.slice(1).map((end, at) => text.slice(ends[at] + (at > 0 ? 1 : 0), end))
@@ -25,7 +26,7 @@ export function open(text, given) {
   function written(value, like = '') {
     const quotes = /^\s*"/.test(like) && value !== ''
     // A second cell keeps it from being quoted as a row's only one.
-    const cell = data.writeCsv([[value, 0]], { ...writing, quotes }).slice(0, quotes ? -4 : -2)
+    const cell = data.writeCsv([[value, 0]], { ...writing, quotes, onPlainMark }).slice(0, quotes ? -4 : -2)
     return (trim ? (like.match(/^ */)?.[0] ?? '') : '') + cell
   }
 
@@ -33,7 +34,7 @@ export function open(text, given) {
   function write(value) {
     const odd = value.findIndex(row => typeof row !== 'object' || row === null || Array.isArray(row) === !!keys)
     if (odd >= 0 && header) throw new TypeError(`editData: row ${odd} must be an object, not ${kindOf(value[odd])}.`)
-    if (reading.hasHeader && !header) return value.length > 0 ? text + stringify(value, { delimiter }) : text
+    if (reading.hasHeader && !header) return value.length > 0 ? text + stringify(value, { delimiter, formulas }) : text
     const now = value.map(row => copyOf(row, cellOf))
     const after = keysOf(now).filter(key => key !== '_extra')
     // A column with no name and no value is no key of any row.

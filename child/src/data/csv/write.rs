@@ -1,13 +1,15 @@
 //! Writes rows so that a spreadsheet shows each cell as it is.
 
-use rquickjs::{Array, Coerced, Ctx, IntoJs, Object, Result, Value};
+use rquickjs::{Array, Coerced, Ctx, Function, IntoJs, Object, Result, Value};
 
-use super::formulas::{Signed, is_formula};
+use super::formulas::{Signed, could_run, is_formula};
 use crate::data::memory::{Held, Meter};
 use crate::data::values::Source;
+use crate::text::excerpt;
 
 /// Another program may split at any of these.
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
+const QUOTED_CHARS: usize = 40;
 
 /// `rows` are arrays of strings, and of other primitives, which are written as they are.
 pub fn write<'js>(
@@ -29,6 +31,9 @@ pub fn write<'js>(
             let cell: Source = cell.get::<Coerced<rquickjs::String>>()?.0.into_value().get()?;
             let cell = cell.exact();
             let mark = if is_text && !allows_formulas && is_formula(cell) && !signed.has(cell) { "'" } else { "" };
+            if !mark.is_empty() && !could_run(cell) {
+                options.get::<_, Function>("onPlainMark")?.call::<_, ()>((excerpt(cell, QUOTED_CHARS),))?;
+            }
             let is_alone = row.len() == 1 && (cell.is_empty() || cell.contains(SEPARATORS));
             text.extend((index > 0).then_some(delimiter));
             if quotes_all || is_alone || needs_quotes(cell, delimiter) {
