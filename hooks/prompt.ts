@@ -6,7 +6,7 @@ export const DESCRIPTION = `Run JavaScript that calls your tools. Only what it p
 
 code is the body of an async function (TypeScript works). No fs, fetch, process or imports.
 - await tools.Read({file_path}) → whole text with LF, no line numbers; for await (const line of lines(path)) for a huge file
-- tools.Write({file_path, content}), tools.Edit({file_path, old_string, new_string, replace_all?}), tools.Agent and the rest → a string. await undo() reverts this script's file changes, commands' too
+- tools.Write({file_path, content}), tools.Edit({file_path, old_string, new_string, replace_all?}), tools.Agent and the rest → a string. await undo() reverts this script's file changes, commands' too unless git-ignored
 - await $\`git log \${value}\` quotes each value → {stdout, exitCode}, stderr included, final newlines trimmed; chain .text() .lines() .json() .bytes() .stdin(data) .nothrow() .cwd(dir) .env({}) .timeout(ms) .start(). For a command in a string: tools.Bash({command}) → its output
 - tools.grep({pattern, path?, glob?}) → "file:line: text" lines or "No matches found", files relative to path
 - await mcp.server.tool(args) → parsed data if JSON, else text. parseData(result) opens {result} or {content} wrappers, reads Python literals, JSON lines or JSON in prose, and passes data through. Deferred tools need no loading

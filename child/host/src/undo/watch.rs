@@ -31,7 +31,7 @@ pub(super) const KILLED: &str = "codemode was killed, so it cannot tell whose ch
 const SHARED: &str = "a command that is not the script's ran at the same time, and may have changed it";
 const MOVED_IN: &str = "it was moved here from a place that undo does not cover, so this may be its only copy";
 const HEAD_MOVED: &str = "HEAD moved while the script's commands ran, as at a commit or a checkout. Use git to go back";
-const STAGED: &str = "what the script staged or unstaged in git stays so";
+const STAGED: &str = "what the script staged or unstaged in git stays so; check git status before a commit";
 const NO_COPY: &str =
     "changed while commands ran, with no copy kept, since git ignores it or no repository of the project has it";
 const GONE: &str = "a command removed or moved this repository";
