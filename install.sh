@@ -11,7 +11,7 @@ REPOSITORY=''
 RELEASE=''
 
 PLUGIN_ID=codemode@codemode
-BUILD_TIME='about 5 minutes on two cores'
+BUILD_TIME='about 6 minutes on two cores'
 
 usage() {
   cat <<'USAGE'
