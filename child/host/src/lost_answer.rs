@@ -6,13 +6,18 @@ use crate::protocol::{Answer, CallState};
 const START_BYTES: usize = 4096;
 
 fn tells_of_loss(error: &str) -> bool {
-    let bad_argument = pattern!(r"(?i)timeout\w*\W+(must|should|cannot|is not|is required)|invalid\W+timeout");
+    // The same words may name an argument, a column or an item, or tell of a request that never began.
+    let other_sense = pattern!(concat!(
+        r#"(?i)timeout\W+(must|should|cannot|is not|is required)|(invalid|lock|lock wait)\W+timeout|["'`]timeout["'`] "#,
+        r"|(issue|row|id|#)\W*50[24]\b|fetch failed: connect ECONNREFUSED",
+    ));
     let loss = pattern!(concat!(
-        r"(?i)time[ds]?.?out|deadline.?exceeded|bad gateway|internal server error|(^|status|code|HTTP|error|:)\W*50[024]\b",
-        r"|ECONNRESET|EPIPE|broken pipe|connection (\w+ )?(reset|closed|aborted|lost)|lost connection|disconnected",
+        r"(?i)time[ds].?out|\btime.?out|timeout(error|exception)|(read|socket)timeout|deadline.?exceeded",
+        r"|\b50[24]\b|bad gateway|internal server error|(^|status|code|HTTP)\W*500\b|ECONNRESET|EPIPE|broken pipe",
+        r"|connection (\w+ )?(reset|closed|aborted|lost|dropped|terminat)|lost connection|server disconnected",
         r"|hang up|(unexpected|:) EOF|fetch failed|network error|operation was aborted",
     ));
-    loss.is_match(&bad_argument.replace_all(error, ""))
+    loss.is_match(&other_sense.replace_all(error, ""))
 }
 
 /// Such a call is unknown, so that no resume or `retry` makes it again. One that only reads stays failed.
@@ -40,6 +45,9 @@ mod tests {
             "context deadline exceeded",
             "connect ETIMEDOUT",
             "Error: timeout",
+            "GitHub API returned 504",
+            "14 UNAVAILABLE: Connection dropped",
+            "503 upstream connect error. reset reason: connection termination",
             "POST /issues: 502 []",
             "Post \"/issues\": EOF",
             "Timeout talking to the database",
@@ -56,6 +64,11 @@ mod tests {
             "timeout must be a number",
             "deadline is not a date",
             "No such row",
+            "column \"timeout\" of relation \"jobs\" does not exist",
+            "Unknown field session_timeout",
+            "Validation failed: amount: 500 is over the limit",
+            "Lock wait timeout exceeded",
+            "fetch failed: connect ECONNREFUSED",
             "at most 500 rows",
             "Issue 504 not found",
         ] {

@@ -11,6 +11,7 @@ import { failedCalls } from '../tools/failed-calls.js'
 
 /** A write that failed in other words may have been done all the same. */
 const TURNED_AWAY = /\bbusy\b|unavailable|\block(ed)?\b|deadlock|conflict|ECONNREFUSED|connection refused|not ready/i
+const PARTLY_DONE = /\b(but|however|already exists)\b/i
 const FILE_TOOLS = ['Edit', 'Write', 'NotebookEdit']
 const USAGE = 'Write retry(() => mcp.server.tool(args), { attempts?, delayMs?, maxWaitMs?, idempotent? }).'
 const IF_SAFE = 'If each of its calls is safe to make twice, write retry(fn, { idempotent: true })'
@@ -25,7 +26,8 @@ function hazard({ tool, answer, command }, isListing) {
   if (answer.readOnly || answer.unsent || (command && wasTurnedAway(command, answer, isListing))) return undefined
   if (answer.ok || answer.exitCode !== undefined) return `${tool} ran, and is not known to be read-only`
   const { text: message, data = answer.details?.[0] } = answer
-  if (FILE_TOOLS.includes(tool) || TURNED_AWAY.test(message) || isRateLimit({ message, data })) return undefined
+  const wasRefused = (TURNED_AWAY.test(message) || isRateLimit({ message, data })) && !PARTLY_DONE.test(message)
+  if (wasRefused || FILE_TOOLS.includes(tool)) return undefined
   return `the error of ${tool} does not show that it had no effect`
 }
 
