@@ -31,8 +31,8 @@ declare function load(key: string): any
 
 /**
  * Puts back all the files that this script, or the failed `run`, changed with the file tools or, in a git repository, with
- * commands. If it cannot put back all of those, it throws and names them; `partial` takes what it can. What commands have or
- * may have changed elsewhere, in ignored files such as .env, or in git's index stays, and is in `skipped`. MCP calls are not undone.
+ * commands. If it cannot put back all of those, it throws and names them; `partial` takes what it can. What commands changed
+ * elsewhere, in ignored files such as .env or in git's index stays, and `skipped` has what undo saw of that. MCP calls are not undone.
  * A first line of // @options: {"atomic": true} does this on any failure.
  */
 declare function undo(options?: {

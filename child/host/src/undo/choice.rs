@@ -120,11 +120,10 @@ pub(super) fn choose(folders: &Folders, target: &Target, own: &str) -> Result<Ch
                     unseen.push(log);
                 }
             }
-            let later_gaps = || unseen.iter().flat_map(|log| &log.gaps);
             match found {
                 // A test run after an edit often changes an ignored file, and need not stand in the way.
-                Some(mut log) if later_gaps().all(|gap| gap.why == IGNORED) => {
-                    log.gaps.extend(later_gaps().cloned());
+                Some(mut log) if unseen.iter().flat_map(|later| &later.gaps).all(|gap| gap.why == IGNORED) => {
+                    log.gaps.extend(unseen.iter().flat_map(wording::as_later));
                     log
                 }
                 None if unseen.is_empty() => {

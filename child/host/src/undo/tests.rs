@@ -489,6 +489,9 @@ fn a_later_script_that_changed_only_an_ignored_file_is_named_and_passed() {
         project.command(&mut script, line);
         script.settle();
     }
+    let Ok(Choice::Plan(plan)) = project.script("r0").choose(&Target::LastScript) else { panic!("no plan") };
+    let question = wording::question(&plan, project.root.to_str().unwrap(), 8);
+    assert!(question.contains("\nNot undone: app.db: ") && question.contains("later script r2"), "{question}");
     let undone = project.undo();
     assert_eq!((project.text("a"), project.uncovered(&undone)), ("a\n".to_owned(), vec!["app.db"]));
 }

@@ -204,6 +204,9 @@ impl Watch {
         let project = fs::read_to_string(log.folder.join(LOOSE));
         log.add_gaps(project.map(|project| Gap::new(project.as_ref(), NOT_COMPARED)), last_sign)?;
         let mut watch = Self::new(Cover::of_saved(baselines), File::open(log.folder.join(PACK))?, since);
+        let ignored = watch.cover.baselines.iter().filter(|baseline| !baseline.is_aside).flat_map(Baseline::ignored);
+        let gone = ignored.filter(|path| path.symlink_metadata().is_err() && !log.changes.contains_key(path));
+        log.add_gaps(Vec::from_iter(gone.map(|path| Gap::new(&path, IGNORED))), last_sign)?;
         let commands = fs::read_to_string(log.folder.join(COMMANDS)).unwrap_or_default();
         watch.commands.extend(commands.lines().flat_map(str::parse::<u32>));
         for baseline in &mut watch.cover.baselines {

@@ -13,6 +13,7 @@ const TITLE_CHARS: usize = 60;
 const FILES_NAMED: usize = 20;
 /// Of those that share a reason.
 const GAPS_NAMED: usize = 5;
+const LATER: &str = "git ignores it, so no copy was kept, and it changed during the later script";
 pub const FURTHER_BACK: &str = "/codemode undo again goes on to the script before it.";
 
 /// A name from a script or a command must not steer the terminal.
@@ -75,10 +76,20 @@ pub(super) fn unseen(logs: &[Log], earlier: Option<&Log>) -> String {
     lines.join("\n")
 }
 
+/// The ignored files that a script changed, for the undo of one before it.
+pub(super) fn as_later(log: &Log) -> impl Iterator<Item = Gap> {
+    log.gaps.iter().map(|gap| Gap { why: format!("{LATER} {}", name(log)), ..gap.clone() })
+}
+
 pub(super) fn question(plan: &Plan, project: &str, rows: usize) -> String {
     let (files, minutes) = (plan.originals(), now().saturating_sub(plan.source.at) / 60_000);
     let (verb, done) = if plan.is_redo() { ("Redo", "undone") } else { ("Undo", "run") };
     let mut lines = vec![format!("{verb} script {}, {done} {minutes} min ago?", name(&plan.source))];
+    // The person may mean that script, and must see that it is not the one.
+    let later = plan.source.gaps.iter().filter(|gap| gap.why.starts_with(LATER));
+    let later = later.map(|gap| Gap { path: within(project, &gap.path), ..gap.clone() }).collect();
+    lines.extend(of_gaps(&later, "undone").into_iter().take(rows / 4));
+    let rows = rows.saturating_sub(2 * (lines.len() - 1));
     for file in files.iter().take(rows) {
         lines.push(format!("{} {}", if file.is_removed { "Remove" } else { "Put back" }, within(project, &file.path)));
     }
