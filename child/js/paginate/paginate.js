@@ -20,7 +20,10 @@ const NOTHING = [null, false, '', 0]
 const LINK = /^(https?:\/)?\/.*\?/
 const PAST_THE_END = /invalid page|page.{0,30}(not found|not exist)|out of range/is
 /** How a server refuses a page or an offset that lies well past the end. */
-const FAR_PAST_THE_END = new RegExp(`${PAST_THE_END.source}|-32602|\\b4(00|16|22)\\b|satisfiable|exceeds|invalid`, 'is')
+const FAR_PAST_THE_END = new RegExp(
+  `${PAST_THE_END.source}|-32602|\\b4(00|04|16|22)\\b|satisfiable|exceeds|invalid`,
+  'is',
+)
 const NOT_A_TOKEN = /invalid.{0,30}(offset|token)|(offset|token).{0,30}(invalid|not valid)|iterator/is
 const BAD_ARGUMENT = /-32602|\b4(00|22)\b|valid|malformed|cursor|page|out of range/i
 const WAYS = "{ cursor: 'argument', next: 'path.in.result' }, { page: 'argument' } or { offset: 'argument' }"
@@ -34,7 +37,7 @@ const NARROW = 'Narrow the query, or page in a loop of your own'
 function says(error, words) {
   const answer = failedCalls.get(error)?.answer
   // The script's own function may pass the server's words on in an error of its own.
-  if (!answer) return error?.name === 'Error' && words === FAR_PAST_THE_END && PAST_THE_END.test(error.message)
+  if (!answer) return error?.name === 'Error' && words === FAR_PAST_THE_END && words.test(error.message)
   return !answer.denied && (answer.isDisguised || !answer.unknown) && words.test(answer.text)
 }
 
