@@ -43,7 +43,7 @@ if [ -z "$binaries" ]; then
   case $target in
     *-linux-gnu)
       zig_tools
-      # Zig only links, since QuickJS is quicker from GCC than from Zig's Clang.
+      # On x86-64 Zig only links, since QuickJS is quicker from GCC than from Zig's Clang.
       export CC_x86_64_unknown_linux_gnu="${CC:-cc}"
       set -- cargo-zigbuild build --target "$target.$glibc"
       binaries=$binaries/$target/release

@@ -297,7 +297,7 @@ table('stringify keeps what was parsed', [
     `(doc => YAML.stringify({ v: doc.py, r: doc.rate, p: doc.perm, n: 7 }))(YAML.parse('py: 2.70\\nrate: 7.0\\nperm: 0600'))`,
     'v: 2.70\nr: 7.0\np: 0600\n"n": 7\n',
   ],
-  [`YAML.stringify(${copy(`YAML.parse('twins: [4.1, 4.10]')`)})`, /whether twins is to hold 4.10/],
+  [`YAML.stringify(${copy(`YAML.parse('rates: [4.1, 4.10]')`)})`, /whether rates is to hold 4.10/],
   [`YAML.stringify(YAML.parse('{"a": [1]}'))`, 'a:\n  - 1\n'],
   [`YAML.stringify(TOML.parse('a = 1 # c'))`, 'a: 1\n'],
   [`TOML.stringify(Object.assign(TOML.parse('a = 1 # c\\nb = 1.0'), { a: 2 }))`, 'a = 2 # c\nb = 1.0'],

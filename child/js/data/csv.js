@@ -1,7 +1,7 @@
 import { native } from '../engine/native.js'
 import { kindOf, optionsOf, textOf } from './arguments.js'
 import { inFileOrder, noteHeader } from './column-order.js'
-import { onPlainMark } from './marks.js'
+import { onMark } from './marks.js'
 import { data } from './native.js'
 
 const DELIMITER = 'separator sep'
@@ -139,7 +139,7 @@ export function stringify(input, given) {
     newline: options.newline ?? '\n',
     formulas: options.formulas === true || options.escapeFormulas === false,
     quotes: Boolean(options.quotes),
-    onPlainMark,
+    onMark,
   })
   return options.bom ? `\ufeff${text}` : text
 }

@@ -3,8 +3,10 @@ import { native } from '../engine/native.js'
 import { printed } from '../output/printed.js'
 import { data } from './native.js'
 
-/** Under such a key the zero means nothing. */
-const AMOUNT = /(^|[^a-z])(price|amount|cost|total|balance|fee|rate|ratio|weight|percent|cpu)s?$/i
+const AMOUNT = /^(price|amount|cost|total|balance|fee|tax|rate|ratio|weight|percent|cpu)s?$/i
+
+/** Under such a key the zero means nothing. @param {string} key */
+const namesAmount = key => !/version/i.test(key) && key.split(/[_\W]|(?=[A-Z][a-z])/).some(word => AMOUNT.test(word))
 
 let wasTold = false
 
@@ -12,8 +14,8 @@ let wasTold = false
 function inspect(text) {
   for (const number of new Set(text.match(/\d+(?:\.\d+)+/g))) {
     const places = data.yamlSpellings.find('', Number(number))
-    const dropped = places.find(place => place.text?.startsWith(`${number}0`) && !AMOUNT.test(place.key))
-    if (!dropped?.text || text.includes(dropped.text)) continue
+    const dropped = places.find(place => place.text?.startsWith(`${number}0`) && !namesAmount(place.key))
+    if (!dropped) continue
     wasTold = true
     printed.inspect = undefined
     return native.print(

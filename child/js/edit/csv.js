@@ -1,7 +1,7 @@
 // Changes a table cell by cell.
 import { kindOf } from '../data/arguments.js'
 import { cellOf, keysOf, readingOf, stringify } from '../data/csv.js'
-import { onPlainMark } from '../data/marks.js'
+import { onMark } from '../data/marks.js'
 import { data } from '../data/native.js'
 import { verify } from './compare.js'
 import { NEW, keepsEntries, planItems, planKeys } from './plan.js'
@@ -26,7 +26,7 @@ export function open(text, { formulas, ...given }) {
   function written(value, like = '') {
     const quotes = /^\s*"/.test(like) && value !== ''
     // A second cell keeps it from being quoted as a row's only one.
-    const cell = data.writeCsv([[value, 0]], { ...writing, quotes, onPlainMark }).slice(0, quotes ? -4 : -2)
+    const cell = data.writeCsv([[value, 0]], { ...writing, quotes, onMark }).slice(0, quotes ? -4 : -2)
     return (trim ? (like.match(/^ */)?.[0] ?? '') : '') + cell
   }
 

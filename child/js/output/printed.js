@@ -7,6 +7,6 @@ export const printed = {
   mayHoldPictures: false,
   /** Is shown what the script prints and what it sends to a tool. @type {((text: string) => void) | undefined} */
   inspect: undefined,
-  /** Is shown only what it sends. @type {((json: string) => void) | undefined} */
-  inspectSent: undefined,
+  /** Runs before each call of a tool. @type {(() => void) | undefined} */
+  beforeCall: undefined,
 }

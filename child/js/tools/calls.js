@@ -128,7 +128,7 @@ export function attempt(tool, input, wantsData = false, command = commandIn(tool
     if (refusal)
       return resolve({ ok: false, denied: false, truncated: false, unsent: true, text: refusal, input: brief })
     printed.inspect?.(json)
-    printed.inspectSent?.(json)
+    printed.beforeCall?.()
     /** @param {number} count How often it has been sent. */
     const send = count =>
       native.call(tool, json, wantsData, site.stack, answer => receive(answer, count), { command, group, acceptsExit })
