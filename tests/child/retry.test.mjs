@@ -32,7 +32,13 @@ const CASES = [
     'Flaky',
   ],
   ['or partly done', flaky("text: 'Created, but the mailer is unavailable'"), fails('had no effect'), 'Flaky'],
-  ['but a read that timed out', flaky("text: 'Timed out', readOnly: true"), 'ok', 'Flaky Flaky Flaky'],
+  [
+    'but a rate limit',
+    flaky("text: 'API rate limit exceeded. (But signing in raises it.)'"),
+    'ok',
+    'Flaky Flaky Flaky',
+  ],
+  ['and a read that timed out', flaky("text: 'Timed out', readOnly: true"), 'ok', 'Flaky Flaky Flaky'],
   ['nor a command that ran', flaky('exitCode: 1'), fails('Flaky ran'), 'Flaky'],
   ['the error names the way to allow that', flaky('exitCode: 1'), fails('{ idempotent: true }'), 'Flaky'],
   [

@@ -11,7 +11,7 @@ import { failedCalls } from '../tools/failed-calls.js'
 
 /** A write that failed in other words may have been done all the same. */
 const TURNED_AWAY = /\bbusy\b|unavailable|\block(ed)?\b|deadlock|conflict|ECONNREFUSED|connection refused|not ready/i
-const PARTLY_DONE = /\b(but|however|already exists)\b/i
+const PARTLY_DONE = /\b(created|added|saved|sent|updated|deleted|succeeded)\b.*\b(but|however)\b|already exists/i
 const FILE_TOOLS = ['Edit', 'Write', 'NotebookEdit']
 const USAGE = 'Write retry(() => mcp.server.tool(args), { attempts?, delayMs?, maxWaitMs?, idempotent? }).'
 const IF_SAFE = 'If each of its calls is safe to make twice, write retry(fn, { idempotent: true })'
