@@ -444,6 +444,7 @@ for (const [work, expected = '[1,2,3,4,5]'] of [
   ['({ page = 1 }) => numbered(page).filter(n => n < 3 || n > 4)', fails('may not be the last')],
   ["({ page }) => keep(numbered(page)), { page: 1 }, { page: 'page' }", fails('items follow an empty page')],
   ["({ page = 1 }) => { if (page > 4) throw new Error('page out of range'); return numbered(page) }"],
+  ["({ page = 1 }) => { if (page > 4) throw new Error('HTTP 404'); return numbered(page) }"],
   ['({ page = 1 }) => keep(numbered(page))', fails('items follow an empty page')],
   ['({ page = 1 }) => numbered(page).flatMap(n => (n < 3 || n > 4 ? [n] : []))', fails('may not be the last')],
 ])

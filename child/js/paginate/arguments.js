@@ -45,9 +45,9 @@ export function pagingOf(given, schema, told) {
     takesId: /^(starting_?after|after_?id)|\bid of the last\b/i.test(`${cursor} ${about(cursor).description}`),
     limit: Number(given[limit] ?? about(limit).default) || Infinity,
     limitKey: limit,
-    /** The script gave an argument that it need not have, and that may be a filter under any name, or its own function does more than call a tool. */
+    /** The script gave an argument that it need not have, and that may be a filter under any name, or its own function may hold one. */
     mayFilter:
-      Boolean(schema?.mayHideFilter) ||
+      Boolean(schema?.isOwn) ||
       keys.some(
         key => given[key] !== undefined && ![cursor, number, limit, ...required].includes(key) && !ORDER.test(key),
       ),

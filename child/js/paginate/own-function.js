@@ -28,13 +28,12 @@ export function ownFunction(work, hasArguments, isTold) {
   const listed = members?.split(',').map(member => /\w*/.exec(member.trim())?.[0] ?? '')
   const isBare = !hasArguments && pagesBy(whole ?? '') && !read.some(pagesBy) && !source.includes(`...${whole}`)
   const names = (isBare ? [whole] : (listed ?? read)).filter(pagesBy)
-  const isPlainCall = ONLY_CALLS_TOOL.test(source)
-  const filtering = { mayHideFilter: !isPlainCall, mayFilter: MAY_FILTER.test(source) }
+  const filtering = { isOwn: true, mayFilter: MAY_FILTER.test(source) }
   if (isTold || names.length === 0) return { schema: filtering, send: input => work(input) }
   const properties = Object.fromEntries(names.map(name => [name, about(source, name)]))
   const required = names.filter(name => !properties[name].isOptional)
   return {
-    schema: { ...filtering, properties, required, mayLoseToken: !isPlainCall },
+    schema: { ...filtering, properties, required, mayLoseToken: !ONLY_CALLS_TOOL.test(source) },
     send: input => work(isBare ? input[whole] : input),
   }
 }
