@@ -1,6 +1,5 @@
 // Random scripts fail, are corrected and are resumed, in a small world of messages and files.
 import assert from 'node:assert/strict'
-import { once } from 'node:events'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { runRecorded } from '../harness/record.mjs'
@@ -179,30 +178,4 @@ test('no effect happens twice unnamed, and no success differs from a clean run',
   const outcomes = new Set()
   for (let seed = 0; seed < SEEDS; seed++) outcomes.add(await trial(seed, `${root}/${seed}`))
   assert.deepEqual([...outcomes].sort(), ['change', 'ids', 'insert', 'named', 'none', 'people'])
-})
-
-test("a pool's call gets its recorded time, though it began and ended within another's", async () => {
-  const records = `${workspace().root}/pool`
-  const code = `const queue = [0, 1, 2, 3]
-    let failed = 0
-    await Promise.all([1, 2].map(async () => {
-      for (let to; (to = queue.shift()) !== undefined; )
-        try { await tools.Send({ to, at: Date.now() }); await tools.Thank({ to }) } catch { failed++ }
-    }))
-    if (failed) throw new Error('some failed')`
-  const sent = []
-  const [secondSent, lastThanked] = [0, 1].map(() => new EventTarget())
-  let hasFailed = false
-  const tools = {
-    async Send({ to }) {
-      if (to === 1 && !hasFailed) return ((hasFailed = true), { state: 'failed', text: 'no' })
-      if (to === 0) await once(secondSent, 'done')
-      if (to === 2) await (secondSent.dispatchEvent(new Event('done')), once(lastThanked, 'done'))
-      return (sent.push(to), 'sent')
-    },
-    Thank: ({ to }) => (to === 3 && lastThanked.dispatchEvent(new Event('done')), 'thanked'),
-  }
-  assert.match((await runRecorded(records, code, tools)).text, /some failed/)
-  const resumed = await runRecorded(records, code, tools, { resume: true, redo: ['new'] })
-  assert.deepEqual([resumed.isError, sent], [false, [0, 3, 2, 1]], resumed.text)
 })

@@ -99,7 +99,7 @@ impl Replay {
         let entry = &self.entries[at];
         let (id, named, state) = (entry.call.id, entry.named, entry.call.answer.state);
         // `done: [1]` was for `send(ann)` itself, but a new `send(bob)` came first and was taken for it.
-        if named == Some(Named::Done) && entry.is_reached {
+        if named == Some(Named::Done) && entry.is_reached && !entry.is_replaced {
             self.notes.push(Note::Accepted { id, input: input.to_owned(), result: None });
             return Decision::Stop(self.says_mistaken(at));
         }
@@ -132,7 +132,6 @@ impl Replay {
             if self.entries[older].is_replaced && !self.entries[older].is_reached {
                 self.unused.add(&self.entries[older], older);
             }
-            self.entries[older].named = None;
             self.reach(older, trace);
         }
         self.reach(at, trace);
