@@ -18,8 +18,6 @@ wire! {
         pub site: Vec<(u32, u32)>,
         /// The call that the script made just before.
         pub after: Option<u32>,
-        /// Whether the script was still waiting for another call.
-        pub is_among_others: bool,
         /// A call of an earlier run, where this is that call again or the rest of its step.
         pub retry_of: Option<u32>,
         /// Whether it had been done, and is made anew because the model named it.

@@ -145,8 +145,7 @@ impl<'js> Calls<'js> {
             self.link.end(Err(Kind::Calls(self.limit).into()));
         }
         self.made.set(self.made.get() + 1);
-        let (after, is_among_others) = (self.last_id.get(), self.pending() > 0);
-        let trace = Some(Trace { site, accepts_exit, after, is_among_others, ..self.chance.take_trace() });
+        let trace = Some(Trace { site, accepts_exit, after: self.last_id.get(), ..self.chance.take_trace() });
         let mut call =
             Call { id: self.made.get(), tool: waiter.tool.clone(), input, trace, guard: None, command, queued_ms: 0 };
         let live = match &self.replayed {

@@ -170,7 +170,7 @@ impl Replay {
             makes_all_new: record.makes_all_new,
             unreached: Unreached::of(&entries),
             gone: Gone::default(),
-            upcoming: Upcoming::of(&entries),
+            upcoming: Upcoming::of(&entries, &loops),
             history: History::of(&entries),
             last_id: place_of.keys().copied().max().unwrap_or(0),
             has_gone_back: first_folder.is_some() && first_folder != record.folder,

@@ -99,9 +99,9 @@ impl PastCall {
         !self.only_reads() && !self.did_not_happen()
     }
 
-    /// Whether some other call was open when this one was made, or began or ended while it ran.
+    /// Whether some other call began or ended while this one ran.
     pub fn had_company(&self) -> bool {
-        self.call.trace.is_among_others || self.call.answered_line > self.call.made_line + 1
+        self.call.answered_line > self.call.made_line + 1
     }
 
     /// Whether the script may still come to it.

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Replay;
 use super::facts::Facts;
-use super::loops::{Site, is_same_site};
+use super::loops::{Loops, Site, is_same_site};
 use super::past_call::PastCall;
 use crate::protocol::Trace;
 
@@ -17,9 +17,9 @@ struct Ahead {
 }
 
 impl Ahead {
-    fn of(entries: &[PastCall], counts: impl Fn(&PastCall) -> bool) -> Self {
+    fn of(entries: &[PastCall], counts: impl Fn(&PastCall) -> bool, is_pooled: impl Fn(usize) -> bool) -> Self {
         let places = (0..entries.len()).filter(|&at| entries[at].is_waiting() && counts(&entries[at]));
-        let (together, alone) = places.partition(|&at| entries[at].had_company());
+        let (together, alone) = places.partition(|&at| entries[at].had_company() || is_pooled(at));
         Self { alone, together }
     }
 
@@ -44,17 +44,29 @@ pub struct Upcoming {
 }
 
 impl Upcoming {
-    pub fn of(entries: &[PastCall]) -> Self {
-        let with = |has_values: fn(&Trace) -> bool| {
-            Ahead::of(entries, |entry| {
-                has_values(&entry.call.trace) || (entry.is_side_effect() && !entry.had_company())
+    pub fn of(entries: &[PastCall], loops: &Loops) -> Self {
+        // A call of a pool of workers may begin and end with no other between, and still change places with them.
+        let overlaps_next = |&at: &usize| {
+            loops.next_item(at).is_some_and(|next| {
+                let (own, next) = (&entries[at].call, &entries[next].call);
+                own.run == next.run && (own.made_line..own.answered_line).contains(&next.made_line)
             })
+        };
+        let pools: HashSet<_> = (0..entries.len()).filter(overlaps_next).map(|at| loops.group(at)).collect();
+        let with = |has_values: fn(&Trace) -> bool| {
+            let counts =
+                |entry: &PastCall| has_values(&entry.call.trace) || (entry.is_side_effect() && !entry.had_company());
+            Ahead::of(entries, counts, |at| has_values(&entries[at].call.trace) && pools.contains(&loops.group(at)))
         };
         Self {
             position: 0,
             is_used_up: false,
-            not_reads: Ahead::of(entries, |entry| !entry.only_reads() && (entry.was_mended || !entry.was_retried)),
-            effects: Ahead::of(entries, PastCall::is_side_effect),
+            not_reads: Ahead::of(
+                entries,
+                |entry| !entry.only_reads() && (entry.was_mended || !entry.was_retried),
+                |_| false,
+            ),
+            effects: Ahead::of(entries, PastCall::is_side_effect, |_| false),
             clock: with(|trace| !trace.clock.is_empty()),
             seeds: with(|trace| trace.seed.is_some()),
             draws: HashMap::new(),
