@@ -8,13 +8,13 @@ const START_BYTES: usize = 4096;
 fn tells_of_loss(error: &str) -> bool {
     // The same words may name an argument, a column or an item, or tell of a request that never began.
     let other_sense = pattern!(concat!(
-        r#"(?i)timeout\W+(must|should|cannot|is not|is required)|(invalid|lock|lock wait)\W+timeout|["'`]timeout["'`] "#,
-        r"|(issue|row|id|#)\W*50[24]\b|fetch failed: connect ECONNREFUSED",
+        r"(?i)timeout\w*\W+(must|should|cannot|is not|is required)|(invalid|lock|lock wait)\W+timeout",
+        r"|(column|field|argument|parameter|property)\W+\w*timeout|\b50[24] not found|fetch failed: connect ECONNREFUSED",
     ));
     let loss = pattern!(concat!(
-        r"(?i)time[ds].?out|\btime.?out|timeout(error|exception)|(read|socket)timeout|deadline.?exceeded",
-        r"|\b50[24]\b|bad gateway|internal server error|(^|status|code|HTTP)\W*500\b|ECONNRESET|EPIPE|broken pipe",
-        r"|connection (\w+ )?(reset|closed|aborted|lost|dropped|terminat)|lost connection|server disconnected",
+        r"(?i)time[ds]?.?out|deadline.?exceeded|\b50[24]\b|bad gateway|internal server error",
+        r"|(^|status|code|HTTP|error)\W*500\b|: 500 [\[{]|ECONNRESET|EPIPE|broken pipe|disconnected|lost connection",
+        r"|connection (\w+ )?(reset|closed|aborted|lost|dropped|terminat)",
         r"|hang up|(unexpected|:) EOF|fetch failed|network error|operation was aborted",
     ));
     loss.is_match(&other_sense.replace_all(error, ""))
@@ -45,6 +45,10 @@ mod tests {
             "context deadline exceeded",
             "connect ETIMEDOUT",
             "Error: timeout",
+            "Failed to create issue: 502",
+            "API error: 500 {}",
+            "UND_ERR_HEADERS_TIMEOUT",
+            "RemoteDisconnected",
             "GitHub API returned 504",
             "14 UNAVAILABLE: Connection dropped",
             "503 upstream connect error. reset reason: connection termination",
@@ -61,7 +65,7 @@ mod tests {
             );
         }
         for text in [
-            "timeout must be a number",
+            "timeout_ms must be a number",
             "deadline is not a date",
             "No such row",
             "column \"timeout\" of relation \"jobs\" does not exist",
