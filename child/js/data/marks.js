@@ -3,10 +3,8 @@
 import { native } from '../engine/native.js'
 import { printed } from '../output/printed.js'
 
-/** @param {string} start The first characters of a cell that got the mark. */
+/** @param {string} start The first characters of a cell that got the mark, and could run nothing. */
 export function onMark(start) {
-  // That is a formula for certain, and the script is not to be talked out of its mark.
-  if (start.startsWith('=')) return
   printed.beforeCall ??= () => {
     printed.beforeCall = () => {}
     native.print(

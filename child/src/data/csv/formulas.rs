@@ -18,7 +18,7 @@ pub fn is_formula(cell: &str) -> bool {
 }
 
 /// Whether it might call a function, start a program or reach another file. `+1 (555) 0100` cannot.
-fn could_run(cell: &str) -> bool {
+pub fn could_run(cell: &str) -> bool {
     let has_call = cell.rsplit_once('(').is_some_and(|(before, _)| before.contains(char::is_alphabetic));
     has_call || cell.contains(['=', '|', '!', '[', '\\']) || cell.contains("://")
 }

@@ -2,7 +2,7 @@
 
 use rquickjs::{Array, Coerced, Ctx, Function, IntoJs, Object, Result, Value};
 
-use super::formulas::{Signed, is_formula};
+use super::formulas::{Signed, could_run, is_formula};
 use crate::data::memory::{Held, Meter};
 use crate::data::values::Source;
 use crate::text::excerpt;
@@ -31,7 +31,7 @@ pub fn write<'js>(
             let cell: Source = cell.get::<Coerced<rquickjs::String>>()?.0.into_value().get()?;
             let cell = cell.exact();
             let mark = if is_text && !allows_formulas && is_formula(cell) && !signed.has(cell) { "'" } else { "" };
-            if !mark.is_empty() {
+            if !mark.is_empty() && !could_run(cell) {
                 options.get::<_, Function>("onMark")?.call::<_, ()>((excerpt(cell, QUOTED_CHARS),))?;
             }
             let is_alone = row.len() == 1 && (cell.is_empty() || cell.contains(SEPARATORS));
