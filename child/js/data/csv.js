@@ -1,7 +1,7 @@
 import { native } from '../engine/native.js'
 import { kindOf, optionsOf, textOf } from './arguments.js'
 import { inFileOrder, noteHeader } from './column-order.js'
-import { onMark } from './marks.js'
+import { onMark } from './csv-marks.js'
 import { data } from './native.js'
 
 const DELIMITER = 'separator sep'

@@ -1,7 +1,7 @@
 // Changes a table cell by cell.
 import { kindOf } from '../data/arguments.js'
 import { cellOf, keysOf, readingOf, stringify } from '../data/csv.js'
-import { onMark } from '../data/marks.js'
+import { onMark } from '../data/csv-marks.js'
 import { data } from '../data/native.js'
 import { verify } from './compare.js'
 import { NEW, keepsEntries, planItems, planKeys } from './plan.js'
@@ -17,7 +17,7 @@ export function open(text, { formulas, ...given }) {
   const placeOf = new Map(rows.map((row, at) => [row, at]))
   const old = rows.map(row => copyOf(row, cell => cell))
   const newline = text.slice((header ?? offsets[0])?.at(-1) ?? 0).match(/\r\n?|\n/)?.[0] ?? '\n'
-  const writing = { delimiter: delimiter.charCodeAt(0), newline: '', formulas: formulas === true }
+  const writing = { delimiter: delimiter.charCodeAt(0), newline: '', formulas: formulas === true, onMark }
 
   /** @param {number[] | undefined} ends the row's start, and the end of each cell */
   const cellsAt = (ends = []) => ends.slice(1).map((end, at) => text.slice(ends[at] + (at > 0 ? 1 : 0), end))
@@ -26,7 +26,7 @@ export function open(text, { formulas, ...given }) {
   function written(value, like = '') {
     const quotes = /^\s*"/.test(like) && value !== ''
     // A second cell keeps it from being quoted as a row's only one.
-    const cell = data.writeCsv([[value, 0]], { ...writing, quotes, onMark }).slice(0, quotes ? -4 : -2)
+    const cell = data.writeCsv([[value, 0]], { ...writing, quotes }).slice(0, quotes ? -4 : -2)
     return (trim ? (like.match(/^ */)?.[0] ?? '') : '') + cell
   }
 
