@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { readFileSync, readdirSync } from 'node:fs'
 import { describe, test } from 'node:test'
 import { runChild } from '../harness/child.mjs'
-import { table } from '../harness/expressions.mjs'
+import { run, table } from '../harness/expressions.mjs'
 import { ROOT } from '../harness/workspace.mjs'
 
 const json = JSON.stringify
@@ -297,7 +297,6 @@ table('stringify keeps what was parsed', [
     `(doc => YAML.stringify({ v: doc.py, r: doc.rate, p: doc.perm, n: 7 }))(YAML.parse('py: 2.70\\nrate: 7.0\\nperm: 0600'))`,
     'v: 2.70\nr: 7.0\np: 0600\n"n": 7\n',
   ],
-  [`YAML.stringify(${copy(`YAML.parse('rates: [4.1, 4.10]')`)})`, /whether rates is to hold 4.10/],
   [`YAML.stringify(YAML.parse('{"a": [1]}'))`, 'a:\n  - 1\n'],
   [`YAML.stringify(TOML.parse('a = 1 # c'))`, 'a: 1\n'],
   [`TOML.stringify(Object.assign(TOML.parse('a = 1 # c\\nb = 1.0'), { a: 2 }))`, 'a = 2 # c\nb = 1.0'],
@@ -406,3 +405,11 @@ table('a copy of TOML keeps its dates', [
   [`TOML.stringify(structuredClone(TOML.parse(${json(DATED)})))`, DATED],
   [`TOML.stringify(JSON.parse(JSON.stringify(TOML.parse(${json(DATED)}))))`, DATED],
 ])
+
+// Not a row of a table, since a table's output would also get the line about a dropped zero.
+test('stringify of a copy cannot tell 4.1 from 4.10', async () => {
+  const { stdout } = await run(
+    `try { YAML.stringify(${copy(`YAML.parse('twins: [4.1, 4.10]')`)}) } catch (error) { text(String(error)) }`,
+  )
+  assert.match(stdout, /whether twins is to hold 4.10/)
+})

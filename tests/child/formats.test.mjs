@@ -398,7 +398,7 @@ describe('what Rust holds counts against the heap limit', () => {
 })
 
 describe('a version that YAML reads as a number', () => {
-  const parsed = `const doc = YAML.parse('python: [3.9, 3.10]\\nname: a\\nunitPrice: 9.50\\n')\n`
+  const parsed = `const doc = YAML.parse('python: [3.9, 3.10]\\nname: a\\nprice: 9.50\\n')\n`
   test('is named once if it goes out without its zero', async () => {
     const { stdout } = await run(`${parsed}for (const v of [...doc.python, 3.1]) text('py' + v)`)
     assert.match(stdout, /^py3\.9\npy3\.1\n\[The YAML has 3\.10, [^\n]* 3\.1\. [^\n]*\]\npy3\.1\n$/)
@@ -407,10 +407,11 @@ describe('a version that YAML reads as a number', () => {
     const { stdout } = await run(`YAML.parse('images:\\n  - migration: 2.10\\n').images[0].migration`)
     assert.match(stdout, /^2\.1\n\[The YAML has 2\.10, /)
   })
+  test('but for an amount, in any case', async () => {
+    assert.equal((await run(`YAML.parse('unitPrice: 9.50').unitPrice`)).stdout, '9.5\n')
+  })
   test('and not if it keeps it, nor is a price', async () => {
-    const { stdout } = await run(
-      `${parsed}text(doc.name, doc.unitPrice, '3.1.4 13.1'); text(YAML.stringify(doc).trim())`,
-    )
-    assert.equal(stdout, 'a 9.5 3.1.4 13.1\npython: [3.9, 3.10]\nname: a\nunitPrice: 9.50\n')
+    const { stdout } = await run(`${parsed}text(doc.name, doc.price, '3.1.4 13.1'); text(YAML.stringify(doc).trim())`)
+    assert.equal(stdout, 'a 9.5 3.1.4 13.1\npython: [3.9, 3.10]\nname: a\nprice: 9.50\n')
   })
 })

@@ -31,6 +31,12 @@ const CASES = [
     fails('had no effect', 'idempotent'),
     'Flaky',
   ],
+  [
+    'or one that timed out',
+    flaky("text: '504 Gateway Timeout'"),
+    fails('does not show that it had no effect'),
+    'Flaky',
+  ],
   ['or partly done', flaky("text: 'Created, but the mailer is unavailable'"), fails('had no effect'), 'Flaky'],
   [
     'but a rate limit',

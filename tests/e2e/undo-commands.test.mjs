@@ -243,3 +243,18 @@ test('with no flags, the row lists what commands changed, and /codemode undo nam
     [before, 'direct', []],
   )
 })
+
+test("with no flags, undo's question names the ignored file that a later script changed", async t => {
+  const space = repository()
+  space.write('.git/info/exclude', '.env\n')
+  space.write('.env', 'KEY=old\n')
+  space.write('setup.sh', 'echo KEY=new > .env\n')
+  const turns = { 'start it': [script(EDIT), script('await $`sh setup.sh`'), 'all done'] }
+  const term = await terminal(t, { space, mode: null, turns })
+  await term.say('start it')
+  await term.sees('all done')
+  await term.say('/codemode undo')
+  assert.match(await term.sees('Put back a.txt'), /Not undone: \.env: [^]*later script[\s│]+r\w{8}[^]*setup\.sh/)
+  await answer(term, '1. Yes', 'Undo put back 1 file')
+  assert.deepEqual([space.read('a.txt'), space.read('.env')], ['old  =  1\n', 'KEY=new\n'])
+})

@@ -65,6 +65,7 @@ mod tests {
             );
         }
         for text in [
+            "timeout must be a number",
             "timeout_ms must be a number",
             "deadline is not a date",
             "No such row",
