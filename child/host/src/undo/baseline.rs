@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::git;
 use super::log::{Change, Log, now, too_large};
+use super::loose::stamp;
 use super::tree::{self, Stamp};
 use super::version::{Version, hash_of, is_older_than};
 use crate::limits::{MIB, UNDO_BYTES, UNDO_FILE_BYTES, UNDO_UNCOMMITTED_BYTES};
@@ -165,7 +166,12 @@ impl Baseline {
 
     /// The files and folders that git ignores.
     pub fn ignored(&self) -> impl Iterator<Item = PathBuf> {
-        self.left_out.iter().map(|name| self.root.join(name))
+        self.ignored_among(self.left_out.iter())
+    }
+
+    /// Claude Code writes in its own folder at any time.
+    fn ignored_among<'a>(&self, names: impl Iterator<Item = &'a String>) -> impl Iterator<Item = PathBuf> {
+        names.filter(|name| !name.split('/').any(|part| part == ".claude")).map(|name| self.root.join(name))
     }
 
     pub fn has_head_moved(&self) -> io::Result<bool> {
@@ -176,8 +182,8 @@ impl Baseline {
         Ok(staged(&git::index(&self.root)?) != self.staged)
     }
 
-    /// All that differs. `log` keeps the bytes from before.
-    pub fn differences(&self, pack: &File, log: &mut Log) -> io::Result<Vec<Difference>> {
+    /// All that differs, and the ignored paths that are new or gone. `log` keeps the bytes from before.
+    pub fn differences(&self, pack: &File, log: &mut Log) -> io::Result<(Vec<Difference>, Vec<PathBuf>)> {
         let tree = tree::scan(&self.root)?;
         let is_new = |name: &&String| !self.files.contains_key(*name) && self.name(&self.root.join(name)).is_some();
         let may_differ = |(name, (stamp, source)): &(&String, &(Stamp, Source))| {
@@ -200,7 +206,9 @@ impl Baseline {
             differences.retain(|(path, ..)| *path != self.root.join(name));
             differences.push((self.root.join(name), own("it was a git repository of its own"), Version::Absent));
         }
-        Ok(differences)
+        let new = self.ignored_among(tree.left_out.iter().filter(is_new)).filter(|path| stamp(path).is_some());
+        let gone = self.ignored().filter(|path| path.symlink_metadata().is_err());
+        Ok((differences, new.chain(gone).collect()))
     }
 
     /// Of one path alone. A new file that git ignores counts too, if it was not there before.

@@ -71,7 +71,7 @@ impl Cover {
         let mut homes = std::env::home_dir().map(real_path).into_iter().chain([cover.own_folder.clone()]);
         if homes.any(|home| home.starts_with(&project)) {
             cover.unlisted = Some(HOME.to_owned());
-        } else if !cover.loose.survey(&project, &mut cover.inner) {
+        } else if !cover.loose.survey([project.clone()], |_| false, &mut cover.inner) {
             let too_large = || format!("it has over {UNDO_LOOSE_FILES} files that are not in a git repository");
             cover.unlisted = Some(root.map_or_else(too_large, |root| refused[root].clone()));
         }

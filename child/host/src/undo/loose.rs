@@ -24,35 +24,40 @@ pub(super) fn stamp(path: &Path) -> Option<Stamp> {
 }
 
 /// Git and Claude Code write in their own folders at any time.
-pub(super) fn is_left_out(path: &Path) -> bool {
+fn is_left_out(path: &Path) -> bool {
     path.ends_with(".git") || path.ends_with(".claude")
 }
 
-pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     listed(folder).filter(|path| !is_left_out(path))
 }
 
 impl Loose {
-    /// Lists `top`, level by level, and adds the repositories that it meets. Gives whether it came to the end.
-    pub fn survey(&mut self, top: &Path, repositories: &mut BTreeSet<PathBuf>) -> bool {
-        let (mut folders, started, mut is_whole) = (VecDeque::from([top.to_owned()]), Instant::now(), true);
+    /// Lists `tops`, level by level, and adds the repositories that it meets. Gives whether it came to the end.
+    pub fn survey(
+        &mut self,
+        tops: impl IntoIterator<Item = PathBuf>,
+        is_skipped: impl Fn(&Path) -> bool,
+        repositories: &mut BTreeSet<PathBuf>,
+    ) -> bool {
+        let (mut folders, started, mut is_whole) = (VecDeque::from_iter(tops), Instant::now(), true);
         while let Some(folder) = folders.pop_front() {
-            if folder != top && folder.join(".git").exists() {
+            if self.stamps.contains_key(&folder) && folder.join(".git").exists() {
                 repositories.insert(folder);
                 continue;
             }
-            let room = UNDO_LOOSE_FILES.saturating_sub(self.stamps.len());
-            let paths = Vec::from_iter(is_whole.then(|| entries(&folder)).into_iter().flatten().take(room + 1));
-            is_whole &= paths.len() <= room && started.elapsed() < PATIENCE;
-            if !is_whole {
+            if !is_whole || is_skipped(&folder) {
                 continue;
             }
-            for path in paths {
+            let room = UNDO_LOOSE_FILES.saturating_sub(self.stamps.len());
+            let paths = Vec::from_iter(entries(&folder).take(room + 1));
+            is_whole = paths.len() <= room && started.elapsed() < PATIENCE;
+            for path in paths.into_iter().take(room) {
                 let stamp = stamp(&path);
                 folders.extend(stamp.is_some_and(Stamp::is_folder).then(|| path.clone()));
                 self.stamps.insert(path, stamp);
             }
-            self.listed.insert(folder);
+            self.listed.extend(is_whole.then_some(folder));
         }
         is_whole
     }

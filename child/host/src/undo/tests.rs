@@ -462,13 +462,18 @@ fn a_wildcard_reaches_the_repositories_that_it_matches() {
 }
 
 #[test]
-fn an_ignored_file_that_a_program_changed_or_removed_is_named() {
+fn an_ignored_file_that_a_program_made_changed_or_removed_is_named() {
     for (program, named) in [
         ("git clean -fdXq", &[".env", "d/x.log", "data", "target"][..]),
         ("echo new >> .env; echo new >> data/deep/app.db", &[".env", "data/deep/app.db"]),
         ("echo new | tee data/a.csv > data/deep/app.db", &["data"]),
         ("rm data/run.log", &["data/run.log"]),
-        ("echo new >> d/x.log; echo new >> target/app; echo new > a", &[]),
+        ("echo new >> d/x.log; echo new >> target/app; echo new > a", &["target/app"]),
+        (
+            "echo new > data/deep/b.db; echo new > d/.env; mkdir d/target; touch d/target/a",
+            &["d/.env", "d/target", "data/deep/b.db"],
+        ),
+        ("echo new >> d/x.log; echo new | tee y.log > data/z.log; echo new > a", &[]),
     ] {
         let mut project = Project::in_git();
         project.shell(&format!(
@@ -478,6 +483,15 @@ fn an_ignored_file_that_a_program_changed_or_removed_is_named() {
         let undone = project.undo_commands(&["sh job"]);
         assert_eq!(project.uncovered(&undone), named, "{program}");
     }
+}
+
+#[test]
+fn an_ignored_file_that_came_or_went_is_named_after_a_kill() {
+    let mut project = Project::in_git();
+    project.shell("echo '*.db' >> .gitignore; touch old.db; echo 'rm old.db; touch new.db; echo new > a' > job");
+    let mut script = project.script("r1");
+    project.command(&mut script, "sh job");
+    assert_eq!(project.uncovered(&project.undo()), ["new.db", "old.db"]);
 }
 
 #[test]

@@ -185,11 +185,11 @@ impl Watch {
     }
 
     pub fn end(self, log: &mut Log, foreign: &HashSet<PathBuf>) -> io::Result<()> {
-        self.compare(log, &|path| self.doubt(path, foreign), now())?;
+        let came_or_went = self.compare(log, &|path| self.doubt(path, foreign), now())?;
         let is_told = |path: &Path| self.is_followed(path, log) || foreign.contains(path);
         let lost = self.cover.loose.changed(is_told);
-        let ignored =
-            self.cover.ignored.changed(|path| is_told(path) || lost.iter().any(|named| path.starts_with(named)));
+        let is_named = |path: &Path| is_told(path) || lost.iter().any(|named| path.starts_with(named));
+        let ignored = self.cover.ignored.changed(came_or_went, is_named);
         let ignored = ignored.iter().map(|path| Gap::new(path, IGNORED));
         log.add_gaps(lost.iter().map(|path| Gap::new(path, NO_COPY)).chain(ignored), now())
     }
@@ -204,25 +204,35 @@ impl Watch {
         let project = fs::read_to_string(log.folder.join(LOOSE));
         log.add_gaps(project.map(|project| Gap::new(project.as_ref(), NOT_COMPARED)), last_sign)?;
         let mut watch = Self::new(Cover::of_saved(baselines), File::open(log.folder.join(PACK))?, since);
-        let ignored = watch.cover.baselines.iter().filter(|baseline| !baseline.is_aside).flat_map(Baseline::ignored);
-        let gone = ignored.filter(|path| path.symlink_metadata().is_err() && !log.changes.contains_key(path));
-        log.add_gaps(Vec::from_iter(gone.map(|path| Gap::new(&path, IGNORED))), last_sign)?;
         let commands = fs::read_to_string(log.folder.join(COMMANDS)).unwrap_or_default();
         watch.commands.extend(commands.lines().flat_map(str::parse::<u32>));
         for baseline in &mut watch.cover.baselines {
             log.changes.values().filter(|change| change.differs()).for_each(|change| baseline.catch_up(change));
         }
         let doubt = |path: &Path| (changed_at(path) > last_sign + LAST_SIGN_MS).then_some(KILLED);
-        watch.compare(log, &doubt, last_sign).or_else(|error| log.write([Line::Refusal(last_sign, not_kept(&error))]))
+        match watch.compare(log, &doubt, last_sign) {
+            Ok(came_or_went) => {
+                let ignored = watch.cover.ignored.changed(came_or_went, |path| log.changes.contains_key(path));
+                log.add_gaps(ignored.iter().map(|path| Gap::new(path, IGNORED)), last_sign)
+            }
+            Err(error) => log.write([Line::Refusal(last_sign, not_kept(&error))]),
+        }
     }
 
-    fn compare_repository(&self, baseline: &Baseline, log: &mut Log, doubt: &Doubt, at: u64) -> io::Result<()> {
+    fn compare_repository(
+        &self,
+        baseline: &Baseline,
+        log: &mut Log,
+        doubt: &Doubt,
+        at: u64,
+        came_or_went: &mut Vec<PathBuf>,
+    ) -> io::Result<()> {
         let root = &baseline.root;
         let is_around = |other: &Baseline| other.root != *root && root.starts_with(&other.root);
         if baseline.is_gone() && (baseline.is_inner || self.cover.baselines.iter().any(is_around)) {
             return log.add_gaps([Gap::new(root, GONE)], at);
         }
-        let (differences, has_moved, has_staged) = std::thread::scope(|scope| {
+        let ((differences, ignored), has_moved, has_staged) = std::thread::scope(|scope| {
             let asked = scope.spawn(|| io::Result::Ok((baseline.has_head_moved()?, baseline.has_index_changed()?)));
             let differences = baseline.differences(&self.pack, log)?;
             asked.join().expect("it does not panic").map(|(moved, staged)| (differences, moved, staged))
@@ -231,6 +241,7 @@ impl Watch {
             let has_changed = !differences.is_empty() || has_moved || has_staged;
             return log.add_gaps(has_changed.then(|| Gap::new(root, ASIDE)), at);
         }
+        came_or_went.extend(ignored);
         self.write(differences, log, doubt, at)?;
         match () {
             // A partial undo can still put back the other repositories.
@@ -245,9 +256,11 @@ impl Watch {
         }
     }
 
-    fn compare(&self, log: &mut Log, doubt: &Doubt, at: u64) -> io::Result<()> {
+    /// Logs what differs, and gives the ignored paths that are new or gone.
+    fn compare(&self, log: &mut Log, doubt: &Doubt, at: u64) -> io::Result<Vec<PathBuf>> {
+        let mut came_or_went = Vec::new();
         let compared = self.cover.baselines.iter().try_for_each(|baseline| {
-            match self.compare_repository(baseline, log, doubt, at) {
+            match self.compare_repository(baseline, log, doubt, at, &mut came_or_went) {
                 Err(error) if baseline.is_inner => log.add_gaps([Gap::new(&baseline.root, not_kept(&error))], at),
                 compared => compared,
             }
@@ -255,7 +268,7 @@ impl Watch {
         let others = self.others.keys().filter_map(|path| self.other_difference(path)).collect();
         let written = compared.and_then(|()| self.write(others, log, doubt, at));
         remove_files(log);
-        written
+        written.map(|()| came_or_went)
     }
 }
 

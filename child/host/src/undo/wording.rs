@@ -1,7 +1,7 @@
 //! What a person and the model are told of an undo.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::log::{Gap, Log, now};
 use super::plan::Plan;
@@ -100,10 +100,12 @@ pub(super) fn question(plan: &Plan, project: &str, rows: usize) -> String {
 /// A person who saved a file while a command ran must hear that their change is gone.
 fn by_time<'a>(plan: &Plan, undone: impl Iterator<Item = &'a String>) -> Option<String> {
     let during = plan.changed_during_commands();
-    let names = Vec::from_iter(undone.filter(|path| during.contains(path)).filter_map(|path| path.rsplit('/').next()));
+    let paths = Vec::from_iter(undone.filter(|path| during.contains(path)).map(Path::new));
+    let shared = paths.first()?.ancestors().skip(1).find(|top| paths.iter().all(|path| path.starts_with(top)))?;
+    let names = Vec::from_iter(paths.iter().filter_map(|path| path.strip_prefix(shared).ok()?.to_str()));
     let shown = printable(&names[..names.len().min(FILES_NAMED)].join(", "));
     let more = if names.len() > FILES_NAMED { ", …" } else { "" };
-    (!plan.is_redo() && !names.is_empty()).then(|| {
+    (!plan.is_redo()).then(|| {
         format!(
             "These changed while a command ran, so any edit that the user saved then is undone too: {shown}{more}. \
              /codemode redo brings it all back."
@@ -123,7 +125,7 @@ pub(super) fn outcome(plan: &Plan, Undone { restored, removed, skipped, .. }: &U
         }
     };
     if !plan.is_redo() && restored.len() + removed.len() > 0 {
-        summary += " Other effects, such as those of MCP calls, stay.";
+        summary += " Other effects stay, such as those of MCP calls and of commands on ignored files.";
     }
     let mut lines = vec![summary];
     lines.extend(by_time(plan, restored.iter().chain(removed)));
