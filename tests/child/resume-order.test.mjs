@@ -46,3 +46,16 @@ for (const [word, written] of [
     const named = await runRecorded(records, inserted + old, tools, { [word]: [1] })
     assert.deepEqual([named.isError, contents.join(' ')], [false, written], named.text)
   })
+
+test("a pool's item that gets another's time is not sent again as new", async () => {
+  const [records, sent] = [`${workspace().root}/times`, []]
+  const tools = { Send: ({ to }) => (sent.push(to), 'sent') }
+  const code = waits => `await Promise.all(${waits}.map(async (ms, to) => {
+    await sleep(ms)
+    await tools.Send({ to, at: Date.now() })
+  }))`
+  await runRecorded(records, `${code('[1, 30]')}; null.oops`, tools)
+  const resumed = await runRecorded(records, code('[30, 1]'), tools, { resume: true, redo: ['new'] })
+  assert.match(resumed.text, /may have been given the random values or the time/)
+  assert.deepEqual(sent, [0, 1])
+})

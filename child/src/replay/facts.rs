@@ -16,6 +16,8 @@ use codemode_shared::pattern;
 const MOST_TOPICS: usize = 2000;
 /// A number of up to this many digits may equal an item's id by chance.
 const SHORT_DIGITS: usize = 4;
+/// A number that is further from the clock than a month is taken for an id.
+const NEAR_MS: f64 = 31.0 * 24.0 * 3_600_000.0;
 
 /// One call, read by the traits of its tool.
 pub struct Facts {
@@ -145,6 +147,17 @@ impl Facts {
         let telling = parts.filter(|name| name.len() > SHORT_DIGITS || !name.bytes().all(|c| c.is_ascii_digit()));
         let all = telling.chain(ids.chain(operands()).map(String::as_str));
         all.flat_map(|name| [name, last_part(name)]).map(str::to_owned).collect()
+    }
+
+    /// The identity without what may be the time of day, as on a clock or as a count since 1970 that is near `now_ms`.
+    pub fn timeless(&self, now_ms: f64) -> String {
+        let is_other_number = |text: &str| {
+            text.parse().is_ok_and(|count: f64| [count, count * 1000.0].iter().all(|ms| (ms - now_ms).abs() > NEAR_MS))
+        };
+        let times = pattern!(r"([0-9]{10}|[0-9]{1,2}:[0-9]{2}:[0-9]{2})[0-9.]*").find_iter(&self.identity);
+        times
+            .filter(|time| !is_other_number(time.as_str()))
+            .fold(self.identity.clone(), |rest, time| rest.replacen(time.as_str(), "", 1))
     }
 
     /// The UUIDs in the arguments.

@@ -41,6 +41,8 @@ pub struct Upcoming {
     /// Where this script draws the values for each group of calls.
     draws: HashMap<usize, Site>,
     has_seeds: bool,
+    /// The side effects for which the clock was read, by what they are without their times.
+    timed: HashMap<String, Vec<usize>>,
 }
 
 impl Upcoming {
@@ -58,7 +60,14 @@ impl Upcoming {
                 |entry: &PastCall| has_values(&entry.call.trace) || (entry.is_side_effect() && !entry.had_company());
             Ahead::of(entries, counts, |at| has_values(&entries[at].call.trace) && pools.contains(&loops.group(at)))
         };
+        let mut timed = HashMap::<_, Vec<_>>::new();
+        for (at, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.is_side_effect()) {
+            if let Some(&(now, _)) = entry.call.trace.clock.first() {
+                timed.entry(entry.facts.timeless(now)).or_default().push(at);
+            }
+        }
         Self {
+            timed,
             position: 0,
             is_used_up: false,
             not_reads: Ahead::of(
@@ -125,7 +134,10 @@ impl Replay {
             self.makes_all_new && next.is_some() && !trace.clock.is_empty() && first_time(trace) == first_time(of(at))
         };
         let by_clock = upcoming.next(&upcoming.clock).filter(hides_later_item);
-        let mut lenders = [by_seed, by_uuid, by_clock].into_iter().flatten();
+        // A pool's items may come in another order, and so get each other's times.
+        let alike = trace.clock.first().and_then(|&(now, _)| upcoming.timed.get(&facts.timeless(now)));
+        let but_for_time = alike.into_iter().flatten().copied().find(|&at| self.entries[at].is_waiting());
+        let mut lenders = [but_for_time, by_seed, by_uuid, by_clock].into_iter().flatten();
         lenders.find(|&at| self.entries[at].is_side_effect() && self.may_be_changed(at, facts))
     }
 
