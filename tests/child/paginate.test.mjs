@@ -429,7 +429,14 @@ test('it starts from a token that the script gives as the offset', async () => {
 const SERVER = `const rows = [1, 2, 3, 4, 5]
   const from = at => ({ items: rows.slice(+at, +at + 2), next: +at + 2 < 5 ? +at + 2 : null })
   const numbered = n => (n < 1 ? [] : from(2 * n - 2).items)
-  const keep = all => all.filter(n => n < 3 || n > 4)\n`
+  const keep = all => all.filter(n => n < 3 || n > 4)
+async function wanted(page) {
+  return (await [[1], [2], [2], [2], [2], [3]][page - 1] ?? []).filter(n => n !== 2)
+}
+async function asked(query) {
+  const [[, page]] = Object.entries(query).filter(([, value]) => value)
+  return (await numbered(page)).map(n => [0, n].filter(part => part > 0)[0])
+}\n`
 
 for (const [work, expected = '[1,2,3,4,5]'] of [
   ['({ cursor }) => from(cursor ?? 0)'],
@@ -445,10 +452,17 @@ for (const [work, expected = '[1,2,3,4,5]'] of [
   ["({ page }) => keep(numbered(page)), { page: 1 }, { page: 'page' }", fails('items follow an empty page')],
   ["({ page = 1 }) => { if (page > 4) throw new Error('page out of range'); return numbered(page) }"],
   ["({ page = 1 }) => { if (page > 4) throw new Error('HTTP 404'); return numbered(page) }"],
+  ['({ page = 1 }) => wanted(page)', fails('may not be the last')],
+  ['({ page = 1 }) => asked({ page })'],
   ['({ page = 1 }) => keep(numbered(page))', fails('items follow an empty page')],
   ['({ page = 1 }) => numbered(page).flatMap(n => (n < 3 || n > 4 ? [n] : []))', fails('may not be the last')],
 ])
   test(`it pages the function ${work}`, async () => check(await runChild(`${SERVER}await paginate(${work})`), expected))
+
+test('a filter after the list is no filter in the helper', async () => {
+  const code = 'const get = async n => await numbered(n); return (await paginate(page => get(page))).filter(n => n > 3)'
+  check(await runChild(SERVER + code), '[4,5]')
+})
 
 test('it waits out the rate limit of a command', async () => {
   const answers = [

@@ -18,6 +18,8 @@ const BOUND =
 /** The `i` of `list.map((item, i) => …)` and of `for (const [i, item] of list.entries())`. */
 const INDEX =
   /\.(?:forEach|map|flatMap)\((?:async\s*)?\((?:[\w$]+|[[{][^()]{0,200}[\]}]),\s*([\w$]+)\)|\[([\w$]+),[^()\n]{0,200}\.entries\(\)/g
+/** The `key` of `a.key`, `a['key']` and `{ key } = a`. */
+const MEMBER = /(?<=\.)[\w$]+|(?<=[\w$\]).]\[["'])[\w$-]+|(?<=[{,]\s?)[\w$]+(?=[^{}\n]{0,200}\}\)?\s?=)/g
 /** How many variables a value is followed through. */
 const MAX_HOPS = 3
 
@@ -36,6 +38,7 @@ class Text {
     this.bound = new Set(text.match(BOUND)?.flatMap(each => each.match(/[\w$]+/g) ?? []))
     this.indexes = new Set(Array.from(text.matchAll(INDEX), ([, first, second]) => first ?? second))
     this.words = new Set(text.match(/-?\d+(?:\.\d+)?(?![\w-])|[\w$-]+/g))
+    this.members = new Set(text.match(MEMBER))
     for (const [, key, ...forms] of text.matchAll(GIVING)) {
       const expressions = this.given.get(key) ?? new Set()
       for (const each of forms.join('').split(','))
@@ -75,6 +78,21 @@ export const givenTo = (key, change) =>
 /** @param {unknown} word a name or a number @param {Function} [change] */
 export const mentions = (word, change) =>
   (change ? [change] : [...native.running.values()]).some(code => textOf(code).words.has(`${word}`))
+
+/** @param {string} key */
+export const readsKey = key => [...native.running.values()].some(code => textOf(code).members.has(key))
+
+/** The statement of the script that declares `name`, as far as its brackets show. @param {string} name */
+export function declarationOf(name) {
+  const source = [...native.running.values()].map(code => Function.prototype.toString.call(code)).join('\n')
+  const start = source.search(new RegExp(String.raw`\b(?:function\s+|(?:const|let|var)\s+)${name}\b`))
+  let depth = 0
+  for (const { 0: mark, index } of start < 0 ? [] : source.slice(start).matchAll(/[()[\]{};]|(?<!=>)\n(?!\s*\.)/g)) {
+    depth += Number('([{'.includes(mark)) - Number(')]}'.includes(mark))
+    if (depth <= 0 && ';\n'.includes(mark)) return source.slice(start, start + index)
+  }
+  return ''
+}
 
 /** @param {string} expression @param {unknown} value */
 export function isLiteral(expression, value) {
