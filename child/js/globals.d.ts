@@ -24,7 +24,7 @@ declare function text(...values: unknown[]): void
 declare function image(picture: ImageBlock | string): void
 /** Ends the script with success. It cannot be caught. */
 declare function exit(): never
-/** Keeps JSON for later scripts, if this one succeeds. `undefined` removes the key. */
+/** Keeps JSON for later scripts, if this one succeeds. `load(key)` gives it back, and `undefined` removes the key. */
 declare function store(key: string, value: unknown): void
 /** What `store` has kept, or `undefined`. */
 declare function load(key: string): any
@@ -69,7 +69,7 @@ declare function retry<T>(
 ): Promise<Awaited<T>>
 /**
  * Runs `work` on each item, `limit` at a time (8), and gives the results in order. Its calls may overlap, where other
- * changes take turns on each MCP server and commands in each folder. After a failure it starts no more, and throws.
+ * changes take turns in the order made. After a failure it starts no more, and throws.
  */
 declare function parallel<Item, T>(
   items: Iterable<Item>,
@@ -210,7 +210,7 @@ declare function gunzip(bytes: Uint8Array | ArrayBuffer): Uint8Array
 declare const XLSX: {
   /**
    * Each sheet's rows, by its name, as arrays from A1 on. An empty cell is null, a date a Date in UTC, and a formula its
-   * saved value. With `header` (true, or the number of the header's row), rows are objects.
+   * saved value. With `header` (true, or the number of the header's row), rows are objects, with their names trimmed.
    */
   parse(bytes: Uint8Array | ArrayBuffer, options?: { header?: boolean | number }): Record<string, any[]>
 }

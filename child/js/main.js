@@ -1,14 +1,15 @@
-// Sets up a script's globals, and gives the engine its ways in: start, finish, dropTimers and explain.
+// Sets up a script's globals, and gives the engine its ways in: start, finish, startUnstarted, close and explain.
 import './errors/forgotten-await.js'
 import './web/register.js'
 import './timers/clock.js'
 import './timers/races.js'
+import './tools/together.js'
 import { lazyGlobal, lazyGlobals } from './engine/lazy.js'
 import { native } from './engine/native.js'
 import { show, text } from './output/output.js'
-import { printed } from './output/printed.js'
+import { printed, tellWatchers } from './output/printed.js'
 
-Object.assign(globalThis, { text, exit: () => (native.beforeExit?.(), native.exit()) })
+Object.assign(globalThis, { text, exit: () => (startUnstarted(), close(false), native.exit()) })
 lazyGlobals('tools/tools.js', ['tools', 'mcp', 'ToolError'])
 lazyGlobals('output/console.js', ['console'])
 lazyGlobals('output/image.js', ['image'])
@@ -110,9 +111,20 @@ export function finish() {
   else show(result)
 }
 
-/** The script has returned, and leaves timers behind. */
-export function dropTimers() {
-  native.load('timers/timers.js').noteDropped()
+/** For `exit()`, and for an edit that awaits a call which waits for that edit. Gives whether there were any. */
+export function startUnstarted() {
+  const steps = native.takeUnstarted?.() ?? []
+  for (const step of steps) step.start()
+  return steps.length > 0
+}
+
+/** All that the script prints has been printed. @param {boolean} dropsTimers */
+export function close(dropsTimers) {
+  tellWatchers('end')
+  const rounded = native.roundedInteger()
+  if (rounded)
+    native.print(`[JSON.parse rounded ${rounded}. parseData gives such an integer as a string, and editData keeps it.]`)
+  if (dropsTimers) native.load('timers/timers.js').noteDropped()
 }
 
 /** @param {unknown} error */

@@ -8,7 +8,7 @@ import { ROOT } from '../harness/workspace.mjs'
 
 const json = JSON.stringify
 
-/** Runs a script that returns JSON. Its Writes change `files`. */
+/** Runs a script that returns JSON, and may mark a formula. Its Writes change `files`. */
 async function over(files, code) {
   const tools = {
     Read: ({ file_path }) => files[file_path],
@@ -16,7 +16,7 @@ async function over(files, code) {
   }
   const run = await runChild(code, { tools })
   assert.ok(!run.isError, run.text)
-  return JSON.parse(run.text)
+  return JSON.parse(run.text.replace(/^\[The CSV has ' before cells that .*\n/, ''))
 }
 
 /** A row is a text, a change to `doc`, the text afterwards or a pattern for the refusal, and any options. Each runs with LF and CRLF. */
@@ -44,6 +44,18 @@ function edits(extension, rows) {
     }
   })
 }
+
+test('a version that loses its zero in a function is told', async () => {
+  const tools = { Read: () => 'python: 3.10\n', Write: () => '' }
+  const code = "const tag = v => 'py' + v; await editData('a.yml', doc => { doc.tags = Object.values(doc).map(tag) })"
+  assert.match((await runChild(code, { tools })).text, /^\[The YAML has 3\.10, /)
+})
+
+test('a word that is copied to a computed key is not quoted in silence', async () => {
+  const copy = "Object.fromEntries(Object.entries(YAML.parse(source)).map(([key, value]) => ['app_' + key, value]))"
+  const code = `const source = await tools.Read({}); YAML.stringify(${copy})`
+  assert.match((await runChild(code, { tools: { Read: () => 'flag: yes' } })).text, /whether app_flag is to hold yes/)
+})
 
 const SHARED = 'base: &b\n  x: 1\nsame: *b\nmore:\n  <<: *b\n  y: 2\n'
 const STEPS = 'steps:\n  # first\n  - run: a  # one\n    if: x\n\n  # second\n  - run: b\nend: 1\n'

@@ -407,6 +407,18 @@ describe('a version that YAML reads as a number', () => {
     const { stdout } = await run(`YAML.parse('images:\\n  - migration: 2.10\\n').images[0].migration`)
     assert.match(stdout, /^2\.1\n\[The YAML has 2\.10, /)
   })
+  test('or is only compared', async () => {
+    assert.match((await run(`${parsed}doc.python.some(v => v > 3.9)`)).stdout, /^false\n\[The YAML has 3\.10, /)
+  })
+  test('and a whole one, under a key that says so', async () => {
+    const parse = `const doc = YAML.parse('version: 2.0\\nscale: 1.0\\n')\n`
+    assert.match((await run(`${parse}'v' + doc.version`)).stdout, /^v2\n\[The YAML has 2\.0, /)
+    assert.match((await run(`${parse}doc`)).stdout, /\n\[The YAML has 2\.0, /)
+    assert.equal((await run(`${parse}text(doc.scale, 2)`)).stdout, '1 2\n')
+  })
+  test('a fraction may be compared', async () => {
+    assert.equal((await run(`YAML.parse('threshold: 0.80').threshold > 0.5`)).stdout, 'true\n')
+  })
   test('but for an amount, in any case', async () => {
     assert.equal((await run(`YAML.parse('unitPrice: 9.50').unitPrice`)).stdout, '9.5\n')
   })

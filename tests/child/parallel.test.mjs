@@ -26,6 +26,8 @@ async function waves(code) {
 let isOver = false
 const job = (async () => ${code})().finally(() => (isOver = true))
 job.catch(() => {})
+// Made at once, these would count among the calls of the job's Promise.all.
+await sleep(1)
 while (!isOver) { await tools.Sync(); await tools.Sync(); await tools.Release() }
 return job`
   return { ...(await runChild(script, { tools, readers: ['mcp__a__get'] })), waves: seen.join(' ') }

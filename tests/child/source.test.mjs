@@ -52,12 +52,20 @@ const CASES = [
     '[1, 2].forEach(async n => { await sleep(50000); text(n) }); return await Promise.race([sleep(60000), "won"])',
     /^won\n\[The script returned before 2 of its sleeps/,
   ],
+  [
+    'also where it has no timer of its own',
+    'sleep(50000).then(text); return await Promise.race([tools.Echo({ say: 1 }), tools.Echo({ say: 1 })])',
+    /^1\n\[The script returned before 1 of its sleeps/,
+  ],
   ['of either kind', 'return await Promise.any([sleep(60000), "won"])', 'won'],
   [
     'timers run in order',
     'setTimeout(text, 20, "b"); setTimeout(text, 1, "a"); clearTimeout(setTimeout(text, 1, "x")); queueMicrotask(() => text("0"))',
     '0\na\nb',
   ],
+  ['store is no way to read', 'store("a", 1); store("a")', fails('load(key)')],
+  ['nor an object', 'store.set("a", 1)', fails('function store(key', 'load(key)')],
+  ['a guessed method gets the real ones', 'XLSX.read(1)', fails('parse(bytes')],
   ['enums and satisfies', 'enum Level { Low, High }\nconst o = { l: Level.High } satisfies object\no.l!', '1'],
   [
     'own names for globals',

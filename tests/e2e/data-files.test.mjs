@@ -99,6 +99,11 @@ conversation(
       json("name\n'@types/node\n+44 20\n"),
     ],
     [
+      'one on a cell that could run is told with no offer to drop it',
+      `await tools.Write({ file_path: 'dev.csv', content: CSV.stringify([['@types/node'], ['@types/node (dev)']]) }); return 1`,
+      `[The CSV has ' before cells that a spreadsheet could run as formulas.]\n1`,
+    ],
+    [
       'undo puts the file back',
       `await editData('ci.yml', doc => doc.n++); text(${textOf('ci.yml')}); await undo(); return ${textOf('ci.yml')}`,
       /^"n: 2 # why\\r\\n"[^]*"n: 1 # why\\r\\n"$/,

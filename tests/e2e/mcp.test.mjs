@@ -21,7 +21,7 @@ test('a new conversation starts with the types of the tools that scripts have us
   const first = await start({
     steps: [script('await mcp.desk.list_tickets(); await mcp.desk.pay({ id: 1 }); await mcp.desk.stats(); 1')],
   })
-  check(first.results[0], '1')
+  check(first.results[0], /^1\n\[mcp\.desk\.list_tickets gave one page[^\n]*\]$/)
   lacks(first.sections.join(), 'mcp.desk')
 
   const resumed = await start({ prompt: 'again', args: ['--continue'] })

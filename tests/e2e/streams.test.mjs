@@ -22,6 +22,39 @@ conversation('exit codes', { files, settings: allow('Bash') }, [
   ],
 ])
 
+const WARNS = '$`sh warns`'
+const told = start => new RegExp(`\\n\\[A command printed "${start}.*2>/dev/null\\.\\]$`)
+
+conversation(
+  'a warning among the output',
+  {
+    files: { ...files, warns: 'echo \'warning: "x" is old\' >&2; echo 7', log: 'error: a\nerror: b\n' },
+    settings: allow('Bash'),
+  },
+  [
+    ['is told if the script counts it', `(await ${WARNS}.lines()).length`, told('warning: ')],
+    ['by any way', `text((await ${WARNS}).stdout.length); exit()`, told('warning: ')],
+    ['also from tools.Bash', `(await tools.Bash({ command: 'sh warns' })).length`, told('warning: ')],
+    ['as is a failure that a pipe hides', '(await $`cat a missing b | sort`.lines()).length', told('cat: missing')],
+    ['or that of a search', '(await $`grep -r x missing | sort`.lines()).length', told('u?grep: ')],
+    ['though the script reads nothing', `await ${WARNS}; 1`, told('warning: ')],
+    ['but not if it is printed', `await ${WARNS}.lines()`, '["warning: \\"x\\" is old","7"]'],
+    ['or left out', '(await $`sh warns 2>/dev/null`.lines()).length', '1'],
+    ['or was searched for', "(await $`sh -c 'grep error log'`.lines()).length", '2'],
+    ['or stands in a file', '(await $`cat log`.lines()).length', '2'],
+    ['or only starts with such a word', '(await $`sh -c "echo Error handling"`.lines()).length', '1'],
+    ['or with one that is quoted', `(await $\`echo 'b: 1' | grep -E 'a|b'\`.lines()).length`, '1'],
+    ['a program may follow a variable', '(await $`true\nLC_ALL=C ls missing | cat`.lines()).length', told('ls: ')],
+    [
+      'nor is a report a message',
+      '(await $`for n in 1; do true; done; echo "done: 1"; echo "sh: hi"`.lines()).length',
+      '2',
+    ],
+    ['a program that is missing is', '(await $`missing-program | sort`.lines()).length', told('.*not found')],
+    ['bytes are no file to read from', "await $`cat < ${Buffer.from('a b')}`", fails('.stdin(data)')],
+  ],
+)
+
 conversation('output', { files, settings: allow('Bash') }, [
   ['loses only its final newlines', 'await $`cat gaps`.lines()', '["","","third\\t"]'],
   ['keeps a long integer', 'await $`echo \'{"id":12345678901234567890}\'`.json()', '{"id":"12345678901234567890"}'],

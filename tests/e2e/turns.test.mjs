@@ -10,7 +10,7 @@ const range = count => JSON.stringify([...Array(count).keys()])
 const meet = (mine, theirs) => `$\`touch ~/${mine}; until [ -e ~/${theirs} ]; do sleep 0.05; done\``
 
 const OVERTAKEN =
-  "await Promise.all([$`until [ -e log ]; do sleep 0.05; done; false && echo 1 >> log`, $`echo 2 >> log`, $`echo 3 >> ../log`.cwd('b')])"
+  "await Promise.all([$`until [ -e log ]; do sleep 0.05; done; false && echo 1 >> log`.cwd('a'), $`echo 2 >> log`.cwd('a'), $`echo 3 >> ../a/log`.cwd('b')])"
 
 function project() {
   const space = workspace({
@@ -53,8 +53,8 @@ conversation('turns', project, [
   ],
   ['commands in two folders overlap', `await Promise.all([${meet(1, 2)}.cwd('a'), ${meet(2, 1)}.cwd('b')]); 1`, '1'],
   [
-    'a command that only reads does not wait',
-    "await Promise.all([$`touch began; until [ -e read ]; do sleep 0.05; done`, $`ls`.then(() => tools.Write({ file_path: 'read', content: '' }))]); 1",
+    'a later read, or a later Write, does not wait for a command',
+    "await Promise.all([$`touch began; until [ -e read ]; do sleep 0.05; done`, sleep(1).then(() => $`ls`).then(() => tools.Write({ file_path: 'read', content: '' }))]); 1",
     '1',
   ],
   [
@@ -73,7 +73,7 @@ conversation('turns', project, [
   ['a call that another has overtaken', OVERTAKEN, fails('#3 Bash', 'Call #2 (Bash) was still waiting')],
   [
     'has its turn in a resume',
-    script(`${OVERTAKEN.replace('false', 'true')}; await $\`cat log\`.lines()`, { resume: true }),
+    script(`${OVERTAKEN.replace('false', 'true')}; await $\`cat a/log\`.lines()`, { resume: true }),
     /^\["3","1","2"\]/,
   ],
   [
@@ -82,3 +82,113 @@ conversation('turns', project, [
     '1',
   ],
 ])
+
+/** Slow enough for a call that does not wait to come first. */
+const slowly = command => `$\`sleep 0.3; ${command}\``
+const read = name => `tools.Read({ file_path: '${name}' })`
+const edit = (name, from, to) => `tools.Edit({ file_path: '${name}', old_string: '${from}', new_string: '${to}' })`
+const count = `editData('p.json', doc => { doc.n++ })`
+const TWICE = `await Promise.all([${count}, ${count}, $\`touch t; false\`])`
+
+conversation(
+  'the calls of a Promise.all keep their order',
+  {
+    files: { a: 'old', b: 'old', c: 'v0', d: 'old', 'lib/out': 'old', 'p.json': '{"n":1}', 'q.json': '{"n":1}' },
+    servers: ['memory'],
+    settings: allow('Bash', 'Edit', 'Write', 'mcp__memory'),
+  },
+  [
+    [
+      'a backup, then an edit',
+      `await ${read('a')}; await Promise.all([${slowly('cp a a.bak')}, ${edit('a', 'old', 'new')}]); await $\`cat a.bak a\`.text()`,
+      'oldnew',
+    ],
+    [
+      'a command, then reads of what it made',
+      `(await Promise.all([${slowly('printf new > b')}, ${read('b')}, $\`cat b\`.text()])).slice(1)`,
+      '["new","new"]',
+    ],
+    [
+      'but a command that is put aside holds up nothing',
+      `const waits = $\`touch t; until [ -e seen ]; do sleep 0.05; done\`
+      await ${read('b')}; await tools.Write({ file_path: 'seen', content: '' }); await waits; 1`,
+      '1',
+    ],
+    [
+      'a command in a folder, then one above it',
+      `await Promise.all([${slowly('printf new > out')}.cwd('lib'), $\`cp lib/out got\`]); await ${read('got')}`,
+      'new',
+    ],
+    [
+      'reads around a chain of edits',
+      `await ${read('c')}; const all = await Promise.all([${read('c')}, ${[...Array(20).keys()].map(n => edit('c', `v${n}`, `v${n + 1}`))}, ${read('c')}]); [all[0], all.at(-1)]`,
+      '["v0","v20"]',
+    ],
+    [
+      'an edit that reads first',
+      `const [, json, , text] = await Promise.all([editData('p.json', doc => { doc.n++ }), $\`cat p.json\`.json(), tools.edit({ path: 'd', oldText: 'old', newText: 'new' }), ${read('d')}]); [json, text]`,
+      '[{"n":2},"new"]',
+    ],
+    [
+      'and that sleeps, and runs a command in the same folder',
+      `await Promise.all([editData('p.json', async doc => { await sleep(50); doc.n = await $\`touch t; echo 7\`.json() }), $\`cp p.json u\`]); await ${read('u')}`,
+      '{"n":7}',
+    ],
+    [
+      'a copy between two edits',
+      `await Promise.all([${count}, ${slowly('cp p.json u')}, ${count}]); await $\`cat u p.json\`.text()`,
+      '{"n":8}{"n":9}',
+    ],
+    [
+      'also in an item of parallel()',
+      `await parallel([1], () => Promise.all([${slowly('cp p.json u')}, ${count}])); await $\`cat u p.json\`.text()`,
+      '{"n":9}{"n":10}',
+    ],
+    [
+      'what follows an edit waits for no earlier command',
+      `const waits = $\`touch t; until [ -e flag ]; do sleep 0.05; done\`; await sleep(1)
+      await Promise.all([waits, ${count}, tools.Write({ file_path: 'flag', content: '' })]); 1`,
+      '1',
+    ],
+    [
+      'nor does it run if the edit fails',
+      "await Promise.all([editData('p.json', () => { throw new Error('no') }), $`touch never`])",
+      (result, run) => (fails('Error: no', 'never ran: 1')(result), assert.ok(!run.has('never'))),
+    ],
+    [
+      'an edit may await a call that follows it',
+      "const edited = editData('q.json', async doc => { doc.n = await later }), later = $`echo 3`.json(); await Promise.all([edited, later])",
+      '[true,3]',
+    ],
+    [
+      "the next item of parallel() does not wait for an item's edit",
+      `const { promise, resolve } = Promise.withResolvers()
+      // Keeps the script from stalling, which would start what waits.
+      setInterval(() => {}, 50)
+      await parallel([['q.json', () => promise], ['p.json', resolve]], ([file, meet]) => Promise.all([editData(file, async () => void (await meet())), $\`true\`]))
+      return 1`,
+      '1',
+    ],
+    ['two edits and a command that fails', TWICE, fails('exited with code 1')],
+    [
+      'are resumed with no edit made again',
+      script(`${TWICE.replace('false', 'true')}; await ${read('p.json')}`, { resume: true }),
+      /^\{"n":13\}/,
+    ],
+    [
+      'an MCP write does not run after a command that failed',
+      `await Promise.all([${slowly('touch f; false')}, mcp.memory.create_entities({ entities: [] })])`,
+      fails('Call #2 (mcp__memory__create_entities) was still waiting for its turn'),
+    ],
+    [
+      'parallel() lets a command wait for a Write',
+      `await parallel([() => $\`until [ -e go ]; do sleep 0.05; done\`, () => tools.Write({ file_path: 'go', content: '' })]); 1`,
+      '1',
+    ],
+    [
+      'exit() starts what is due',
+      `$\`touch x\`; tools.Write({ file_path: 'y', content: '' }); exit()`,
+      (_, run) => assert.deepEqual(['x', 'y'].map(run.has), [true, true]),
+    ],
+  ],
+)

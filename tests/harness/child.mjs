@@ -82,7 +82,10 @@ export function runChild(
     else if (event.note) onNote?.(event.note)
     else if (event.query?.turns) {
       const moves = event.query.turns
-      const natures = moves.joining.map(([{ tool, folder = '' }]) => ({ reads: readers.includes(tool), folder }))
+      const natures = moves.joining.map(([{ tool, folder = '' }]) => ({
+        reads: readers.includes(tool),
+        folder: tool === 'Bash' ? folder : null,
+      }))
       turns ??= startTurns(reply => run.send({ reply }), child)
       turns.write(`${JSON.stringify([moves, natures])}\n`)
     } else if (event.query)

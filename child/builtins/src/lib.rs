@@ -192,6 +192,11 @@ pub fn set_date_source(source: rquickjs::Function<'_>) {
     }
 }
 
+/// The first integer that `JSON.parse` has rounded, as it was written.
+pub fn rounded_integer() -> Option<String> {
+    Some(shared().ok()?.json.rounded()?.to_string())
+}
+
 /// `JSON.parse` for text that Rust holds.
 pub fn parse_json<'js>(ctx: &Ctx<'js>, json: &str) -> rquickjs::Result<rquickjs::Value<'js>> {
     match shared().and_then(|shared| shared.json.parse_str(json)) {

@@ -3,12 +3,25 @@
 import { native } from '../engine/native.js'
 import { printed } from '../output/printed.js'
 
-/** @param {string} start The first characters of a cell that got the mark, and could run nothing. */
+/** @type {string | undefined} */
+let harmless
+let [hasMarks, couldAnyRun] = [false, false]
+
+/** @type {import('../output/printed.js').Watcher} */
+function watch(moment) {
+  if (moment !== 'call') return false
+  native.print(
+    couldAnyRun
+      ? `[The CSV has ' before cells that a spreadsheet could run as formulas.]`
+      : `[The CSV has ' before cells such as ${JSON.stringify(harmless)}, which a spreadsheet takes for formulas. If none will open it, pass { formulas: true }.]`,
+  )
+  return true
+}
+
+/** @param {string} [start] The first characters of the cell that got the mark, unless it could run something. */
 export function onMark(start) {
-  printed.beforeCall ??= () => {
-    printed.beforeCall = () => {}
-    native.print(
-      `[The CSV has ' before cells such as ${JSON.stringify(start)}, which a spreadsheet takes for formulas. If none will open it, pass { formulas: true }.]`,
-    )
-  }
+  if (!hasMarks) printed.watchers.add(watch)
+  hasMarks = true
+  harmless ??= start
+  couldAnyRun ||= start === undefined
 }

@@ -88,7 +88,7 @@ export const data: {
   parseCsv(text: string, options: CsvOptions): CsvTable
   writeCsv(
     rows: unknown[][],
-    options: { delimiter: number; newline: string; formulas: boolean; quotes: boolean; onMark(cell: string): void },
+    options: { delimiter: number; newline: string; formulas: boolean; quotes: boolean; onMark(start?: string): void },
   ): string
   parseYaml(text: string, tagged: (tag: string, value: unknown) => unknown, aliased: (value: unknown) => unknown): any[]
   writeYaml(plain: unknown, indent: number, isCompact: boolean): string

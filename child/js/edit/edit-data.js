@@ -2,7 +2,7 @@
 import { kindOf } from '../data/arguments.js'
 import { native } from '../engine/native.js'
 import { checkFile } from '../files/check.js'
-import { call, onBehalf } from '../tools/calls.js'
+import { call, onBehalf, readAndChange } from '../tools/calls.js'
 import { textMeant } from './returned.js'
 
 /** @typedef {(text: string, options: Record<string, any>, change: Function) => { value: any, write(value: any): string }} Opener */
@@ -10,12 +10,8 @@ import { textMeant } from './returned.js'
 /** @type {Record<string, string>} */
 const FORMATS = { json: 'json', jsonc: 'json', yaml: 'yaml', yml: 'yaml', toml: 'toml', csv: 'csv', tsv: 'csv' }
 
-/** The last edit of each path, which the next one waits for. @type {Map<string, Promise<unknown>>} */
-const edits = new Map()
-
-/** @param {string} path @param {Function} change @param {string} format @param {Record<string, unknown>} options */
-async function edit(path, change, format, options) {
-  const { text: whole } = await call('Read', { file_path: path, $exact: true })
+/** @param {string} path @param {string} whole Its text. @param {Function} change @param {string} format @param {Record<string, unknown>} options */
+async function edit(path, whole, change, format, options) {
   const unmarked = whole.replace(/^\ufeff+/, '')
   // Only the editor of tables knows lines that end in CR alone.
   const hasOnlyCr = format !== 'csv' && unmarked.includes('\r') && !unmarked.includes('\n')
@@ -25,6 +21,7 @@ async function edit(path, change, format, options) {
   const before = { items: Array.isArray(opened.value) ? [...opened.value] : [], read: () => open().value }
   const result = textMeant(text, opened, await change(opened.value), before)
   if (result === text) return false
+  if (format === 'yaml') native.load('data/dropped-zeros.js').tellOfLostZeros(text, result)
   const mark = whole.slice(0, whole.length - text.length)
   await call('Write', { file_path: path, content: mark + (hasOnlyCr ? result.replaceAll('\n', '\r') : result) })
   return true
@@ -45,11 +42,5 @@ export const editData = (path, change, given) =>
     const unknown = FORMATS[name] === 'csv' ? undefined : Object.keys(options).find(option => option !== 'all')
     if (unknown) throw new TypeError(`editData has no option ${unknown} for this file. It has format and all.`)
     if (name === 'tsv') options.delimiter ??= '\t'
-    const start = () => edit(path, change, FORMATS[name], options)
-    const done = edits.get(path)?.then(start) ?? start()
-    edits.set(
-      path,
-      done.catch(() => {}),
-    )
-    return done
+    return readAndChange({ file_path: path, $exact: true }, text => edit(path, text, change, FORMATS[name], options))
   })

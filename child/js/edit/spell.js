@@ -181,7 +181,9 @@ export class Speller {
       return isCopyLikely || sources.every(({ text }) => text === spelling)
         ? agreed(key, value, named.length > 0 ? named : sources)
         : undefined
-    if (isCopyLikely) throw doubt(key, value, spelling)
+    // A script does not compute a word.
+    if (isCopyLikely || (typeof value === 'string' && sources.every(({ text }) => text)))
+      throw doubt(key, value, spelling)
     return undefined
   }
 }

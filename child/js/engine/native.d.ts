@@ -59,7 +59,7 @@ export const native: {
     wantsData: boolean,
     stack: string,
     callback: (answer: Answer) => void,
-    more: { command?: string; group?: number; acceptsExit?: boolean },
+    more: { command?: string; group?: number; item: number; acceptsExit?: boolean; leadsToChange?: boolean },
   ): void
   /** The script goes on from this failed command, so a resume takes it as done. */
   acceptExit(id: number | undefined): void
@@ -67,6 +67,10 @@ export const native: {
   noteUnheeded(error: string): void
   exit(): never
   hasOpenCalls(): boolean
+  /** For the calls that are made between the script's last wait and its next. */
+  keepOrder(): void
+  keepsOrder(): boolean
+  roundedInteger(): string | undefined
   /** Waits for the host to put the files back, and gives what that came to, as JSON. */
   undo(run: string | undefined, partial: boolean): string
   /** Describes the scripts in the background, or stops this one. */
@@ -78,8 +82,8 @@ export const native: {
   giveValue?(json: string): void
   /** The script, and by their names the saved ones that it has called. Set by `start` in main.js. */
   running: Map<string, Function>
-  /** Set by `$`, to start the commands that the script has only just made. */
-  beforeExit?: () => void
+  /** The calls that the script has made, and that have not reached the engine. */
+  takeUnstarted?: () => { start(): void }[]
 
   print(text: string): void
   /** Keeps a place in the output for `fill`. */

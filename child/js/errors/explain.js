@@ -1,5 +1,6 @@
 // Describes what a script threw.
 import { recentFiles } from './recent-files.js'
+import { native } from '../engine/native.js'
 import { format } from '../output/format.js'
 import { failedCall } from '../tools/failed-calls.js'
 import { latestShapes } from '../tools/shapes.js'
@@ -35,10 +36,12 @@ export function explain(error, site) {
   // The advice must not be what has just failed.
   for (const pair of shapes && shown.includes(': parseData: ') ? shapes : [])
     pair[1] = pair[1].replaceAll(` (${HOW_TO_READ})`, '')
+  const unstarted = native.takeUnstarted?.().length
+  const about = call ? `The call: ${call}` : isOfParser ? fileBehind(error) : ''
   return {
     message: shown,
     stack: site instanceof Error ? String(site.stack) : '',
-    call: call ? `The call: ${call}` : isOfParser ? fileBehind(error) : '',
+    call: unstarted ? `${about}\nCalls that were waiting for an edit, and never ran: ${unstarted}.`.trim() : about,
     shapes,
   }
 }

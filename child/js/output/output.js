@@ -1,6 +1,6 @@
 // Adds to the script's output.
 import { native } from '../engine/native.js'
-import { printed } from './printed.js'
+import { printed, tellWatchers } from './printed.js'
 
 /** @typedef {(format: (value: unknown) => string) => string} Render */
 
@@ -20,7 +20,7 @@ export function print(render) {
   const item = attempt()
   if (promises.pending.length === 0) native.print(item)
   else void fillLater(native.reserve(), promises, attempt)
-  printed.inspect?.(item)
+  tellWatchers('print', item)
 }
 
 /** @param {number} place @param {import('./format.js').Promises} promises @param {() => string} attempt */
@@ -32,7 +32,7 @@ async function fillLater(place, promises, attempt) {
     item = attempt()
   }
   native.fill(place, item)
-  printed.inspect?.(item)
+  tellWatchers('print', item)
 }
 
 /** @param {unknown[]} values */
@@ -41,7 +41,7 @@ export function text(...values) {
     return print(format => values.map(value => format(value)).join(' '))
   printed.anything = true
   native.print(withoutPictures(values[0]))
-  printed.inspect?.(values[0])
+  tellWatchers('print', values[0])
 }
 
 /** The script's result. A lone picture needs no text to stand for it. @param {any} value */

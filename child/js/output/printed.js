@@ -5,8 +5,16 @@ export const printed = {
   anything: false,
   /** A tool has given media, so a string may be the JSON of a picture. */
   mayHoldPictures: false,
-  /** Is shown what the script prints and what it sends to a tool. @type {((text: string) => void) | undefined} */
-  inspect: undefined,
-  /** Runs before each call of a tool. @type {(() => void) | undefined} */
-  beforeCall: undefined,
+  /** These add a line to the output where data may not be what the script takes it for. @type {Set<Watcher>} */
+  watchers: new Set(),
+}
+
+/**
+ * Is shown what the script prints and what it sends to a tool, and hears of its end. It gives true once it is done.
+ * @typedef {(moment: 'print' | 'call' | 'end', text: string) => boolean} Watcher
+ */
+
+/** @param {Parameters<Watcher>[0]} moment */
+export function tellWatchers(moment, text = '') {
+  for (const watcher of printed.watchers) if (watcher(moment, text)) printed.watchers.delete(watcher)
 }

@@ -2,6 +2,7 @@
 import { wasTurnedAway } from './requests.js'
 import { STANDARD, askedWait, backoff, isRateLimit } from './waits.js'
 import { tries } from '../engine/tries.js'
+import { tellUnlessPrinted } from '../output/unseen.js'
 import { setTimeout } from '../timers/timers.js'
 import { hadBadArguments } from '../tools/calls.js'
 import { failedCalls } from '../tools/failed-calls.js'
@@ -29,6 +30,18 @@ function hazard({ tool, answer, command }, isListing) {
   const wasRefused = (TURNED_AWAY.test(message) || isRateLimit({ message, data })) && !PARTLY_DONE.test(message)
   if (wasRefused || FILE_TOOLS.includes(tool)) return undefined
   return `the error of ${tool} does not show that it had no effect`
+}
+
+/** Only its words showed that it had no effect, so the model gets to read them. @param {any} error */
+function noteRepeatedWrite(error) {
+  const { tool = '', answer } = failedCalls.get(error) ?? {}
+  if (!answer || answer.readOnly || !tool.startsWith('mcp__') || isRateLimit(error)) return
+  const words = answer.text.slice(0, 200)
+  tellUnlessPrinted(
+    `retry ${tool}`,
+    words,
+    `retry made ${tool} again, taking this error to mean no effect: ${JSON.stringify(words)}`,
+  )
 }
 
 /** @param {Try} made */
@@ -83,6 +96,7 @@ export async function retryIf(work, options, isWorthIt) {
           : undefined)
       if (reason && error instanceof Error) error.message += `\nretry stopped: ${reason}.`
       if (reason !== undefined) throw error
+      if (!options.idempotent) noteRepeatedWrite(error)
       wait = Math.max(asked ?? 0, backoff(delayMs, attempt))
     } finally {
       Object.assign(made, { isOver: true, calls: [] })

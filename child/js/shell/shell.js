@@ -1,8 +1,10 @@
 // The `$` template: a Bash call in which each value stays text.
 import { attempt, errorFrom, lastSite, onBehalf } from '../tools/calls.js'
+import { soon } from '../tools/order.js'
 import { toJson } from '../engine/json.js'
 import { native } from '../engine/native.js'
 import { Output, guarded } from './output.js'
+import { watchWarnings } from './warnings.js'
 
 /** @param {unknown} value @returns {string[]} */
 function words(value) {
@@ -23,6 +25,10 @@ export function command(parts, ...values) {
   const own = parts.raw.map((/** @type {string} */ part) =>
     part.replace(/\\(\\|`|\$\{)/g, (escape, escaped) => (escaped === '\\' ? escape : escaped)),
   )
+  if (
+    values.some((value, at) => own[at].trimEnd().endsWith('<') && !own[at].includes('<<<') && ArrayBuffer.isView(value))
+  )
+    throw new TypeError('After < comes the name of a file. To pipe in data, write $`command`.stdin(data).')
   return native.shellCommand(own, values.map(words))
 }
 
@@ -47,10 +53,6 @@ function oneWord(method, value) {
   return word
 }
 
-/** Commands that start once the methods chained after their template have run. @type {Set<() => void>} */
-const unstarted = new Set()
-native.beforeExit = () => unstarted.forEach(start => start())
-
 /** @type {Record<string, (settings: Settings, value: any) => Settings>} */
 const SETTERS = {
   cwd: (_, folder) => ({ folder: oneWord('cwd(folder)', folder) || '.' }),
@@ -71,13 +73,14 @@ export function $(parts, ...values) {
   const bare = command(parts, ...values)
   /** @type {Settings} */
   const settings = {}
-  let throws = true
+  let [throws, hasStarted] = [true, false]
   /** Settings that have been named and not yet given, as while `.cwd(await folder)` waits. */
   let settingsDue = 0
   /** @type {PromiseWithResolvers<import('../engine/native.js').Answer>} */
   const { promise: answered, resolve, reject } = Promise.withResolvers()
   function start() {
-    if (settingsDue > 0 || !unstarted.delete(start)) return
+    if (settingsDue > 0 || hasStarted) return
+    hasStarted = true
     try {
       if (settings.site) settings.site.acceptsExit = !throws
       resolve(attemptCommand(bare, settings))
@@ -85,28 +88,27 @@ export function $(parts, ...values) {
       reject(error)
     }
   }
-  unstarted.add(start)
-  void Promise.resolve().then(start)
+  soon(start)
 
   const running = onBehalf('$', async () => {
     const answer = await answered
     const isWholeRun = answer.exitCode !== undefined && !answer.truncated
     if (!answer.ok && (throws || !isWholeRun)) throw errorFrom('Bash', answer)
     if (!answer.ok) native.acceptExit(answer.id)
+    if (!settings.isExact) watchWarnings(bare, answer)
     return guarded(new Output(answer.text, answer.exitCode ?? 0), 'stdout', answer)
   })
   settings.site = lastSite()
   for (const [name, setter] of Object.entries(SETTERS)) {
     Object.defineProperty(running, name, {
       get() {
-        if (!unstarted.has(start))
-          throw new TypeError(`The command has started. Put .${name}() straight after the template.`)
+        if (hasStarted) throw new TypeError(`The command has started. Put .${name}() straight after the template.`)
         settingsDue += 1
         // A value that is refused leaves the setting due, so the command never runs without it.
         return (/** @type {unknown} */ value) => {
           Object.assign(settings, setter(settings, value))
           settingsDue -= 1
-          void Promise.resolve().then(start)
+          soon(start)
           return running
         }
       },
@@ -118,7 +120,7 @@ export function $(parts, ...values) {
     return onBehalf(`$.${name}()`, async () => read(await running))
   }
   function bytes() {
-    if (!unstarted.has(start) && !settings.isExact)
+    if (hasStarted && !settings.isExact)
       throw new TypeError('The command has started. Put .bytes() straight after the template.')
     settings.isExact = true
     return onBehalf('$.bytes()', async () => {
@@ -127,7 +129,7 @@ export function $(parts, ...values) {
     })
   }
   function startBeside() {
-    if (!unstarted.has(start)) throw new TypeError('The command has started. Put .start() straight after the template.')
+    if (hasStarted) throw new TypeError('The command has started. Put .start() straight after the template.')
     settings.isBeside = true
     return onBehalf('$.start()', async () => native.load('shell/beside.js').handleTo((await running).stdout))
   }

@@ -8,9 +8,11 @@ function named(key) {
   throw new TypeError("A key is a string, as in store('rows', rows) and load('rows').")
 }
 
-/** @param {unknown} key @param {unknown} value */
-export function store(key, value) {
-  native.store(named(key), toJson(value))
+/** @param {unknown} key @param {unknown[]} values */
+export function store(key, ...values) {
+  if (values.length === 0)
+    throw new TypeError('store needs a value. To read one, write load(key); to remove it, store(key, undefined).')
+  native.store(named(key), toJson(values[0]))
 }
 
 /** @param {unknown} key */

@@ -5,7 +5,7 @@ for (const name of /** @type {const} */ (['race', 'any'])) {
   const own = Promise[name]
   /** @this {PromiseConstructor} @param {any} entrants */
   Promise[name] = function (entrants) {
-    if (Array.isArray(entrants) && entrants.length === 2) native.load('timers/timers.js').noteTimeLimit()
+    if (Array.isArray(entrants) && entrants.length === 2) native.load('timers/timers.js').noteTimeLimit(entrants)
     return own.call(this, entrants)
   }
 }

@@ -4,8 +4,10 @@ import { tries } from '../engine/tries.js'
 
 const LONGEST_MS = 2 ** 31 - 1
 let lastId = 0
-/** The delay of each timer that has yet to fire, but for those that repeat and time limits. @type {Map<number, number>} */
+/** The delay of each timer that has yet to fire, but for those that repeat. @type {Map<number, number>} */
 const waiting = new Map()
+/** Those that the loser of a race waits for. @type {Set<number>} */
+const limits = new Set()
 
 /** @param {Function} callback @param {unknown} delay @param {unknown[]} values @param {boolean} repeats */
 function schedule(callback, delay, values, repeats) {
@@ -39,13 +41,20 @@ export function clearTimeout(id) {
   native.clearTimer(Number(id) >>> 0)
 }
 
-/** The work in a race may have set a timer too, so the limit is the longer of the last two. */
-export function noteTimeLimit() {
-  waiting.delete((waiting.get(lastId - 1) ?? 0) > (waiting.get(lastId) ?? 0) ? lastId - 1 : lastId)
+/** The work in a race may have set a timer too, so the limit is the longer of the last two. @param {unknown[]} entrants */
+export function noteTimeLimit(entrants) {
+  const id = (waiting.get(lastId - 1) ?? 0) > (waiting.get(lastId) ?? 0) ? lastId - 1 : lastId
+  if (!waiting.has(id) || limits.has(id)) return
+  limits.add(id)
+  // If both end, neither was waiting for it.
+  let left = entrants.length
+  const end = () => --left === 0 && limits.delete(id)
+  for (const entrant of entrants) void Promise.resolve(entrant).then(end, end)
 }
 
 /** A loop of `forEach(async …)` that was cut off at a pause must not pass for done. */
 export function noteDropped() {
+  for (const id of limits) waiting.delete(id)
   if (waiting.size === 0) return
   native.print(
     `[The script returned before ${waiting.size} of its sleeps or timers ended, so what follows those did not run. To wait for all items, use for…of or await Promise.all(items.map(…)).]`,

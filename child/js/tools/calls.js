@@ -3,8 +3,9 @@ import { toJson } from '../engine/json.js'
 import { native } from '../engine/native.js'
 import { tries } from '../engine/tries.js'
 import { noteFile } from '../errors/recent-files.js'
-import { printed } from '../output/printed.js'
+import { printed, tellWatchers } from '../output/printed.js'
 import { briefInput, failedCall, failedCalls, shortened } from './failed-calls.js'
+import { asOneEdit, inOrder } from './order.js'
 import { overlap } from './overlap.js'
 import { noteShape } from './shapes.js'
 
@@ -109,8 +110,9 @@ let lastStack = ''
 export const lastSite = (acceptsExit = false) => ({
   stack: lastStack,
   current: tries.current,
-  group: overlap.group,
+  ...overlap,
   acceptsExit,
+  leadsToChange: false,
 })
 
 /** @param {string} tool @param {any} input */
@@ -119,19 +121,23 @@ const commandIn = (tool, input) =>
 
 /** Resolves whatever became of the call. @param {string} tool @param {any} input @returns {Promise<Answer>} */
 export function attempt(tool, input, wantsData = false, command = commandIn(tool, input), site = lastSite()) {
-  const { current, group, acceptsExit } = site
+  const { current, stack, ...place } = site
   /** @type {Promise<Answer>} */
-  const answered = new NativePromise(resolve => {
+  const answered = new NativePromise((resolve, reject) => {
     const json = toJson(input, takesBigInts(tool))
     const brief = briefInput(input, json)
     const refusal = json === '{}' ? undefined : native.wrongArguments(tool, json)
     if (refusal)
       return resolve({ ok: false, denied: false, truncated: false, unsent: true, text: refusal, input: brief })
-    printed.inspect?.(json)
-    printed.beforeCall?.()
+    tellWatchers('call', json)
     /** @param {number} count How often it has been sent. */
-    const send = count =>
-      native.call(tool, json, wantsData, site.stack, answer => receive(answer, count), { command, group, acceptsExit })
+    function send(count) {
+      try {
+        native.call(tool, json, wantsData, stack, answer => receive(answer, count), { command, ...place })
+      } catch (error) {
+        reject(error)
+      }
+    }
     /** @param {Answer} answer @param {number} count */
     function receive(answer, count) {
       tries.current = current
@@ -142,7 +148,7 @@ export function attempt(tool, input, wantsData = false, command = commandIn(tool
       const mayWait = answer.readOnly && isRefusedForRate(tool, answer)
       if (!(mayWait && native.load('retry/waits.js').waitOut(answer, count, () => send(count + 1)))) resolve(answer)
     }
-    send(1)
+    inOrder(() => send(1))
   })
   for (let open = current; open; open = open.outer) {
     if (!open.isOver)
@@ -157,11 +163,18 @@ export function attempt(tool, input, wantsData = false, command = commandIn(tool
 }
 
 /** @param {string} tool @param {object} input */
-export async function call(tool, input, wantsData = false) {
-  const answer = await attempt(tool, input, wantsData)
+export async function call(tool, input, wantsData = false, site = lastSite()) {
+  const answer = await attempt(tool, input, wantsData, undefined, site)
   if (answer.isDisguised && !wantsData) native.noteUnheeded(`${tool}: ${shortened(answer.text, 200)}`)
   else if (!answer.ok) throw errorFrom(tool, answer)
+  if (tool === 'Bash') native.load('shell/warnings.js').watchWarnings(`${Object(input).command}`, answer)
   return answer
+}
+
+/** @template T @param {{ file_path: string, $exact?: boolean }} input For a Read. @param {(text: string) => Promise<T>} change */
+export function readAndChange(input, change) {
+  const site = { ...lastSite(), leadsToChange: true }
+  return asOneEdit(input.file_path, async () => change((await call('Read', input, false, site)).text))
 }
 
 /** A result's text, or its media where it has no text. @param {Answer} answer */

@@ -4,8 +4,8 @@
 // reads the promise's `then` at once, which is the moment to note whose code will go on. That costs time, so it is set up
 // only while a `parallel` runs.
 
-/** @type {{ group: number | undefined }} */
-export const overlap = { group: undefined }
+/** `item` numbers the item that is being started, and is 0 after its first wait. @type {{ group: number | undefined, item: number }} */
+export const overlap = { group: undefined, item: 0 }
 
 /** @type {{ queueMicrotask(task: () => void): void }} */
 const { queueMicrotask } = Object(globalThis)
@@ -15,7 +15,7 @@ const { then, constructor } = prototype
 const STAND_IN = { [Symbol.species]: Promise }
 /** @type {Set<number>} */
 const open = new Set()
-let lastGroup = 0
+let [lastGroup, lastItem] = [0, 0]
 
 /** @param {number | undefined} group */
 const enter = group => void (overlap.group = group !== undefined && open.has(group) ? group : undefined)
@@ -65,7 +65,15 @@ export function openGroup() {
   open.add(group)
   return {
     /** @template T @param {() => T} work */
-    run: work => runIn(group, work),
+    run(work) {
+      const around = overlap.item
+      overlap.item = ++lastItem
+      try {
+        return runIn(group, work)
+      } finally {
+        overlap.item = around
+      }
+    },
     close() {
       if (isNew) open.delete(group)
       if (open.size === 0)

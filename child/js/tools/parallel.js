@@ -46,7 +46,8 @@ export async function parallel(items, work, options) {
       }
     }
   }
-  await Promise.all(Array.from({ length: Math.min(limit, all.length) }, worker))
+  // With no `Promise.all`, which would put the calls of an item in order.
+  for (const working of Array.from({ length: Math.min(limit, all.length) }, worker)) await working
   group.close()
   if (errors.length > 0) throw errors[0]
   return results

@@ -2,7 +2,8 @@
 import { native } from '../engine/native.js'
 import { guarded } from '../shell/output.js'
 import { attemptCommand } from '../shell/shell.js'
-import { ToolError, attempt, call, errorFrom, lastSite, textOf } from './calls.js'
+import { watchWarnings } from '../shell/warnings.js'
+import { ToolError, attempt, call, errorFrom, lastSite, readAndChange, textOf } from './calls.js'
 import { check } from './pi-input.js'
 
 export { find, grep, ls } from './search.js'
@@ -38,6 +39,7 @@ export async function bash(input) {
     : attemptCommand(input.command, { timeout, takesExit1: true, site: lastSite(true) }))
   if (!answer.ok && (answer.exitCode === undefined || answer.truncated)) throw errorFrom('Bash', answer)
   if (!answer.ok) native.acceptExit(answer.id)
+  watchWarnings(input.command, answer)
   const result = {
     output: answer.text,
     exit_code: answer.exitCode ?? 0,
@@ -54,10 +56,14 @@ export async function edit(input) {
   /** @type {Input[]} */
   const pairs = [edits, oldText === undefined ? [] : { oldText, newText }].flat()
   for (const pair of pairs.length > 0 ? pairs : [{}]) check('edit', pair, ['oldText', 'newText'], [])
+  return readAndChange({ file_path: path }, text => replace(path, text, pairs))
+}
+
+/** @param {string} path @param {string} original @param {Input[]} pairs */
+async function replace(path, original, pairs) {
   /** @param {string} reason */
   const refusal = reason => new ToolError(`edit: ${reason} in ${path}. Nothing was changed.`, { tool: 'edit' })
 
-  const { text: original } = await call('Read', { file_path: path })
   const changes = pairs.map(pair => {
     const [old, fresh] = [pair.oldText, pair.newText].map(text => text.replaceAll('\r\n', '\n'))
     const start = original.indexOf(old)

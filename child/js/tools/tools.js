@@ -1,6 +1,7 @@
 // `tools` and `mcp`: objects that find each tool when it is named, so that a thousand cost no more than one.
 import { ToolError, call, dataOf, onBehalf, textOf, usage } from './calls.js'
 import { toolBehind } from './functions.js'
+import { watchResult } from './overlooked.js'
 import { native } from '../engine/native.js'
 
 export { ToolError }
@@ -44,6 +45,15 @@ function callable(label, tool, run) {
   toolBehind.set(wrapper, tool)
   return wrapper
 }
+
+/** @param {string} label @param {string} tool */
+const dataTool = (label, tool) =>
+  callable(label, tool, async input => {
+    const answer = await call(tool, input, true)
+    const data = dataOf(answer)
+    watchResult(label, data, answer)
+    return data
+  })
 
 /** Members that are read from a server all the time, and are not worth a question to it. */
 const NO_TOOL = /__(then|toJSON|toString|valueOf|constructor|resources|prompts)$/
@@ -93,7 +103,7 @@ const toolsOf = server =>
     unknown: key => native.unknownTool(`mcp__${server}__${key}`),
     find(key) {
       const tool = resolve(`mcp__${server}__${key}`)
-      const run = tool && callable(`mcp.${server}.${key}`, tool, async input => dataOf(await call(tool, input, true)))
+      const run = tool && dataTool(`mcp.${server}.${key}`, tool)
       const isFeature =
         (key === 'resources' || key === 'prompts') && native.globalServers.some(([, name]) => name === server)
       return isFeature ? Object.assign(run || {}, features(server, key)) : run

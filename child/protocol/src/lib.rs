@@ -29,7 +29,7 @@ use crate::limits::Limits;
 use crate::shape::Shape;
 
 /// Raised on any change that an older host or child would misread.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 /// The tool that a script's `ask` calls. It is in no list of tools, and its host answers it from a model.
 pub const ASK: &str = "ask";
@@ -218,8 +218,25 @@ wire! {
     pub struct Moves {
         /// Those whose answer the script has seen. Until then one keeps its turn, since its failure may end the script.
         pub leaving: Vec<u32>,
-        /// In the order made, each with the `parallel()` that made it.
-        pub joining: Vec<(Queued, Option<u32>)>,
+        /// In the order made.
+        pub joining: Vec<(Queued, Place)>,
+    }
+
+    /// How a call stands to those around it.
+    #[derive(Copy, Default)]
+    pub struct Place {
+        /// The same for the calls of one `Promise.all`.
+        pub batch: Option<u32>,
+        /// For a call on one file, the first call of its batch on that file.
+        pub file: Option<u32>,
+        /// The `parallel()` that made it.
+        pub group: Option<u32>,
+        /// Tells apart the items that a `parallel()` starts in one batch.
+        pub item: u32,
+        /// It reads a file in order to change it, as `editData` does.
+        pub leads_to_change: bool,
+        /// As in [`Command`].
+        pub is_beside: bool,
     }
 
     /// An answer, with the call that it belongs to.

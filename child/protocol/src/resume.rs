@@ -96,6 +96,8 @@ wire! {
         pub first_folder: Option<String>,
         /// The owner's other open records, latest first.
         pub others: Vec<OtherRun>,
+        /// The calls that tell of a file which has changed since the last run, each with that file.
+        pub outdated: Vec<(u32, String)>,
     }
 
     /// One call of an earlier run.

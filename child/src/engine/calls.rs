@@ -10,6 +10,7 @@ use codemode_quickjs::Heap;
 use rquickjs::{Atom, Ctx, Exception, Function, Object, Result, Value};
 use serde_json::value::RawValue;
 
+use super::batch::Batch;
 use super::chance::Chance;
 use super::explain::site;
 use super::queue::Queue;
@@ -17,9 +18,10 @@ use super::replayed::Replayed;
 use super::value::{Native, OrThrow, Text, to_js};
 use super::{Event, Link};
 use crate::failure::Kind;
+use crate::host::Host;
 use crate::limits::{MIB, RESULT_BYTES};
 use crate::protocol::Command;
-use crate::protocol::{Answer, Call, CallState, Note, Query, Trace};
+use crate::protocol::{Answer, Call, CallState, Note, Place, Query, Trace};
 use crate::protocol::{UndoWish, Undone};
 use crate::text::{excerpt, quoted};
 use crate::{json, results};
@@ -50,8 +52,8 @@ pub struct Calls<'js> {
     /// Calls that have no answer, sent or not.
     waiters: RefCell<HashMap<u32, Waiter<'js>>>,
     queue: RefCell<Queue>,
-    /// In a resumed run, the calls that must wait for recorded ones, each with its group.
-    held: RefCell<Vec<(Call, Option<u32>)>>,
+    /// In a resumed run, the calls that must wait for recorded ones.
+    held: RefCell<Vec<(Call, Place)>>,
     undone: RefCell<Vec<u32>>,
 }
 
@@ -60,6 +62,7 @@ impl<'js> Calls<'js> {
         native: &Native<'js>,
         link: &Rc<Link>,
         heap: Rc<Heap>,
+        host: Host,
         limit: u32,
         chance: Rc<Chance>,
         replayed: Option<Replayed<'js, Waiter<'js>>>,
@@ -74,7 +77,7 @@ impl<'js> Calls<'js> {
             last_id,
             limit,
             waiters,
-            queue: RefCell::new(Queue::new(link.clone(), heap)),
+            queue: RefCell::new(Queue::new(link.clone(), heap, Batch::new(host))),
             held,
             undone,
         });
@@ -88,12 +91,19 @@ impl<'js> Calls<'js> {
                   Text(stack),
                   callback: Function<'js>,
                   more: Object<'js>| {
-                let command =
+                let command: Option<Command> =
                     more.get::<_, Option<Text>>("command")?.and_then(|Text(json)| serde_json::from_str(&json).ok());
                 let waiter = Waiter { tool, wants_data, callback };
                 let accepts_exit = more.get::<_, Option<bool>>("acceptsExit")? == Some(true);
                 let trace = Trace { site: site(&stack), accepts_exit, ..Trace::default() };
-                adding.add(checked(input).or_throw(&ctx)?, command, more.get("group")?, trace, waiter);
+                let place = Place {
+                    group: more.get("group")?,
+                    item: more.get("item")?,
+                    leads_to_change: more.get::<_, Option<bool>>("leadsToChange")? == Some(true),
+                    is_beside: command.as_ref().is_some_and(|command| command.is_beside),
+                    ..Place::default()
+                };
+                adding.add(checked(input).or_throw(&ctx)?, command, place, trace, waiter);
                 Result::Ok(())
             },
         )?;
@@ -107,6 +117,9 @@ impl<'js> Calls<'js> {
         native.define("exit", move || -> () { exiting.exit() })?;
         let (asking, undoing, relaying) = (calls.clone(), calls.clone(), link.clone());
         native.define("hasOpenCalls", move || asking.pending() > 0)?;
+        let (ordering, ordered) = (calls.clone(), calls.clone());
+        native.define("keepOrder", move || ordering.queue.borrow_mut().batch.keeps_order = true)?;
+        native.define("keepsOrder", move || ordered.queue.borrow().batch.keeps_order)?;
         native.define("undo", move |ctx: Ctx<'js>, run: Option<Text>, partial: bool| {
             undoing.undo(UndoWish { run: run.map(|Text(id)| id), partial }).or_throw(&ctx)
         })?;
@@ -137,7 +150,7 @@ impl<'js> Calls<'js> {
         &self,
         input: Box<RawValue>,
         command: Option<Command>,
-        group: Option<u32>,
+        place: Place,
         Trace { site, accepts_exit, .. }: Trace,
         waiter: Waiter<'js>,
     ) {
@@ -161,16 +174,18 @@ impl<'js> Calls<'js> {
         let Some(waiter) = live else { return };
         self.waiters.borrow_mut().insert(call.id, waiter);
         self.heap.charge(call.input.get().len());
-        self.held.borrow_mut().push((call, group));
+        self.held.borrow_mut().push((call, place));
         self.release();
     }
 
     /// Queues the calls that are held, if they need wait no longer.
     fn release(&self) {
         if !self.replayed.as_ref().is_some_and(Replayed::is_holding) {
-            for (call, group) in self.held.borrow_mut().drain(..) {
+            // They may be from one `Promise.all`.
+            self.queue.borrow_mut().batch.keeps_order |= self.held.borrow().len() > 1;
+            for (call, place) in self.held.borrow_mut().drain(..) {
                 self.heap.release(call.input.get().len());
-                self.queue.borrow_mut().add(call, group);
+                self.queue.borrow_mut().add(call, place);
             }
         }
     }

@@ -69,6 +69,7 @@ impl<'js> Run<'js> {
         native.define("exportsOf", move |ctx: Ctx<'js>, Text(name)| loading.exports(&ctx, &name))?;
         native.define("setCompareSource", builtins::set_compare_source)?;
         native.define("setDateSource", builtins::set_date_source)?;
+        native.define("roundedInteger", builtins::rounded_integer)?;
         native.define("web", crate::web::functions)?;
         native.define("locale", crate::locale::functions)?;
         let metered = heap.clone();
@@ -86,7 +87,7 @@ impl<'js> Run<'js> {
         let (timers, chance) = (Timers::install(&native, link)?, Chance::install(&native, job.replay.clone())?);
         let replayed = job.replay.map(|replay| Replayed::new(replay, link.clone(), timers.clone()));
         Ok(Self {
-            calls: Calls::install(&native, link, heap, job.limits.max_calls, chance, replayed)?,
+            calls: Calls::install(&native, link, heap, job.host, job.limits.max_calls, chance, replayed)?,
             timers,
             unfilled_output: output::install(&native, link, job.wants_value)?,
             saved: saved::install(&native, link)?,
@@ -114,6 +115,8 @@ impl<'js> Run<'js> {
                 {
                     callback.call::<_, ()>(())?;
                 }
+            } else if self.main.get::<_, Function>("startUnstarted")?.call(())? {
+                continue;
             } else if let Some(finish) = finish.take_if(|_| returned.is_some()) {
                 finish.call::<_, ()>(())?;
             } else if let Some(reason) = rejections.first(&self.ctx) {
@@ -122,10 +125,7 @@ impl<'js> Run<'js> {
             } else if returned.is_none() || self.unfilled_output.get() > 0 {
                 return Err(Stop::Stalled);
             } else {
-                if self.timers.until_next().is_some() {
-                    self.main.get::<_, Function>("dropTimers")?.call::<_, ()>(())?;
-                }
-                return Ok(());
+                return Ok(self.main.get::<_, Function>("close")?.call((self.timers.until_next().is_some(),))?);
             }
         }
     }

@@ -4,6 +4,7 @@
 //! process instead, and so the runtime is never torn down.
 
 mod arguments;
+mod batch;
 mod calls;
 mod chance;
 mod dialects;
@@ -30,6 +31,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 use crate::failure::Failure;
+use crate::host::Host;
 use crate::limits::Limits;
 use crate::protocol::{Answer, Call, Image, Note, Query};
 use crate::replay::SharedReplay;
@@ -72,6 +74,7 @@ pub struct Job {
     pub script: Script,
     pub args: Option<String>,
     pub limits: Limits,
+    pub host: Host,
     pub tools: Vec<String>,
     pub unlisted: Vec<String>,
     pub servers: Vec<String>,

@@ -8,11 +8,12 @@ use codemode_quickjs::Heap;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::batch::Batch;
 use super::{Event, Link};
 use crate::catalog::names;
 use crate::failure::Kind;
 use crate::limits::CALLS_AT_ONCE;
-use crate::protocol::{Call, Moves, Query, Queued};
+use crate::protocol::{Call, Moves, Place, Query, Queued};
 
 /// Room for a path or a command, and not for a file's content.
 const ARGUMENT_BYTES: usize = 2048;
@@ -25,6 +26,7 @@ pub struct Queue {
     /// The calls whose turn has come.
     ready: VecDeque<u32>,
     in_flight: usize,
+    pub batch: Batch,
     /// What the host has yet to hear. The first to join may have started: a call that is alone needs no turn, which
     /// spares a plain script the query.
     moves: Moves,
@@ -41,23 +43,23 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(link: Rc<Link>, heap: Rc<Heap>) -> Self {
+    pub fn new(link: Rc<Link>, heap: Rc<Heap>, batch: Batch) -> Self {
         let (unsent, ready, in_flight, moves, joined, waiting, ended, unannounced, unrecorded) = Default::default();
-        Self { link, heap, unsent, ready, in_flight, moves, joined, waiting, ended, unannounced, unrecorded }
+        Self { link, heap, unsent, ready, in_flight, batch, moves, joined, waiting, ended, unannounced, unrecorded }
     }
 
     pub fn in_flight(&self) -> usize {
         self.in_flight
     }
 
-    pub fn add(&mut self, call: Call, group: Option<u32>) {
+    pub fn add(&mut self, call: Call, place: Place) {
         self.pass_turns();
-        let takes_turns =
-            call.command.as_ref().is_some_and(|command| !command.is_beside) || names::split(&call.tool).is_some();
-        if !takes_turns || (self.joined.is_empty() && self.moves.joining.is_empty()) {
+        let has_lane = call.command.is_some() || names::split(&call.tool).is_some();
+        let joining = self.batch.add(brief(&call), place, has_lane);
+        if joining.is_empty() || (joining.len() == 1 && self.joined.is_empty() && self.moves.joining.is_empty()) {
             self.ready.push_back(call.id);
         }
-        self.moves.joining.extend(takes_turns.then(|| (brief(&call), group)));
+        self.moves.joining.extend(joining);
         self.heap.charge(call.input.get().len());
         self.unannounced.push(call.id);
         self.unrecorded.push_back(call.id);
@@ -73,6 +75,7 @@ impl Queue {
 
     /// Call it whenever the script has come to a wait.
     pub fn advance(&mut self) {
+        self.batch.end(&mut self.moves.joining);
         self.pass_turns();
         // Before the query, since the first call's dialog lists the others.
         self.announce();

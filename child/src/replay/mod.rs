@@ -122,6 +122,8 @@ pub struct Replay {
     /// The script's calls that were not made, each with the recorded one that `done` took it for.
     skipped: Vec<(u32, String)>,
     notes: Vec<Note>,
+    /// As [`Record::outdated`].
+    outdated: HashMap<u32, String>,
 }
 
 /// The engine decides on calls as the script makes them, and the supervisor reports even if the engine is stuck.
@@ -182,6 +184,7 @@ impl Replay {
             accepted: Vec::new(),
             skipped: Vec::new(),
             notes: Vec::new(),
+            outdated: record.outdated.into_iter().collect(),
             host,
             record_id,
             entries,

@@ -277,6 +277,13 @@ impl Replay {
         for entry in self.entries.iter().filter(|entry| entry.was_refused && entry.is_reached) {
             text += &format!(" #{} was taken as failed.", entry.call.id);
         }
+        let old = self.steps.iter().filter(|step| step.replayed.is_some());
+        let old =
+            Vec::from_iter(old.filter_map(|step| Some(format!("#{} ({})", step.id, self.outdated.get(&step.id)?))));
+        if !old.is_empty() {
+            let (shown, more) = (old[..old.len().min(named)].join(", "), if old.len() > named { ", …" } else { "" });
+            text += &format!(" These results are old, since their files have changed: {shown}{more}.");
+        }
         let gone = self.entries.iter().filter(|entry| entry.is_gone).count();
         if gone > 0 {
             text += &format!(" Left as done, for items that are no longer listed: {}.", counted(gone, "call"));

@@ -1,6 +1,6 @@
 //! What to write instead. All the advice that the supervisor gives a model is here.
 
-use crate::catalog::names;
+use crate::catalog::{globals, names};
 use crate::failure::{Failure, Kind};
 use crate::host::Host;
 use crate::ledger::Ledger;
@@ -21,13 +21,15 @@ const TOOLS_ALONE: &str = "A script is plain JavaScript, with no modules, files,
 const SEARCH_TOOLS: &str = "Write await tools.grep({ pattern }) or await tools.find({ pattern }).";
 const CORRECT_THE_LINE: &str = "Nothing ran. Correct that line and send the script again.";
 /// For a script that ran out of time with calls waiting.
-pub const OVERLAP: &str = "Changes take turns on each MCP server, and commands in each folder. \
+pub const OVERLAP: &str = "Changes take turns on each MCP server, commands in each folder, and the calls of a Promise.all. \
     Where they can safely overlap, or must, write await parallel(items, fn, { limit }).";
 const PYTHON_TEXT: &str = "A script is JavaScript, not Python. Print with text(value).";
 
 const HOST_TOOLS: &str = "Read Write Edit Bash WebFetch WebSearch Agent NotebookEdit read write edit bash grep find ls";
 const NODE_NAMES: &str =
     "require module exports fs os child_process readFileSync readFile writeFileSync execSync Deno Bun";
+/// Globals that share a name with other libraries, whose methods a model may write.
+const GUESSED_AT: &str = "CSV YAML TOML HTML XML XLSX store sql diff";
 const COMMANDS: &str = "awk cargo cat cd cp curl echo export find gh git grep head jq ls make mkdir mv node npm npx \
     printf pwd python python3 rg rm sed sort tail touch wc";
 
@@ -105,7 +107,7 @@ fn advice(failure: &Failure, code: &str, host: &Host) -> String {
                 r"In a template, ${{{name}}} is JavaScript. Declare it, or for the shell's variable write \${{{name}}}."
             ),
             Some(name) => for_undefined_name(name, line, host),
-            None => exception(message),
+            None => exception(message, code),
         },
         Kind::Stalled => "Check that each new Promise calls resolve or reject.".to_owned(),
         Kind::Timeout(MAX_TIMEOUT_MS) => "That is the longest limit. Split the work between scripts.".to_owned(),
@@ -156,13 +158,21 @@ fn undefined_name(message: &str) -> Option<&str> {
 }
 
 /// Only the engine's own errors are known, each by its class and whole form. A tool's words never match.
-fn exception(message: &str) -> String {
+fn exception(message: &str, code: &str) -> String {
     match message.split_once(": ").unwrap_or_default() {
         ("TypeError", said) if said.starts_with('\'') && said.ends_with("' is read-only") => {
             "If it is a const, declare it with let.".to_owned()
         }
         ("TypeError", said) if said.starts_with("`…`") && said.ends_with(" is not a function") => {
             requote(Quoting::Backtick).to_owned()
+        }
+        ("TypeError", said)
+            if let Some((global, _)) =
+                said.strip_suffix(" is not a function").and_then(|name| name.split_once('.'))
+                && is_among(global, GUESSED_AT)
+                && !code.contains(&format!("{global} =")) =>
+        {
+            format!("Use it as:\n{}", globals::declare(&[global]).trim_end())
         }
         ("Error", said) if said.starts_with("A script cannot import '") => NO_MODULES.to_owned(),
         ("RangeError", "Maximum call stack size exceeded") | ("InternalError" | "SyntaxError", "stack overflow") => {

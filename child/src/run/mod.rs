@@ -68,7 +68,17 @@ impl Run {
                 [&mut request.tools, &mut request.unlisted, &mut request.servers].map(std::mem::take);
             let (args, limits) = (request.args.take(), request.limits.clone());
             let wants_value = request.terms.wants_parts;
-            let job = Job { script, args, limits, tools, unlisted, servers, replay: replay.clone(), wants_value };
+            let job = Job {
+                script,
+                args,
+                limits,
+                host: request.host.clone(),
+                tools,
+                unlisted,
+                servers,
+                replay: replay.clone(),
+                wants_value,
+            };
             Engine::spawn(job, computing.clone()).map_err(|error| Kind::Internal(error.to_string()).into())
         });
         let seccomp = confine::deny_system_calls();

@@ -123,7 +123,7 @@ impl Driver for Calls<'_> {
             Query::Store => Ok(runner.state().store.to_json()),
             Query::Turns(moves) => {
                 let reads = moves.joining.iter().map(|(call, _)| self.only_reads(&call.tool));
-                let natures = reads.map(|reads| Nature { reads, ..Nature::default() }).collect();
+                let natures = reads.map(|reads| Nature { reads, folder: None }).collect();
                 json(lock(&self.turns).advance(moves, natures))
             }
             Query::Tool(spelt) => {

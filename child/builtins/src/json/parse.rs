@@ -11,6 +11,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 const REMEMBERED: usize = 256;
 /// A longer key, or an object with more keys, is data and not a record that will come again.
 const MAX_RECORD_LEN: usize = 100;
+const MAX_EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
 
 /// Remembers keys and shapes from one call to the next, since JSON lines repeat them as much as an array does.
 #[derive(Default)]
@@ -21,6 +22,11 @@ impl Parser {
     pub fn parse(&self, call: Call<'_>) -> Result<Value> {
         require(call.argument(1).is_undefined())?;
         call.argument(0).text()?.with_utf8(|json| self.parse_str(json))?
+    }
+
+    /// The first integer that it has rounded.
+    pub fn rounded(&self) -> Option<i128> {
+        self.0.borrow().rounded
     }
 
     /// Declines what is not JSON, and JSON that nests deeply or has a huge number or half of a surrogate pair.
@@ -45,9 +51,16 @@ struct Builder {
     /// The members of the objects that are not yet closed.
     open_keys: Buffer<Atom>,
     open_values: Buffer<Value>,
+    rounded: Option<i128>,
 }
 
 impl Builder {
+    #[cold]
+    fn note_large(&mut self, integer: i128) {
+        self.rounded =
+            self.rounded.or_else(|| ((integer as f64).to_string() != integer.to_string()).then_some(integer));
+    }
+
     fn key(&mut self, key: &str) -> Result<Atom> {
         if key.len() > MAX_RECORD_LEN {
             return Atom::named(key);
@@ -113,10 +126,16 @@ impl<'de> Visitor<'de> for &mut Builder {
     }
 
     fn visit_i64<E>(self, value: i64) -> std::result::Result<Value, E> {
+        if value.unsigned_abs() > MAX_EXACT {
+            self.note_large(value.into());
+        }
         Ok((value as f64).into())
     }
 
     fn visit_u64<E>(self, value: u64) -> std::result::Result<Value, E> {
+        if value > MAX_EXACT {
+            self.note_large(value.into());
+        }
         Ok((value as f64).into())
     }
 

@@ -16,6 +16,7 @@ use crate::claude_code::Ran;
 use crate::claude_code::refusals::could_not_show;
 use crate::claude_code::tools::{EDIT, READ, WRITE, absolute};
 use crate::claude_code::whole::{self, is_refused_for_size, line_count, read_bytes};
+use crate::pattern;
 use crate::undo::real_path;
 
 /// Two Writes of the same small text lose nothing, unless each was built on a Read.
@@ -130,9 +131,16 @@ pub async fn prepare_write(call: &NestedCall) -> Result<(), String> {
     }
     let keeps_style = !exact::has_bytes(call) && files.read.borrow().contains(&real_path(&path));
     if let Some(current) = keeps_style.then(|| read_bytes(&path).ok()).flatten() {
-        call.found.borrow_mut().sent["content"] = in_the_style_of(&current, content).ok_or_else(|| {
+        let styled = in_the_style_of(&current, content).ok_or_else(|| {
             format!("{path} mixes CRLF and LF, and Read gave it all as LF, so this Write would change its line endings. Use Edit, which keeps them.")
-        })?.into();
+        })?;
+        // Either may be an attempt to convert the file.
+        if styled != content
+            && (styled.as_bytes() == current || pattern!(r"(?i)\\r|feff|crlf").is_match(&run.script.code))
+        {
+            run.notes.kept_style(given);
+        }
+        call.found.borrow_mut().sent["content"] = styled.into();
     }
     Ok(())
 }

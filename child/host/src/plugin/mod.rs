@@ -23,6 +23,7 @@ mod in_front;
 mod lines;
 mod link;
 mod notes;
+mod outdated;
 mod own_folder;
 mod price;
 mod proposal;

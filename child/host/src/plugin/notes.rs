@@ -22,6 +22,7 @@ enum Kind {
     Rewritten,
     NotUtf8,
     LineEndings,
+    KeptStyle,
     /// Of this tool.
     Caveat(String),
     CutCommand(u32),
@@ -80,6 +81,11 @@ impl Notes {
         }
     }
 
+    pub fn kept_style(&self, path: &str) {
+        let advice = "To convert it, write await writeBytes(path, Buffer.from(text)).";
+        self.add(Kind::KeptStyle, format!("Write gave {path} its CRLF or BOM back. {advice}"));
+    }
+
     pub fn read(&self, path: &str) {
         self.unsniffed.borrow_mut().insert(path.to_owned());
     }
@@ -107,7 +113,9 @@ pub async fn of(run: &Run) -> Vec<String> {
 }
 
 async fn unseen_instructions(run: &Run) -> Option<String> {
-    let changed = Some(run.notes.changed.take()).filter(|changed| !changed.is_empty() && !run.is_by_person())?;
+    let mut changed = run.notes.changed.take();
+    changed.extend(run.undo.borrow().command_changes().into_iter().map(|change| PathBuf::from(change.path)));
+    let changed = Some(changed).filter(|changed| !changed.is_empty() && !run.is_by_person())?;
     let place = run.hooks.outside().place().await.ok()?;
     let (root, conversation) = (Path::new(&place.root), run.session.conversation());
     let mut named = conversation.named_instructions.borrow_mut();

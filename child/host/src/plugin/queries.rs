@@ -15,6 +15,7 @@ use super::suspects::{SuspectsRequest, suspects};
 use super::{background, beside, put_back, saved_scripts};
 use crate::catalog::Shape;
 use crate::catalog::used::{self, Usage};
+use crate::claude_code::description::CLAUDE_CODE;
 use crate::claude_code::permission::Decision;
 use crate::claude_code::plain;
 use crate::claude_code::tools::{READ, SHELL, absolute, read_pattern};
@@ -86,7 +87,7 @@ async fn natures(run: &Run, calls: &[&Queued]) -> Result<Vec<Nature>, String> {
     let mut folders = HashMap::new();
     for Queued { tool, input, .. } in calls.iter().filter(|call| call.tool != SHELL) {
         if !run.readers.borrow().contains_key(tool) {
-            let reads = run.hooks.only_reads(tool, input).await;
+            let reads = CLAUDE_CODE.only_reads(tool) || run.hooks.only_reads(tool, input).await;
             run.readers.borrow_mut().insert(tool.clone(), reads);
         }
     }
@@ -96,12 +97,11 @@ async fn natures(run: &Run, calls: &[&Queued]) -> Result<Vec<Nature>, String> {
     };
     let reads = join_all(calls.iter().map(only_reads)).await;
     let nature = |(call, reads): (&&Queued, bool)| {
-        let given = call.folder.clone().filter(|_| call.tool == SHELL).unwrap_or_default();
-        let folder = folders.entry(given).or_insert_with_key(|given| {
+        let folder = folders.entry(call.folder.clone().unwrap_or_default()).or_insert_with_key(|given| {
             let path = absolute(given, cwd, &place.home);
             std::fs::canonicalize(&path).map_or(path, |real| real.to_string_lossy().into_owned())
         });
-        Nature { reads, folder: folder.clone() }
+        Nature { reads, folder: (call.tool == SHELL).then(|| folder.clone()) }
     };
     Ok(calls.iter().zip(reads).map(nature).collect())
 }

@@ -100,10 +100,11 @@ fn begin(
         .map_err(|error| format!("Nothing ran, since {} cannot be started: {error}. Try again.", script.binary))?;
     let opening = opening(&script);
     let spill_path = format!("{}/codemode-{}.txt", script.results_folder, opening.id);
-    let (journal, record) = match &job {
+    let (journal, mut record) = match &job {
         Some(job) => job.open_journal(opening)?,
         None => Journal::open(opening).map_err(|refusal| refusal.to_string())?,
     };
+    record.iter_mut().for_each(|record| super::outdated::mark(record, &script.cwd));
     let request = Request {
         token: Uuid::new_v4().to_string(),
         code: script.code.clone(),

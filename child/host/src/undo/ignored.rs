@@ -19,9 +19,10 @@ fn name(path: &Path) -> std::borrow::Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
 }
 
-/// Programs write these all the time, and what they hold decides nothing.
+/// Programs write these all the time, and make them anew when they need them.
 fn is_scratch(path: &Path) -> bool {
-    pattern!(r"(?i)^\.?(logs|idea|DS_Store)$|cache_*$|\.(log|pyc|swp|pid|tsbuildinfo)$").is_match(&name(path))
+    pattern!(r"(?i)^\.?(logs|idea|vite|DS_Store)$|cache_*$|\.(log|pyc|o|class|coverage|swp|pid|tsbuildinfo)$")
+        .is_match(&name(path))
 }
 
 /// These are large, so they get the room that the others leave.

@@ -31,8 +31,9 @@ pub fn write<'js>(
             let cell: Source = cell.get::<Coerced<rquickjs::String>>()?.0.into_value().get()?;
             let cell = cell.exact();
             let mark = if is_text && !allows_formulas && is_formula(cell) && !signed.has(cell) { "'" } else { "" };
-            if !mark.is_empty() && !could_run(cell) {
-                options.get::<_, Function>("onMark")?.call::<_, ()>((excerpt(cell, QUOTED_CHARS),))?;
+            if !mark.is_empty() {
+                let start = (!could_run(cell)).then(|| excerpt(cell, QUOTED_CHARS));
+                options.get::<_, Function>("onMark")?.call::<_, ()>((start,))?;
             }
             let is_alone = row.len() == 1 && (cell.is_empty() || cell.contains(SEPARATORS));
             text.extend((index > 0).then_some(delimiter));
