@@ -1,48 +1,34 @@
-// All that the plugin adds to a request. It stays under 4,000 bytes, apart from the listing.
+// All that the plugin adds to a request. It stays under 2,000 bytes, apart from the listing: `api()` and errors tell the rest.
 
 export const TOOL = 'mcp__codemode__codemode'
 
-export const DESCRIPTION = `Run JavaScript that calls your tools. Only what it prints or returns enters your context. Each call meets the usual permission rules.
+export const DESCRIPTION = `Run async JavaScript that calls your tools. You see only what it prints or returns. No fs, fetch or imports.
+tools.Read({file_path}) → whole text, LF, no line numbers. tools.Edit and the rest → a string
+$\`git log \${value}\` quotes values → {stdout, exitCode}, stderr included, final newlines trimmed; chain .text() .lines() .json() .nothrow() .cwd(dir) .stdin(text) .start()
+mcp.server.tool(args) → parsed JSON, else text; deferred tools need no loading. Use parseData(result) for data in {content}, {result} or Python literals; paginate(mcp.server.tool, args) → all items
+CSV (rows: objects of strings), YAML, TOML .parse/.stringify; editData(path, doc => {…}) edits those or JSON, keeping comments
+ask(prompt, {choices}) → a small model's verdict; store(key, json), load(key)
+api(...names) explains tools, servers and globals like HTML, XML, XLSX, lines, readBytes, gunzip, sql (quoting), diff, retry, undo, scripts (saved). searchTools(words); peek(value) prints a shape. Look before guessing
+Await calls; a failure or non-zero exit throws. Changes take turns in each folder and server, except in parallel(items, fn).
+Line 1 // @options: {"atomic": true} undoes on failure, git-ignored files aside`
 
-code is the body of an async function (TypeScript works). No fs, fetch, process or imports.
-- await tools.Read({file_path}) → whole text with LF, no line numbers; for await (const line of lines(path)) for a huge file
-- tools.Write({file_path, content}), tools.Edit({file_path, old_string, new_string, replace_all?}), tools.Agent and the rest → a string. await undo() reverts this script's file changes, commands' too unless git-ignored
-- await $\`git log \${value}\` quotes each value → {stdout, exitCode}, stderr included, final newlines trimmed; chain .text() .lines() .json() .bytes() .stdin(data) .nothrow() .cwd(dir) .env({}) .timeout(ms) .start(). For a command in a string: tools.Bash({command}) → its output
-- tools.grep({pattern, path?, glob?}) → "file:line: text" lines or "No matches found", files relative to path
-- await mcp.server.tool(args) → parsed data if JSON, else text. parseData(result) opens {result} or {content} wrappers, reads Python literals, JSON lines or JSON in prose, and passes data through. Deferred tools need no loading
-- await paginate(mcp.server.tool, args?) → all items; await retry(() => call) backs off
-- searchTools(words), api(...tools, servers or globals) → signatures; peek(await tool(args)) prints a result's shape. Look before guessing
-- CSV, YAML, TOML .parse/.stringify (CSV rows: objects of strings); await editData(path, doc => {…}) edits one of those or JSON, keeping comments; HTML and XML .parse(text).querySelectorAll; XLSX.parse, CSV.rows(path), readBytes, writeBytes, gunzip, sql, path, sleep, diff(a, b), crypto, Intl
-- await ask(prompt, {choices?, schema?}) → a small model's answer, to judge text
-- await scripts.NAME(args) runs a saved .codemode/NAME.js; store(key, json) and load(key) keep data between scripts
-- text(v), console.log(v) or return v prints, pictures too
-A failed or denied call, an error sent as a result or a non-zero exit throws ToolError {denied, exitCode, output, data}. In Promise.all, reads overlap; commands and MCP writes take turns, except in parallel(items, fn, {limit}).
-A first line of // @options: {"atomic": true} undoes on any failure; "timeout_ms" sets a time limit.
-
-Example:
-const files = await $\`git ls-files '*.ts'\`.lines()
-const texts = await Promise.all(files.map(f => tools.Read({file_path: f})))
-return files.filter((f, i) => texts[i].includes('TODO'))`
-
+// A failure says how to use the last three.
 export const INPUT_SCHEMA = {
   type: 'object',
   properties: {
     code: { type: 'string' },
-    background: { type: 'boolean', description: 'For a long job: return at once, and be sent the result' },
-    resume: {
-      type: ['boolean', 'string'],
-      description: "true, or a failed run's id: calls identical to its done ones are replayed, not repeated",
-    },
-    redo: { type: 'array', description: 'Recorded call numbers to make again' },
-    done: { type: 'array', description: 'Recorded call numbers to take as done' },
+    background: { type: 'boolean' },
+    resume: { type: ['boolean', 'string'], description: "Replays a failed run's identical calls" },
+    redo: { type: 'array' },
+    done: { type: 'array' },
   },
   required: ['code'],
 }
 
 export const GUIDELINE = `# Code mode
-Use ${TOOL} when one script replaces several calls: a step over many files or items, a result that feeds the next call, or a part, count or join of a large result (JSON, paged API). Prefer it to inline Python or Node. If one call or shell pipeline does the job, or you must read a result to choose the next step, call the tool directly.`
+Use ${TOOL} when one script replaces several calls: many items, a result that feeds the next call, a count or join of large or paged data. If you must read a result to go on, call directly.`
 
-export const BASH_NOTE = `Use Bash when one command or pipeline does the job. In place of many calls, or of inline Python or Node, use ${TOOL}.`
+export const BASH_NOTE = `Use Bash for one command or pipeline, and ${TOOL} in place of inline Python or Node.`
 
 export const WAIT_FOR_USER = 'Wait for them to say how to proceed.'
 

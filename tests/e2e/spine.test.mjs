@@ -27,14 +27,14 @@ test('a script finds the TODOs among the files changed in a real repository', as
   lacks(JSON.stringify(run.requests.at(-1).body), 'SEEN-ONLY')
 })
 
-test('the tool, the guideline and the note on Bash are in the first request, in under 4,000 bytes', async () => {
+test('the tool, the guideline and the note on Bash are in the first request, in under 2,000 bytes', async () => {
   const space = workspace()
   const [without, added] = [await session({ space, plugins: [] }), await session({ space })].map(run => run.requests[0])
   const tool = name => added.body.tools.find(entry => entry.name === name)
   assert.ok(!tool(TOOL).defer_loading)
   has(tool('Bash').description.slice(0, 4096), TOOL)
   has(JSON.stringify(added.body.system), '# Code mode')
-  assert.ok(added.bytes - without.bytes < 4000, `${added.bytes - without.bytes} bytes`)
+  assert.ok(added.bytes - without.bytes < 2000, `${added.bytes - without.bytes} bytes`)
 })
 
 conversation(

@@ -138,7 +138,7 @@ test("in a terminal it adds up this conversation's scripts, and the model never 
   assert.match(screen, /hidden, by mcpHidden "lab__\*_ticket\*": create_ticket/)
   assert.match(
     screen,
-    /This conversation cost ≈11k tokens less .*\n +≈12k tokens less: 1 script in place of 1 direct call\n[^]*≈1\.\dk tokens more: codemode's own/,
+    /This conversation cost ≈12k tokens less .*\n +≈12k tokens less: 1 script in place of 1 direct call\n[^]*≈6\d\d tokens more: codemode's own/,
   )
   await say('next')
   await sees('Answered.')
