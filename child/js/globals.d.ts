@@ -216,7 +216,7 @@ declare const XLSX: {
 }
 /**
  * sql`select * from t where name = ${name} and id in (${ids})` gives the query, with each value as a literal. A value
- * with a backslash, or a name, needs the dialect: sql.postgres`…`.
+ * with a backslash, or a name, needs the dialect: sql.postgres`…`. A list of lists gives the rows after VALUES.
  */
 declare const sql: SqlTag &
   Record<

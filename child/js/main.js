@@ -109,9 +109,10 @@ export function finish() {
   if (result === undefined || !(hasReturned || result === savedReturn || !printed.anything)) return
   if (native.giveValue) native.giveValue(native.load('engine/json.js').toJson(result, true))
   else show(result)
+  if (typeof result === 'object' && result !== null) printed.afterResult?.(result)
 }
 
-/** For `exit()`, and for an edit that awaits a call which waits for that edit. Gives whether there were any. */
+/** Starts the calls that `tools/order.js` holds, once nothing else can happen. Gives whether there were any. */
 export function startUnstarted() {
   const steps = native.takeUnstarted?.() ?? []
   for (const step of steps) step.start()

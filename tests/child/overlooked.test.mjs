@@ -18,6 +18,11 @@ for (const [name, code, expected] of [
   ],
   ['unless the script looks', '(await mcp.s.say({ text: \'{"id":3,"error":"locked"}\' })).error.length', '6'],
   ['or it is empty', 'await mcp.s.say({ text: \'{"id":3,"errors":[]}\' }); 1', '1'],
+  [
+    'the length of an object',
+    'const made = await mcp.s.say({ text: \'{"rows":[1]}\' }); return { n: made.length }',
+    '{}\n[The result holds undefined. mcp.s.say gave { rows: number[] }]',
+  ],
   ['its words', 'await mcp.s.close({ id: 2 }); 1', /^1\n\[.* said "Ticket 2 was not closed\.\\n"\.\]$/],
   ["but not a read's", 'await mcp.s.get({}); 1', '1'],
   ["nor the script's own", "await mcp.s.say({ text: 'Users cannot log in' }); 1", '1'],

@@ -7,6 +7,8 @@ function project() {
   const space = workspace({
     dos: '\ufeffa\r\nb\r\n',
     conf: 'rate=2',
+    'sub/conf': 'rate=5',
+    'old/gone': '',
     'ids.json': '{"id":12345678901234567890,"round":1000000000000000000}',
     'sub/CLAUDE.md': 'Never edit gen.txt.',
     'sub/gen.txt': 'x',
@@ -17,7 +19,7 @@ function project() {
 
 const read = name => `await tools.Read({ file_path: '${name}' })`
 const rewrite = change => `await tools.Write({ file_path: 'dos', content: (${read('dos')})${change} }); 1`
-const RATES = `const all = [${read('conf')}, await $\`cat conf\`.text()]; await $\`touch ran\``
+const RATES = `const all = [${read('conf')}, await $\`cat conf\`.text()]; await $\`cat conf\`.cwd('sub'); ${read('old/gone')}; await $\`touch ran\``
 
 conversation('files', project, [
   [
@@ -41,9 +43,10 @@ conversation('files', project, [
   ['a script fails', `${RATES}; null.oops`, fails('TypeError')],
   ['the model looks', call('Read', { file_path: 'conf' }), /rate=2/],
   ['and changes a file', call('Edit', { file_path: 'conf', old_string: '2', new_string: '3' }), /updated/],
+  ['and removes one', call('Bash', { command: 'rm old/gone' }), /no output/],
   [
     'so the resume names its old results',
     script(`${RATES}; return all`, { resume: true }),
-    /^\["rate=2","rate=2"\]\n\[Resumed: .* results are old, .*: #1 \(conf\), #2 \(conf\)\.\]$/,
+    /^\["rate=2","rate=2"\]\n\[Resumed: .* results are old, .*: #1 \(conf\), #2 \(conf\), #4 \(old\/gone\)\.\]$/,
   ],
 ])

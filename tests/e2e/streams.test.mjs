@@ -51,6 +51,12 @@ conversation(
       '2',
     ],
     ['a program that is missing is', '(await $`missing-program | sort`.lines()).length', told('.*not found')],
+    [
+      'a pattern with doubled backslashes is told',
+      "await $`sed 's/\\\\ba/b/' a`.text()",
+      /^1\n\[Backslashes .* \\\\b matched a backslash\. If you meant \\b,/,
+    ],
+    ['but not where the shell halves them', 'await $`sed "s/\\\\b1/b/" a`.text()', 'b'],
     ['bytes are no file to read from', "await $`cat < ${Buffer.from('a b')}`", fails('.stdin(data)')],
   ],
 )

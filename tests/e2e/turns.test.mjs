@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { symlinkSync } from 'node:fs'
 import { allow, script } from '../harness/session.mjs'
-import { conversation, fails } from '../harness/table.mjs'
+import { conversation, fails, has } from '../harness/table.mjs'
 import { workspace } from '../harness/workspace.mjs'
 
 const range = count => JSON.stringify([...Array(count).keys()])
@@ -167,6 +167,27 @@ conversation(
       setInterval(() => {}, 50)
       await parallel([['q.json', () => promise], ['p.json', resolve]], ([file, meet]) => Promise.all([editData(file, async () => void (await meet())), $\`true\`]))
       return 1`,
+      '1',
+    ],
+    [
+      'retry counts what waits for an edit',
+      "await retry(() => Promise.all([editData('q.json', () => { throw new Error('no') }), $`echo 1 >> tried`]), { delayMs: 1 })",
+      (result, run) => (fails('retry stopped: Bash ran')(result), assert.equal(run.read('tried'), '1\n')),
+    ],
+    [
+      'and undo() waits for it',
+      `const edits = [editData('q.json', async () => void (await sleep(100))), editData('p.json', () => { throw new Error('no') })]
+      await Promise.all([...edits, tools.Write({ file_path: 'late', content: '' })]).catch(() => undo()); 1`,
+      (result, run) => (has(result.text, 'removed 1 new file'), assert.ok(!run.has('late'))),
+    ],
+    [
+      'a failure that is caught lets it run',
+      "await Promise.all([editData('q.json', () => { throw new Error('no') }), $`touch caught`]).catch(() => {}); return 1",
+      (result, run) => assert.deepEqual([result.text, run.has('caught')], ['1', true]),
+    ],
+    [
+      "nor does an item's command wait for the edit of another",
+      `await parallel([[7, 8, 'p.json'], [8, 7, 'q.json']], ([a, b, file]) => Promise.all([${meet('${a}', '${b}')}, editData(file, () => {})])); 1`,
       '1',
     ],
     ['two edits and a command that fails', TWICE, fails('exited with code 1')],

@@ -5,3 +5,8 @@
 
 /** @type {{ current: Try | undefined }} */
 export const tries = { current: undefined }
+
+/** Makes `call` a part of this try and of those around it. @param {Try | undefined} made @param {() => Try['calls'][number]} call */
+export function joinTry(made, call) {
+  for (let open = made; open; open = open.outer) if (!open.isOver) open.calls.push(call())
+}

@@ -5,6 +5,8 @@ export const printed = {
   anything: false,
   /** A tool has given media, so a string may be the JSON of a picture. */
   mayHoldPictures: false,
+  /** Is shown the script's result, once an MCP tool has given an object. @type {((result: object) => void) | undefined} */
+  afterResult: undefined,
   /** These add a line to the output where data may not be what the script takes it for. @type {Set<Watcher>} */
   watchers: new Set(),
 }

@@ -4,7 +4,7 @@ import { soon } from '../tools/order.js'
 import { toJson } from '../engine/json.js'
 import { native } from '../engine/native.js'
 import { Output, guarded } from './output.js'
-import { watchWarnings } from './warnings.js'
+import { watchBackslashes, watchWarnings } from './warnings.js'
 
 /** @param {unknown} value @returns {string[]} */
 function words(value) {
@@ -29,6 +29,7 @@ export function command(parts, ...values) {
     values.some((value, at) => own[at].trimEnd().endsWith('<') && !own[at].includes('<<<') && ArrayBuffer.isView(value))
   )
     throw new TypeError('After < comes the name of a file. To pipe in data, write $`command`.stdin(data).')
+  watchBackslashes(own)
   return native.shellCommand(own, values.map(words))
 }
 

@@ -1,4 +1,5 @@
-// Claude Code gives stdout and stderr as one text. The model would see a warning in it, and a script hides it or takes it for data.
+// Signs that a command which succeeded may not have done its job. Claude Code gives stdout and stderr as one text, so
+// the model would see a warning, where a script hides it or takes it for data.
 import { native } from '../engine/native.js'
 import { tellUnlessPrinted } from '../output/unseen.js'
 
@@ -38,4 +39,13 @@ export function watchWarnings(command, { text, exitCode }) {
   if (!message || (exitCode && isChecked())) return
   const line = `A command printed ${JSON.stringify(message)}. Its output holds stderr too, unless you add 2>/dev/null.`
   tellUnlessPrinted(message, message, line)
+}
+
+/** Doubled as in any other template, a pattern matches nothing, and `sed` then succeeds. @param {string[]} parts Those that the script typed. */
+export function watchBackslashes(parts) {
+  const typed = parts.join('')
+  const quoted = /\b(sed|grep|rg|perl)\b[^\n]*/.exec(typed)?.[0].match(QUOTED) ?? []
+  const doubled = quoted.map(text => /^'[^"]*?(?<!\\)(\\\\[bdswBDSW.(+])/.exec(text)?.[1]).find(Boolean)
+  const line = `Backslashes in $ reach the shell as typed, so ${doubled} matched a backslash. If you meant ${doubled?.slice(1)}, do not double it.`
+  if (doubled) tellUnlessPrinted('backslashes', line, line)
 }

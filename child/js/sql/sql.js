@@ -54,7 +54,9 @@ function literal(value, dialect) {
   }
   if (typeof value !== 'string') {
     const what = typeof value === 'number' ? value : kindOf(value)
-    throw new TypeError(`sql: a value is ${what}. Give text, a number, a boolean, null, a Date or a list of those.`)
+    throw new TypeError(
+      `sql: a value is ${what}. Give text, a number, a boolean, null, a Date or a list of those. For a field that may be missing, write row.field ?? null.`,
+    )
   }
   if (value.includes('\0'))
     throw new TypeError('sql: a value holds a NUL character, at which a database may cut the query.')

@@ -41,6 +41,9 @@ export function clearTimeout(id) {
   native.clearTimer(Number(id) >>> 0)
 }
 
+/** A pause that is not the script's, so that nothing is said if it is dropped. */
+export const ownPause = () => new Promise(resolve => waiting.delete(setImmediate(resolve)))
+
 /** The work in a race may have set a timer too, so the limit is the longer of the last two. @param {unknown[]} entrants */
 export function noteTimeLimit(entrants) {
   const id = (waiting.get(lastId - 1) ?? 0) > (waiting.get(lastId) ?? 0) ? lastId - 1 : lastId

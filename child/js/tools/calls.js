@@ -1,7 +1,7 @@
 // The one way from a script to a tool. Every dialect is built on `call`.
 import { toJson } from '../engine/json.js'
 import { native } from '../engine/native.js'
-import { tries } from '../engine/tries.js'
+import { joinTry, tries } from '../engine/tries.js'
 import { noteFile } from '../errors/recent-files.js'
 import { printed, tellWatchers } from '../output/printed.js'
 import { briefInput, failedCall, failedCalls, shortened } from './failed-calls.js'
@@ -150,15 +150,12 @@ export function attempt(tool, input, wantsData = false, command = commandIn(tool
     }
     inOrder(() => send(1))
   })
-  for (let open = current; open; open = open.outer) {
-    if (!open.isOver)
-      open.calls.push(
-        answered.then(
-          answer => ({ tool, answer: withoutResult(answer), command: command && input.command }),
-          () => undefined,
-        ),
-      )
-  }
+  joinTry(current, () =>
+    answered.then(
+      answer => ({ tool, answer: withoutResult(answer), command: command && input.command }),
+      () => undefined,
+    ),
+  )
   return answered
 }
 

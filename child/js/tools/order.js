@@ -1,37 +1,46 @@
 // Keeps calls in the order in which they are written, where the engine would not get them so: a `$` starts a moment late,
 // once its methods have been chained, and an edit such as `editData` is a Read with a change some time after it.
 import { native } from '../engine/native.js'
+import { joinTry, tries } from '../engine/tries.js'
 import { overlap } from './overlap.js'
 
 /** @typedef {{ start(): void, item: number, edit?: Promise<boolean> }} Step `edit` gives whether it succeeded. */
 
-/** Those that the script is making now. @type {Step[]} */
+/** The steps that start at the next microtask. @type {Step[]} */
 const due = []
-/** Those that wait for an edit. @type {Set<Step[]>} */
+/** The steps that wait for an edit. @type {Set<Step[]>} */
 const held = new Set()
+
+export const hasHeldCalls = () => held.size > 0
+
+/** `retry` must see all that a try leads to before it makes another. @param {Promise<unknown>} work */
+const awaitInTry = work => joinTry(tries.current, () => work.then(() => undefined))
 
 /** Edits that stand side by side overlap, and what follows waits for them. @param {Step[]} steps */
 function run(steps) {
+  /** @type {Step[]} */
   const edits = []
   for (let at = 0; at < steps.length;) {
-    const { start, item, edit } = steps[at++]
-    if (edit && native.keepsOrder()) edits.push(edit)
-    if (edit || edits.length === 0) {
-      start()
+    const [first, step] = [at, steps[at++]]
+    // The items of a `parallel` do not wait for each other.
+    const isTied = (/** @type {Step} */ { item }) => step.item === 0 || item === 0 || item === step.item
+    if (step.edit && native.keepsOrder()) edits.push(step)
+    const ahead = step.edit ? [] : edits.filter(isTied)
+    if (ahead.length === 0) {
+      step.start()
       continue
     }
-    // The next item of a `parallel` goes on meanwhile.
-    const first = at - 1
-    while (at < steps.length && (item === 0 || steps[at].item === item)) at++
-    void hold(steps.slice(first, at), Promise.all(edits))
+    while (at < steps.length && isTied(steps[at])) at++
+    awaitInTry(hold(steps.slice(first, at), ahead))
   }
 }
 
-/** @param {Step[]} steps @param {Promise<boolean[]>} edits */
+/** @param {Step[]} steps @param {Step[]} edits */
 async function hold(steps, edits) {
   held.add(steps)
-  // A failure may be about to end the script.
-  if ((await edits).includes(false)) await native.load('timers/sleep.js').sleep(0)
+  const succeeded = await Promise.all(edits.map(({ edit }) => edit))
+  // If nothing catches a failure, the script ends during this pause, and the steps never start.
+  if (succeeded.includes(false)) await native.load('timers/timers.js').ownPause()
   if (!held.delete(steps)) return
   native.keepOrder()
   run(steps)
@@ -60,6 +69,7 @@ export async function asOneEdit(path, work) {
   const { promise: edit, resolve: end } = Promise.withResolvers()
   const earlier = lastEdits.get(path)
   lastEdits.set(path, edit)
+  awaitInTry(edit)
   await new Promise(start => soon(() => start(earlier), edit))
   try {
     const result = await work()

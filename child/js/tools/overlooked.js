@@ -1,7 +1,9 @@
 // What an MCP result says of itself, where the script does not look: that more follows, or that a write went wrong.
 import { native } from '../engine/native.js'
+import { printed } from '../output/printed.js'
 import { tellUnlessPrinted, withdraw } from '../output/unseen.js'
 import { shortened } from './failed-calls.js'
+import { latestShapes } from './shapes.js'
 
 const LEADS_ON = /^(has_?more|has_?next(_?page)?|next_?(cursor|token|page(_?token)?))$/i
 const WAS_NOT_DONE = /\b(was|were|could|can)\s?not\b|\b(failed|unable) to\b/i
@@ -41,7 +43,10 @@ function troubleIn(data, input = '') {
 export function watchResult(label, data, { readOnly, rounded, input }) {
   // A rounded field throws when it is read.
   if (rounded || Array.isArray(data)) return
-  if (typeof data === 'object') watchForMore(label, data)
+  if (typeof data === 'object') {
+    watchForMore(label, data)
+    printed.afterResult = noteUndefined
+  }
   const trouble = readOnly ? undefined : troubleIn(data, input)
   if (trouble)
     tellUnlessPrinted(
@@ -49,4 +54,12 @@ export function watchResult(label, data, { readOnly, rounded, input }) {
       trouble.slice(0, REMARK_CHARS),
       `${label} succeeded, but said ${JSON.stringify(shortened(trouble, REMARK_CHARS))}.`,
     )
+}
+
+/** JSON drops `undefined`, which is the `length` of an object that the script took for a list. @param {object} result The script's. */
+function noteUndefined(result) {
+  if (!Object.values(result).includes(undefined) || !readsKey('length')) return
+  const objects = latestShapes().filter(([label, shape]) => label.startsWith('mcp.') && shape.startsWith('{'))
+  const shapes = objects.slice(-2).map(([label, shape]) => `${label} gave ${shape}`)
+  native.print(`[The result holds undefined. ${shapes.join('; ').replace(/\s+/g, ' ')}]`)
 }

@@ -1,6 +1,7 @@
 // Puts back the files that a script has changed.
 import { native } from '../engine/native.js'
 import { setTimeout } from '../timers/timers.js'
+import { hasHeldCalls } from '../tools/order.js'
 
 const USAGE = 'Write await undo(), undo({ partial: true }) or undo({ run: "r1a2b3c4d" }).'
 const FILES_NAMED = 5
@@ -14,7 +15,7 @@ export async function undo(options) {
     throw new TypeError(`run is a failed run's id. ${USAGE}`)
   // When one call of a Promise.all fails, the others are still under way, and so is what follows each of them.
   do await new Promise(resolve => setTimeout(resolve, 5))
-  while (native.hasOpenCalls())
+  while (native.hasOpenCalls() || hasHeldCalls())
   const { restored, removed, skipped, uncovered } = JSON.parse(native.undo(run, partial === true))
   const left = Object.keys(skipped)
   const all = Object.entries({ ...uncovered, ...skipped }).map(([path, reason]) => ({ path, reason }))

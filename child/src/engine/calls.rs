@@ -181,7 +181,7 @@ impl<'js> Calls<'js> {
     /// Queues the calls that are held, if they need wait no longer.
     fn release(&self) {
         if !self.replayed.as_ref().is_some_and(Replayed::is_holding) {
-            // They may be from one `Promise.all`.
+            // Their own batch is over, so whether they had to keep their order is no longer known.
             self.queue.borrow_mut().batch.keeps_order |= self.held.borrow().len() > 1;
             for (call, place) in self.held.borrow_mut().drain(..) {
                 self.heap.release(call.input.get().len());

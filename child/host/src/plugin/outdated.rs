@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::claude_code::tools::{READ, SHELL};
 use crate::protocol::{Record, Recorded};
+use crate::shell;
 
 /// The words of a call that may name a file which its result tells of.
 fn names(call: &Recorded) -> Vec<String> {
@@ -14,7 +15,10 @@ fn names(call: &Recorded) -> Vec<String> {
     match &*call.tool {
         READ => Vec::from_iter(input["file_path"].as_str().map(str::to_owned)),
         SHELL if call.answer.is_read_only() || call.is_exit_accepted => {
-            input["command"].as_str().and_then(shlex::split).unwrap_or_default()
+            let command = input["command"].as_str().unwrap_or_default();
+            let folder = shell::describe(command, true).folder.map(|folder| folder + "/").unwrap_or_default();
+            let within = |word: String| if word.starts_with('/') { word } else { format!("{folder}{word}") };
+            shlex::split(command).unwrap_or_default().into_iter().map(within).collect()
         }
         _ => Vec::new(),
     }
@@ -26,7 +30,10 @@ pub fn mark(record: &mut Record, cwd: &str) {
     let last_answer = record.calls.iter().map(|call| call.answered_at).max().unwrap_or_default();
     let has_changed = |call: &Recorded, name: &str| {
         let path = folder.join(name);
-        let changed_at = path.metadata().ok().filter(|file| file.is_file()).and_then(|file| file.modified().ok());
+        // Only its folder shows when a file went.
+        let gone = || path.parent().filter(|_| call.tool == READ)?.metadata().ok();
+        let file = path.metadata().map_or_else(|_| gone(), |file| Some(file).filter(|file| file.is_file()));
+        let changed_at = file.and_then(|file| file.modified().ok());
         // An undo may have put back the very text.
         let is_same = |text: String| text.lines().eq(call.answer.text.lines());
         changed_at.is_some_and(|at| at > UNIX_EPOCH + Duration::from_millis(last_answer + 1))

@@ -76,7 +76,7 @@ pub async fn carry_out(run: &Rc<Run>, plan: Box<Plan>, is_partial: bool) -> Resu
         run.hold_clock(false);
     }
     let mut plan = run.plan.take().expect("an undo is under way");
-    let mut undone = plan.finish(has_tried).map_err(|error| error.to_string())?;
+    let mut undone = plan.finish(has_tried, &run.script.root).map_err(|error| error.to_string())?;
     let lines = [(&undone.calls, Line::Undone as fn(_) -> _), (&undone.doubted, Line::Doubted)];
     let lines =
         Vec::from_iter(lines.into_iter().filter(|(ids, _)| !ids.is_empty()).map(|(ids, line)| line(ids.clone())));

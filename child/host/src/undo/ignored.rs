@@ -45,7 +45,7 @@ impl Ignored {
 
     /// One name for each top: the file if it is the only one that changed there, and else the top. `came_or_went` are tops.
     pub fn changed(&self, came_or_went: Vec<PathBuf>, is_told: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
-        let counts = |path: &PathBuf| !is_told(path) && !(is_scratch(path) && path.exists());
+        let counts = |path: &PathBuf| !(is_told(path) || (is_scratch(path) && path.exists()));
         let mut names = BTreeMap::new();
         for path in self.files.changed(&is_told).into_iter().chain(came_or_went).filter(counts) {
             let top = path.ancestors().find(|above| self.tops.contains(*above)).unwrap_or(&path).to_owned();

@@ -209,7 +209,7 @@ impl Plan {
     }
 
     /// It goes by what is on disk. Unless it `has_tried`, it only says what stands in the way.
-    pub fn finish(&mut self, has_tried: bool) -> io::Result<Undone> {
+    pub fn finish(&mut self, has_tried: bool, project: &str) -> io::Result<Undone> {
         let (mut undone, mut lines, mut is_of_commands) = (Undone::default(), Vec::new(), false);
         let (is_whole, mut folders_left) = (has_tried && !self.has_obstacles(), Vec::new());
         for change in self.source.differing() {
@@ -240,7 +240,7 @@ impl Plan {
         undone.doubted = doubted.into_iter().collect();
         let gaps = BTreeSet::from_iter(self.source.gaps.iter().cloned().chain(wording::of_folders(&folders_left)));
         undone.uncovered.extend(gaps.iter().map(|gap| (gap.path.clone(), gap.why.clone())));
-        undone.text = wording::outcome(self, &undone, &gaps);
+        undone.text = wording::outcome(self, project, &undone, &gaps);
         Ok(undone)
     }
 

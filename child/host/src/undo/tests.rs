@@ -119,7 +119,7 @@ impl Project {
             }
             if is_removed { plan.remove_folders() } else { plan.restore_folders() }
         }
-        Ok(plan.finish(has_tried).unwrap())
+        Ok(plan.finish(has_tried, self.root.to_str().unwrap()).unwrap())
     }
 
     fn undo(&self) -> Undone {

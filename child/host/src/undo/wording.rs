@@ -1,7 +1,7 @@
 //! What a person and the model are told of an undo.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::log::{Gap, Log, now};
 use super::plan::Plan;
@@ -98,14 +98,12 @@ pub(super) fn question(plan: &Plan, project: &str, rows: usize) -> String {
 }
 
 /// A person who saved a file while a command ran must hear that their change is gone.
-fn by_time<'a>(plan: &Plan, undone: impl Iterator<Item = &'a String>) -> Option<String> {
+fn by_time<'a>(plan: &Plan, project: &str, undone: impl Iterator<Item = &'a String>) -> Option<String> {
     let during = plan.changed_during_commands();
-    let paths = Vec::from_iter(undone.filter(|path| during.contains(path)).map(Path::new));
-    let shared = paths.first()?.ancestors().skip(1).find(|top| paths.iter().all(|path| path.starts_with(top)))?;
-    let names = Vec::from_iter(paths.iter().filter_map(|path| path.strip_prefix(shared).ok()?.to_str()));
-    let shown = printable(&names[..names.len().min(FILES_NAMED)].join(", "));
+    let names = Vec::from_iter(undone.filter(|path| during.contains(path)).map(|path| within(project, path)));
+    let shown = names[..names.len().min(FILES_NAMED)].join(", ");
     let more = if names.len() > FILES_NAMED { ", …" } else { "" };
-    (!plan.is_redo()).then(|| {
+    (!plan.is_redo() && !names.is_empty()).then(|| {
         format!(
             "These changed while a command ran, so any edit that the user saved then is undone too: {shown}{more}. \
              /codemode redo brings it all back."
@@ -113,7 +111,12 @@ fn by_time<'a>(plan: &Plan, undone: impl Iterator<Item = &'a String>) -> Option<
     })
 }
 
-pub(super) fn outcome(plan: &Plan, Undone { restored, removed, skipped, .. }: &Undone, gaps: &BTreeSet<Gap>) -> String {
+pub(super) fn outcome(
+    plan: &Plan,
+    project: &str,
+    Undone { restored, removed, skipped, .. }: &Undone,
+    gaps: &BTreeSet<Gap>,
+) -> String {
     let (verb, done) = if plan.is_redo() { ("Redo", "redone") } else { ("Undo", "undone") };
     let mut summary = match (restored.len(), removed.len()) {
         (0, 0) if skipped.is_empty() && gaps.is_empty() => "There is no change to a file to undo.".to_owned(),
@@ -128,7 +131,7 @@ pub(super) fn outcome(plan: &Plan, Undone { restored, removed, skipped, .. }: &U
         summary += " Other effects stay, such as those of MCP calls and of commands on ignored files.";
     }
     let mut lines = vec![summary];
-    lines.extend(by_time(plan, restored.iter().chain(removed)));
+    lines.extend(by_time(plan, project, restored.iter().chain(removed)));
     lines.extend(of_gaps(gaps, done));
     lines.extend(skipped.iter().take(FILES_NAMED).map(|(path, why)| printable(&format!("Not {done}: {path}: {why}"))));
     let unnamed = skipped.len().saturating_sub(FILES_NAMED);
