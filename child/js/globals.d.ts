@@ -76,7 +76,7 @@ declare function parallel<Item, T>(
   work: (item: Item, index: number) => T,
   options?: number | { limit?: number },
 ): Promise<Awaited<T>[]>
-/** Prints each value's shape, with sizes, and a small sample. Of a tool's function, it prints the signature. */
+/** Prints each value's shape, with sizes, and a small sample. A long list's inner shape is from a part of it. Of a tool's function, it prints the signature. */
 declare function peek(...values: unknown[]): void
 
 /**

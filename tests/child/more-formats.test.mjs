@@ -174,6 +174,8 @@ table('sql', [
   ["sql`where ${[sql`c = ${1}`, sql`d = ${2}`].join(' and ')}`", /itself a query/],
   ['sql`a where ${sql`b = ${1}`}`', /itself a query/],
   ['sql`a in (${[]})`', /list is empty/],
+  ['sql`values ${[[1, undefined], [2, 3]]}`', 'values (1, NULL), (2, 3)'],
+  ['sql`values ${[[1, undefined], [2, undefined]]}`', /a value is undefined/],
   ['sql`a = ${undefined}`', /a value is undefined/],
   ["sql('a')", /is a tag/],
 ])

@@ -38,3 +38,8 @@ const CASES = [
 ]
 
 for (const [name, code, expected] of CASES) test(name, async () => check(await runChild(code), expected))
+
+test("a long list's shape has a field's rare null", async () => {
+  const code = 'peek(Array.from({ length: 5000 }, (_, id) => ({ id, power: id === 38 ? null : id })))'
+  assert.match((await runChild(code)).text, /power: number \| null/)
+})

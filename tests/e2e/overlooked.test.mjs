@@ -7,6 +7,7 @@ function project() {
   const space = workspace({
     dos: '\ufeffa\r\nb\r\n',
     conf: 'rate=2',
+    'n.json': '{"n":1}',
     'sub/conf': 'rate=5',
     'old/gone': '',
     'ids.json': '{"id":12345678901234567890,"round":1000000000000000000}',
@@ -19,6 +20,7 @@ function project() {
 
 const read = name => `await tools.Read({ file_path: '${name}' })`
 const rewrite = change => `await tools.Write({ file_path: 'dos', content: (${read('dos')})${change} }); 1`
+const ATOMIC = `// @options: {"atomic": true}\nawait editData('n.json', doc => { doc.n++ })`
 const RATES = `const all = [${read('conf')}, await $\`cat conf\`.text()]; await $\`cat conf\`.cwd('sub'); ${read('old/gone')}; await $\`touch ran\``
 
 conversation('files', project, [
@@ -39,6 +41,12 @@ conversation('files', project, [
     'instructions on a file that a command changed',
     'await $`echo y > sub/gen.txt`; 1',
     /apply to .*: sub\/CLAUDE\.md\./,
+  ],
+  ['an edit is rolled back', `${ATOMIC}; await $\`false\``, fails('Undo put back 1 file')],
+  [
+    'and a resume builds on its Read',
+    script(`${ATOMIC}; ${read('n.json')}`, { resume: true }),
+    /^\{"n":2\}\n\[Resumed: 1 call replayed\.\]$/,
   ],
   ['a script fails', `${RATES}; null.oops`, fails('TypeError')],
   ['the model looks', call('Read', { file_path: 'conf' }), /rate=2/],

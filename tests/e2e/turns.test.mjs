@@ -152,7 +152,7 @@ conversation(
     ],
     [
       'nor does it run if the edit fails',
-      "await Promise.all([editData('p.json', () => { throw new Error('no') }), $`touch never`])",
+      "await Promise.all([editData('p.json', () => { throw new Error('no') }), $`touch never`.cwd('.')])",
       (result, run) => (fails('Error: no', 'never ran: 1')(result), assert.ok(!run.has('never'))),
     ],
     [

@@ -14,6 +14,8 @@ const DEPTH = 6
 const KEYS = 40
 /** Of a longer list, this many items at even steps give the shape. */
 const ITEMS = 200
+/** This many are searched for a type that those lack, such as a field's rare `null`. */
+const SEARCHED = 20_000
 const FEW_VALUES = 6
 const VALUE_CHARS = 30
 
@@ -39,6 +41,22 @@ function kindOf(value) {
   if (Array.isArray(value)) return 'Array'
   const tag = Object.prototype.toString.call(value).slice(8, -1)
   return tag === 'Object' ? 'object' : tag
+}
+
+/** @param {unknown[]} items */
+function telling(items) {
+  if (items.length <= ITEMS) return items
+  const seen = new Set()
+  /** @param {any} item */
+  function hasNewType(item) {
+    const { size } = seen
+    seen.add(kindOf(item))
+    if (kindOf(item) === 'object') for (const [key, value] of Object.entries(item)) seen.add(`${key} ${kindOf(value)}`)
+    return seen.size > size
+  }
+  const sample = spread(items.map(asPrinted), ITEMS)
+  sample.forEach(hasNewType)
+  return [...sample, ...items.map(asPrinted).filter(hasNewType).slice(0, ITEMS)]
 }
 
 /** @param {string} key */
@@ -79,10 +97,7 @@ function shapeOf(values, depth, isSample = false) {
     if (kind.endsWith('Array') && kind !== 'Array') return `${kind}(${range(group.map(list => list.length))})`
     if (!['Array', 'Set', 'Map'].includes(kind)) return kind
     const lists = group.map(list => (kind === 'Array' ? list : [...list.values()]))
-    const items = spread(
-      lists.flatMap(list => spread(list, ITEMS)),
-      ITEMS,
-    )
+    const items = telling(lists.flatMap(list => spread(list, Math.ceil(SEARCHED / lists.length) + 1)))
     const sized = `${kind}(${range(lists.map(list => list.length))})`
     if (items.length === 0 || depth === 0) return sized
     const inner = shapeOf(items, depth - 1, isSample || lists.reduce((sum, list) => sum + list.length, 0) > ITEMS)

@@ -74,12 +74,13 @@ export function $(parts, ...values) {
   const bare = command(parts, ...values)
   /** @type {Settings} */
   const settings = {}
-  let [throws, hasStarted] = [true, false]
+  let [throws, isDue, hasStarted] = [true, true, false]
   /** Settings that have been named and not yet given, as while `.cwd(await folder)` waits. */
   let settingsDue = 0
   /** @type {PromiseWithResolvers<import('../engine/native.js').Answer>} */
   const { promise: answered, resolve, reject } = Promise.withResolvers()
   function start() {
+    isDue = false
     if (settingsDue > 0 || hasStarted) return
     hasStarted = true
     try {
@@ -109,7 +110,8 @@ export function $(parts, ...values) {
         return (/** @type {unknown} */ value) => {
           Object.assign(settings, setter(settings, value))
           settingsDue -= 1
-          soon(start)
+          if (!isDue) soon(start)
+          isDue = true
           return running
         }
       },

@@ -46,8 +46,13 @@ function literal(value, dialect) {
   if (typeof value === 'bigint' || Number.isFinite(value)) return `${value}`
   if (value instanceof Date) return literal(value.toISOString(), dialect)
   if (Array.isArray(value) || value instanceof Set) {
-    const items = Array.from(value, item =>
-      Array.isArray(item) ? `(${literal(item, dialect)})` : literal(item, dialect),
+    const rows = [...value]
+    /** A field that some rows lack is NULL there. One that all lack is misspelt. @type {boolean[]} */
+    const isKnown = []
+    const cell = (/** @type {unknown} */ given, /** @type {number} */ at) =>
+      given === undefined && (isKnown[at] ??= rows.some(row => row?.[at] !== undefined)) ? null : given
+    const items = rows.map(item =>
+      Array.isArray(item) ? `(${literal(item.map(cell), dialect)})` : literal(item, dialect),
     )
     if (items.length === 0) throw new TypeError('sql: a list is empty, and SQL has no empty list. Test for that first.')
     return items.join(', ')

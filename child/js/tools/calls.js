@@ -59,7 +59,7 @@ function describeFailure(tool, answer) {
   if (exitCode === undefined) {
     const help = hadBadArguments(tool, answer) ? usage(tool) : howToRetry(tool, answer)
     if (answer.isDisguised) {
-      const raw = `If it is not one, take this error's .data, or call tools.${tool} for the text.`
+      const raw = `If it is no error, take this error's .data, or call tools.${tool} for the text.`
       const message = `${tool} gave an error as its result: ${shortened(text, 1000)}\n${raw}${help}`
       return new ToolError(message, { tool, data: dataOf(answer) })
     }

@@ -1,7 +1,7 @@
 //! Finds the recorded results that are older than a change which the model or the user made after the failed run.
 
 use std::path::Path;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
 use serde_json::Value;
 
@@ -24,21 +24,28 @@ fn names(call: &Recorded) -> Vec<String> {
     }
 }
 
+fn changed_at(path: &Path, is_read: bool) -> Option<u64> {
+    // Only its folder shows when a file went.
+    let gone = || path.parent().filter(|_| is_read)?.metadata().ok();
+    let file = path.metadata().map_or_else(|_| gone(), |file| Some(file).filter(|file| file.is_file()))?;
+    Some(file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_millis() as u64)
+}
+
 /// Fills in [`Record::outdated`]. `cwd` is for a record that names no folder.
 pub fn mark(record: &mut Record, cwd: &str) {
     let folder = Path::new(record.first_folder.as_deref().unwrap_or(cwd));
     let last_answer = record.calls.iter().map(|call| call.answered_at).max().unwrap_or_default();
-    let has_changed = |call: &Recorded, name: &str| {
-        let path = folder.join(name);
-        // Only its folder shows when a file went.
-        let gone = || path.parent().filter(|_| call.tool == READ)?.metadata().ok();
-        let file = path.metadata().map_or_else(|_| gone(), |file| Some(file).filter(|file| file.is_file()));
-        let changed_at = file.and_then(|file| file.modified().ok());
-        // An undo may have put back the very text.
-        let is_same = |text: String| text.lines().eq(call.answer.text.lines());
-        changed_at.is_some_and(|at| at > UNIX_EPOCH + Duration::from_millis(last_answer + 1))
-            && !(call.tool == READ && std::fs::read_to_string(path).is_ok_and(is_same))
-    };
-    let changed = |call: &Recorded| Some((call.id, names(call).into_iter().find(|name| has_changed(call, name))?));
-    record.outdated = record.calls.iter().filter_map(changed).collect();
+    for call in &mut record.calls {
+        let is_read = call.tool == READ;
+        let times = names(call).into_iter().filter_map(|name| Some((changed_at(&folder.join(&name), is_read)?, name)));
+        let Some((at, name)) = times.max().filter(|&(at, _)| at > call.answered_at) else { continue };
+        let is_same = |text: String| text == call.answer.text || text.replace("\r\n", "\n") == call.answer.text;
+        if is_read && std::fs::read_to_string(folder.join(&name)).is_ok_and(is_same) {
+            // An undo has put back the very text, so a Write may build on this Read as on one made just now.
+            let later = at + 1 - call.answered_at;
+            (call.trace.at, call.answered_at) = (call.trace.at + later, call.answered_at + later);
+        } else if at > last_answer {
+            record.outdated.push((call.id, name));
+        }
+    }
 }
