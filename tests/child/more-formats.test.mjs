@@ -176,6 +176,7 @@ table('sql', [
   ['sql`a in (${[]})`', /list is empty/],
   ['sql`values ${[[1, undefined], [2, 3]]}`', 'values (1, NULL), (2, 3)'],
   ['sql`values ${[[1, undefined], [2, undefined]]}`', /a value is undefined/],
+  ['sql`(a, b) not in (${[[1, undefined], [2, 3]]})`', /a value is undefined/],
   ['sql`a = ${undefined}`', /a value is undefined/],
   ["sql('a')", /is a tag/],
 ])

@@ -23,6 +23,11 @@ for (const [name, code, expected] of [
     'const made = await mcp.s.say({ text: \'{"rows":[1]}\' }); return { n: made.length }',
     '{}\n[The result holds undefined. mcp.s.say gave { rows: number[] }]',
   ],
+  [
+    'but no other field that is missing',
+    'const made = await mcp.s.say({ text: \'{"rows":[1]}\' }); return { n: made.rows.length, next: made.next }',
+    '{"n":1}',
+  ],
   ['its words', 'await mcp.s.close({ id: 2 }); 1', /^1\n\[.* said "Ticket 2 was not closed\.\\n"\.\]$/],
   ["but not a read's", 'await mcp.s.get({}); 1', '1'],
   ["nor the script's own", "await mcp.s.say({ text: 'Users cannot log in' }); 1", '1'],

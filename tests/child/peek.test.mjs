@@ -40,6 +40,7 @@ const CASES = [
 for (const [name, code, expected] of CASES) test(name, async () => check(await runChild(code), expected))
 
 test("a long list's shape has a field's rare null", async () => {
-  const code = 'peek(Array.from({ length: 5000 }, (_, id) => ({ id, power: id === 38 ? null : id })))'
-  assert.match((await runChild(code)).text, /power: number \| null/)
+  const code =
+    'peek(Array.from({ length: 5000 }, (_, id) => ({ id, power: id === 38 ? null : id, ...(id !== 39 && { p: id }) })))'
+  assert.match((await runChild(code)).text, /power: number \| null, p\?: number/)
 })

@@ -20,7 +20,8 @@ function project() {
 
 const read = name => `await tools.Read({ file_path: '${name}' })`
 const rewrite = change => `await tools.Write({ file_path: 'dos', content: (${read('dos')})${change} }); 1`
-const ATOMIC = `// @options: {"atomic": true}\nawait editData('n.json', doc => { doc.n++ })`
+const COUNT = "await editData('n.json', doc => { doc.n++ })"
+const ATOMIC = `// @options: {"atomic": true}\n${COUNT}`
 const RATES = `const all = [${read('conf')}, await $\`cat conf\`.text()]; await $\`cat conf\`.cwd('sub'); ${read('old/gone')}; await $\`touch ran\``
 
 conversation('files', project, [
@@ -47,6 +48,13 @@ conversation('files', project, [
     'and a resume builds on its Read',
     script(`${ATOMIC}; ${read('n.json')}`, { resume: true }),
     /^\{"n":2\}\n\[Resumed: 1 call replayed\.\]$/,
+  ],
+  ['an edit is done', `${COUNT}; null.oops`, fails('TypeError')],
+  ['the model takes it back', call('Edit', { file_path: 'n.json', old_string: '3', new_string: '2' }), /updated/],
+  [
+    'and a resume does not bring it in again',
+    script(`${COUNT}; await tools.Write({ file_path: 'n.json', content: '{"n":3,"m":1}' })`, { resume: true }),
+    fails('has changed since'),
   ],
   ['a script fails', `${RATES}; null.oops`, fails('TypeError')],
   ['the model looks', call('Read', { file_path: 'conf' }), /rate=2/],

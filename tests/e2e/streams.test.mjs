@@ -54,9 +54,10 @@ conversation(
     [
       'a pattern with doubled backslashes is told',
       "await $`sed 's/\\\\ba/b/' a`.text()",
-      /^1\n\[Backslashes .* \\\\b matched a backslash\. If you meant \\b,/,
+      /^1\n\[Backslashes .* \\\\b matches a backslash\. If you meant \\b,/,
     ],
     ['but not where the shell halves them', 'await $`sed "s/\\\\b1/b/" a`.text()', 'b'],
+    ['nor in a replacement', "await $`sed 's/1/\\\\./' a`.text()", '\\.'],
     ['bytes are no file to read from', "await $`cat < ${Buffer.from('a b')}`", fails('.stdin(data)')],
   ],
 )

@@ -181,6 +181,13 @@ conversation(
       (result, run) => (has(result.text, 'removed 1 new file'), assert.ok(!run.has('late'))),
     ],
     [
+      'also where an edit awaits it',
+      `const edits = [editData('p.json', () => { throw new Error('no') }), editData('q.json', async doc => { doc.n = await later })]
+      const later = $\`echo 9\`.json()
+      await Promise.all(edits).catch(() => undo()); return ${read('q.json')}`,
+      /Undo put back 1 file[^]*\{"n":3\}$/,
+    ],
+    [
       'a failure that is caught lets it run',
       "await Promise.all([editData('q.json', () => { throw new Error('no') }), $`touch caught`]).catch(() => {}); return 1",
       (result, run) => assert.deepEqual([result.text, run.has('caught')], ['1', true]),

@@ -15,7 +15,7 @@ const KEYS = 40
 /** Of a longer list, this many items at even steps give the shape. */
 const ITEMS = 200
 /** This many are searched for a type that those lack, such as a field's rare `null`. */
-const SEARCHED = 20_000
+const SEARCHED = 10_000
 const FEW_VALUES = 6
 const VALUE_CHARS = 30
 
@@ -46,17 +46,25 @@ function kindOf(value) {
 /** @param {unknown[]} items */
 function telling(items) {
   if (items.length <= ITEMS) return items
-  const seen = new Set()
+  /** For each key, the types that it has held. @type {Record<string, Record<string, boolean>>} */
+  const types = Object.create(null)
+  const forms = new Set()
   /** @param {any} item */
-  function hasNewType(item) {
-    const { size } = seen
-    seen.add(kindOf(item))
-    if (kindOf(item) === 'object') for (const [key, value] of Object.entries(item)) seen.add(`${key} ${kindOf(value)}`)
-    return seen.size > size
+  function isNew(item) {
+    const kind = kindOf(item)
+    const keys = kind === 'object' ? Object.keys(item) : []
+    let hasNew = forms.size < forms.add(kind === 'object' ? keys.length : kind).size
+    for (const key of keys) {
+      const known = (types[key] ??= {})
+      const type = item[key] === null ? 'null' : typeof item[key]
+      if (!known[type]) hasNew = known[type] = true
+    }
+    return hasNew
   }
-  const sample = spread(items.map(asPrinted), ITEMS)
-  sample.forEach(hasNewType)
-  return [...sample, ...items.map(asPrinted).filter(hasNewType).slice(0, ITEMS)]
+  const shown = items.map(asPrinted)
+  const sample = spread(shown, ITEMS)
+  sample.forEach(isNew)
+  return [...sample, ...shown.filter(isNew).slice(0, ITEMS)]
 }
 
 /** @param {string} key */
@@ -97,9 +105,10 @@ function shapeOf(values, depth, isSample = false) {
     if (kind.endsWith('Array') && kind !== 'Array') return `${kind}(${range(group.map(list => list.length))})`
     if (!['Array', 'Set', 'Map'].includes(kind)) return kind
     const lists = group.map(list => (kind === 'Array' ? list : [...list.values()]))
-    const items = telling(lists.flatMap(list => spread(list, Math.ceil(SEARCHED / lists.length) + 1)))
+    const items =
+      depth === 0 ? [] : telling(lists.flatMap(list => spread(list, Math.ceil(SEARCHED / lists.length) + 1)))
     const sized = `${kind}(${range(lists.map(list => list.length))})`
-    if (items.length === 0 || depth === 0) return sized
+    if (items.length === 0) return sized
     const inner = shapeOf(items, depth - 1, isSample || lists.reduce((sum, list) => sum + list.length, 0) > ITEMS)
     return new Set(items.map(kindOf)).size > 1 || /^[^{(]* \| /.test(inner) || group.length < values.length
       ? `${sized} of (${inner})`

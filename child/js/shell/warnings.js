@@ -43,9 +43,10 @@ export function watchWarnings(command, { text, exitCode }) {
 
 /** Doubled as in any other template, a pattern matches nothing, and `sed` then succeeds. @param {string[]} parts Those that the script typed. */
 export function watchBackslashes(parts) {
-  const typed = parts.join('')
-  const quoted = /\b(sed|grep|rg|perl)\b[^\n]*/.exec(typed)?.[0].match(QUOTED) ?? []
-  const doubled = quoted.map(text => /^'[^"]*?(?<!\\)(\\\\[bdswBDSW.(+])/.exec(text)?.[1]).find(Boolean)
-  const line = `Backslashes in $ reach the shell as typed, so ${doubled} matched a backslash. If you meant ${doubled?.slice(1)}, do not double it.`
+  const [, quoted = ''] = /\b(?:sed|grep|rg|perl)\b[^'"|;&\n]*'([^'"]*)'/.exec(parts.join('')) ?? []
+  // In a replacement, two backslashes are the way to write one.
+  const [, , pattern = quoted] = /^s(\W)(.*?)(?<!\\)\1/.exec(quoted) ?? []
+  const doubled = /(?<![\\:])\\\\[bdswBDSW.(+]/.exec(pattern)?.[0]
+  const line = `Backslashes in $ reach the shell as typed, so ${doubled} matches a backslash. If you meant ${doubled?.slice(1)}, do not double it.`
   if (doubled) tellUnlessPrinted('backslashes', line, line)
 }

@@ -38,6 +38,13 @@ class Raw {
   }
 }
 
+/** A field that some rows lack is NULL there. One that all lack is misspelt. @param {any} rows */
+function withNulls(rows) {
+  if (!Array.isArray(rows) || !rows.every(row => Array.isArray(row))) return rows
+  const isKnown = rows[0]?.map((_, at) => rows.some(row => row[at] !== undefined))
+  return rows.map(row => row.map((cell, at) => (cell === undefined && isKnown[at] ? null : cell)))
+}
+
 /** @param {any} value @param {Dialect} dialect @returns {string} */
 function literal(value, dialect) {
   if (value instanceof Raw) return value.write(dialect)
@@ -46,13 +53,8 @@ function literal(value, dialect) {
   if (typeof value === 'bigint' || Number.isFinite(value)) return `${value}`
   if (value instanceof Date) return literal(value.toISOString(), dialect)
   if (Array.isArray(value) || value instanceof Set) {
-    const rows = [...value]
-    /** A field that some rows lack is NULL there. One that all lack is misspelt. @type {boolean[]} */
-    const isKnown = []
-    const cell = (/** @type {unknown} */ given, /** @type {number} */ at) =>
-      given === undefined && (isKnown[at] ??= rows.some(row => row?.[at] !== undefined)) ? null : given
-    const items = rows.map(item =>
-      Array.isArray(item) ? `(${literal(item.map(cell), dialect)})` : literal(item, dialect),
+    const items = Array.from(value, item =>
+      Array.isArray(item) ? `(${literal(item, dialect)})` : literal(item, dialect),
     )
     if (items.length === 0) throw new TypeError('sql: a list is empty, and SQL has no empty list. Test for that first.')
     return items.join(', ')
@@ -96,7 +98,7 @@ function query(dialect, parts, values) {
       throw new TypeError(
         'sql: a value is itself a query. To make it a part of this one, write ${sql.raw(part)}, and for its text, ${[part]}.',
       )
-    const written = literal(value, dialect)
+    const written = literal(/\bvalues\s*$/i.test(parts[at]) ? withNulls(value) : value, dialect)
     // `array[${…}]` and `a #> ${…}` need no dialect, unless the value would end a name in brackets or a comment.
     if (dialect === ANY && !(value instanceof Raw) && /[\]\n\r"]/.test(written)) {
       const before = parts.slice(0, at + 1).join(' ') + HOLE

@@ -11,7 +11,17 @@ const due = []
 /** The steps that wait for an edit. @type {Set<Step[]>} */
 const held = new Set()
 
-export const hasHeldCalls = () => held.size > 0
+/** @type {((value?: unknown) => void)[]} */
+const awaitingRelease = []
+
+/** Settles when some steps that are held go on. It gives nothing if there are none. */
+export const nextRelease = () => (held.size > 0 ? new Promise(resolve => awaitingRelease.push(resolve)) : undefined)
+
+/** @param {Step[]} steps */
+function release(steps) {
+  for (const resolve of awaitingRelease.splice(0)) resolve()
+  return held.delete(steps)
+}
 
 /** `retry` must see all that a try leads to before it makes another. @param {Promise<unknown>} work */
 const awaitInTry = work => joinTry(tries.current, () => work.then(() => undefined))
@@ -41,14 +51,14 @@ async function hold(steps, edits) {
   const succeeded = await Promise.all(edits.map(({ edit }) => edit))
   // If nothing catches a failure, the script ends during this pause, and the steps never start.
   if (succeeded.includes(false)) await native.load('timers/timers.js').ownPause()
-  if (!held.delete(steps)) return
+  if (!release(steps)) return
   native.keepOrder()
   run(steps)
 }
 
 native.takeUnstarted = () => {
   const steps = [...held, due.splice(0)].flat()
-  held.clear()
+  held.forEach(release)
   return steps
 }
 

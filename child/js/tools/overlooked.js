@@ -58,7 +58,14 @@ export function watchResult(label, data, { readOnly, rounded, input }) {
 
 /** JSON drops `undefined`, which is the `length` of an object that the script took for a list. @param {object} result The script's. */
 function noteUndefined(result) {
-  if (!Object.values(result).includes(undefined) || !readsKey('length')) return
+  if (!Object.values(result).includes(undefined)) return
+  const isLength = (/** @type {string} */ key) =>
+    native
+      .load('edit/script-text.js')
+      .givenTo(key)
+      .some((/** @type {string} */ given) => given.endsWith('.length'))
+  const keys = Object.entries(result).flatMap(([key, value]) => (value === undefined ? [key] : []))
+  if (!(Array.isArray(result) ? readsKey('length') : keys.some(isLength))) return
   const objects = latestShapes().filter(([label, shape]) => label.startsWith('mcp.') && shape.startsWith('{'))
   const shapes = objects.slice(-2).map(([label, shape]) => `${label} gave ${shape}`)
   native.print(`[The result holds undefined. ${shapes.join('; ').replace(/\s+/g, ' ')}]`)

@@ -1,7 +1,7 @@
 // Puts back the files that a script has changed.
 import { native } from '../engine/native.js'
 import { setTimeout } from '../timers/timers.js'
-import { hasHeldCalls } from '../tools/order.js'
+import { nextRelease } from '../tools/order.js'
 
 const USAGE = 'Write await undo(), undo({ partial: true }) or undo({ run: "r1a2b3c4d" }).'
 const FILES_NAMED = 5
@@ -14,8 +14,12 @@ export async function undo(options) {
   if (Object.hasOwn(Object(options), 'run') && typeof run !== 'string')
     throw new TypeError(`run is a failed run's id. ${USAGE}`)
   // When one call of a Promise.all fails, the others are still under way, and so is what follows each of them.
-  do await new Promise(resolve => setTimeout(resolve, 5))
-  while (native.hasOpenCalls() || hasHeldCalls())
+  let release
+  do {
+    await release
+    await new Promise(resolve => setTimeout(resolve, 5))
+    release = nextRelease()
+  } while (release || native.hasOpenCalls())
   const { restored, removed, skipped, uncovered } = JSON.parse(native.undo(run, partial === true))
   const left = Object.keys(skipped)
   const all = Object.entries({ ...uncovered, ...skipped }).map(([path, reason]) => ({ path, reason }))
