@@ -8,15 +8,18 @@ import { ROOT } from '../harness/workspace.mjs'
 
 const json = JSON.stringify
 
-/** Runs a script that returns JSON, and may mark a formula. Its Writes change `files`. */
-async function over(files, code) {
+const MARKED = "[The CSV has ' before cells that a spreadsheet could run as formulas.]\n"
+
+/** Runs a script that returns JSON after the line `note`. Its Writes change `files`. */
+async function over(files, code, note = '') {
   const tools = {
     Read: ({ file_path }) => files[file_path],
     Write: ({ file_path, content }) => ((files[file_path] = content), ''),
   }
   const run = await runChild(code, { tools })
   assert.ok(!run.isError, run.text)
-  return JSON.parse(run.text.replace(/^\[The CSV has ' before cells that .*\n/, ''))
+  assert.equal(run.text.slice(0, note.length), note)
+  return JSON.parse(run.text.slice(note.length))
 }
 
 /** A row is a text, a change to `doc`, the text afterwards or a pattern for the refusal, and any options. Each runs with LF and CRLF. */
@@ -30,10 +33,11 @@ function edits(extension, rows) {
     const calls = cases.map(
       ({ path, change, options }) => `await editData('${path}', doc => { ${change} }, ${json(options)}).catch(String)`,
     )
+    const note = rows.some(([, change]) => change.includes("'=B1'")) ? MARKED : ''
     let ran
     for (const [at, [text, change, expected]] of rows.entries()) {
       test(change, async () => {
-        const results = await (ran ??= over(files, `return [${calls}]`))
+        const results = await (ran ??= over(files, `return [${calls}]`, note))
         for (const [index, form] of forms.entries()) {
           const isRefused = expected instanceof RegExp
           if (isRefused) assert.match(`${results[2 * at + index]}`, expected)
