@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 
 use crate::catalog::names::server_of;
-use crate::protocol::{Moves, Place};
+use crate::protocol::{Moves, Standing};
 
 /// What a driver knows of a call that joins.
 #[derive(serde::Deserialize)]
@@ -66,17 +66,17 @@ impl Manner {
 }
 
 /// The lanes in which a call needs a turn.
-fn lanes(tool: &str, place: Place, Nature { reads, folder }: Nature) -> Vec<(Lane, Manner)> {
-    let (server, reads) = (server_of(tool), reads && !place.leads_to_change);
-    let manner = |item, kind| Manner { reads, group: place.group, item, kind };
+fn lanes(tool: &str, standing: Standing, Nature { reads, folder }: Nature) -> Vec<(Lane, Manner)> {
+    let (server, reads) = (server_of(tool), reads && !standing.leads_to_change);
+    let manner = |item, kind| Manner { reads, group: standing.group, item, kind };
     let change =
         || folder.as_ref().map_or_else(|| Kind::Change(tool.to_owned()), |folder| Kind::Command(folder.into()));
     let kind = server.map(|_| Kind::Mcp).or_else(|| (!reads).then(change));
     // A script may watch a command with reads that it makes later.
-    let folder = folder.filter(|_| !reads && !place.is_beside).map(Lane::Folder);
+    let folder = folder.filter(|_| !reads && !standing.is_beside).map(Lane::Folder);
     let own = server.map(|server| Lane::Server(server.to_owned())).or(folder).map(|lane| (lane, manner(None, None)));
-    let file = place.file.map(|first| (Lane::File(first), manner(Some(place.item), None)));
-    let batch = place.batch.map(|batch| (Lane::Batch(batch), manner(Some(place.item), kind)));
+    let file = standing.file.map(|first| (Lane::File(first), manner(Some(standing.item), None)));
+    let batch = standing.batch.map(|batch| (Lane::Batch(batch), manner(Some(standing.item), kind)));
     [own, file, batch].into_iter().flatten().collect()
 }
 
@@ -113,8 +113,8 @@ impl Turns {
     /// `natures` are those of the calls that join.
     pub fn advance(&mut self, Moves { leaving, joining }: Moves, natures: Vec<Nature>) -> Vec<u32> {
         let mut started: Vec<_> = leaving.into_iter().flat_map(|id| self.leave(id)).collect();
-        for ((call, place), nature) in joining.into_iter().zip(natures) {
-            started.extend(self.join(call.id, lanes(&call.tool, place, nature)));
+        for ((call, standing), nature) in joining.into_iter().zip(natures) {
+            started.extend(self.join(call.id, lanes(&call.tool, standing, nature)));
         }
         started
     }
@@ -181,7 +181,7 @@ mod tests {
     fn lanes_of((tool, reads, folder): Sort, batch: u32, group: Option<u32>) -> Vec<(Lane, Manner)> {
         lanes(
             tool,
-            Place { batch: Some(batch).filter(|&batch| batch != ALONE), group, ..Place::default() },
+            Standing { batch: Some(batch).filter(|&batch| batch != ALONE), group, ..Standing::default() },
             Nature { reads, folder: folder.map(str::to_owned) },
         )
     }

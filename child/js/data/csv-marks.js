@@ -5,7 +5,7 @@ import { printed } from '../output/printed.js'
 
 /** @type {string | undefined} */
 let harmless
-let [hasMarks, couldAnyRun] = [false, false]
+let couldAnyRun = false
 
 /** @type {import('../output/printed.js').Watcher} */
 function watch(moment) {
@@ -20,8 +20,7 @@ function watch(moment) {
 
 /** @param {string} [start] The first characters of the cell that got the mark, unless it could run something. */
 export function onMark(start) {
-  if (!hasMarks) printed.watchers.add(watch)
-  hasMarks = true
+  if (harmless === undefined && !couldAnyRun) printed.watchers.add(watch)
   harmless ??= start
   couldAnyRun ||= start === undefined
 }

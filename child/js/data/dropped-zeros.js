@@ -1,5 +1,5 @@
 // YAML's `3.10` is the number 3.1. That is right for a price and wrong for a version, so the model hears when one is used.
-import { mentions, readsKey } from '../edit/script-text.js'
+import { mentions, readsKey } from '../engine/script-text.js'
 import { native } from '../engine/native.js'
 import { printed } from '../output/printed.js'
 import { data } from './native.js'

@@ -5,7 +5,7 @@
 import { fingerprint, isCollection, isMap, isSame, isTagged, refusal } from './compare.js'
 import { ownComments } from './own-comments.js'
 import { MAX_PAIRS, NEW, planItems } from './plan.js'
-import { givenTo, isLiteral, keyRead } from './script-text.js'
+import { givenTo, isLiteral, keyRead } from '../engine/script-text.js'
 import { edited } from './text.js'
 
 /** @typedef {(string | number)[]} Path */

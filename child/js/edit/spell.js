@@ -2,7 +2,7 @@
 // is text, but to other programs they are not.
 import { data } from '../data/native.js'
 import { isCollection, isTagged } from './compare.js'
-import { givenTo, isComputed, isLiteral, isMadeFrom, keyRead, mentions } from './script-text.js'
+import { givenTo, isComputed, isLiteral, isMadeFrom, keyRead, mentions } from '../engine/script-text.js'
 import { sliceOf } from './text.js'
 
 /** @typedef {import('../data/native.js').Node} Node */

@@ -1,6 +1,6 @@
 // The script's own function has no schema, but its source names the argument that pages.
 import { pagesBy } from './arguments.js'
-import { declarationOf } from '../edit/script-text.js'
+import { declarationOf } from '../engine/script-text.js'
 
 /** The names between the braces of the first parameter, or else that parameter's own name. */
 const PARAMETER = /^(?:async\b\s*)?(?:function\b[^(]*)?\(?\s*(?:\{([^}]*)\}|([\w$]+))/

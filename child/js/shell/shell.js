@@ -4,7 +4,8 @@ import { soon } from '../tools/order.js'
 import { toJson } from '../engine/json.js'
 import { native } from '../engine/native.js'
 import { Output, guarded } from './output.js'
-import { watchBackslashes, watchWarnings } from './warnings.js'
+import { watchBackslashes } from './backslashes.js'
+import { watchWarnings } from './warnings.js'
 
 /** @param {unknown} value @returns {string[]} */
 function words(value) {

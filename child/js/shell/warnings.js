@@ -1,5 +1,4 @@
-// Signs that a command which succeeded may not have done its job. Claude Code gives stdout and stderr as one text, so
-// the model would see a warning, where a script hides it or takes it for data.
+// Claude Code gives stdout and stderr as one text. The model would see a warning, where a script hides it or takes it for data.
 import { native } from '../engine/native.js'
 import { tellUnlessPrinted } from '../output/unseen.js'
 
@@ -35,18 +34,8 @@ function messageIn(command, output, exitCode) {
 /** @param {string} command @param {import('../engine/native.js').Answer} answer */
 export function watchWarnings(command, { text, exitCode }) {
   const message = messageIn(command, text, exitCode)?.trim().slice(0, QUOTED_CHARS)
-  const isChecked = () => ['exitCode', 'exit_code'].some(native.load('edit/script-text.js').readsKey)
+  const isChecked = () => ['exitCode', 'exit_code'].some(native.load('engine/script-text.js').readsKey)
   if (!message || (exitCode && isChecked())) return
   const line = `A command printed ${JSON.stringify(message)}. Its output holds stderr too, unless you add 2>/dev/null.`
   tellUnlessPrinted(message, message, line)
-}
-
-/** Doubled as in any other template, a pattern matches nothing, and `sed` then succeeds. @param {string[]} parts Those that the script typed. */
-export function watchBackslashes(parts) {
-  const [, quoted = ''] = /\b(?:sed|grep|rg|perl)\b[^'"|;&\n]*'([^'"]*)'/.exec(parts.join('')) ?? []
-  // In a replacement, two backslashes are the way to write one.
-  const [, , pattern = quoted] = /^s(\W)(.*?)(?<!\\)\1/.exec(quoted) ?? []
-  const doubled = /(?<![\\:])\\\\[bdswBDSW.(+]/.exec(pattern)?.[0]
-  const line = `Backslashes in $ reach the shell as typed, so ${doubled} matches a backslash. If you meant ${doubled?.slice(1)}, do not double it.`
-  if (doubled) tellUnlessPrinted('backslashes', line, line)
 }

@@ -121,7 +121,7 @@ const commandIn = (tool, input) =>
 
 /** Resolves whatever became of the call. @param {string} tool @param {any} input @returns {Promise<Answer>} */
 export function attempt(tool, input, wantsData = false, command = commandIn(tool, input), site = lastSite()) {
-  const { current, stack, ...place } = site
+  const { current, stack, ...standing } = site
   /** @type {Promise<Answer>} */
   const answered = new NativePromise((resolve, reject) => {
     const json = toJson(input, takesBigInts(tool))
@@ -133,7 +133,7 @@ export function attempt(tool, input, wantsData = false, command = commandIn(tool
     /** @param {number} count How often it has been sent. */
     function send(count) {
       try {
-        native.call(tool, json, wantsData, stack, answer => receive(answer, count), { command, ...place })
+        native.call(tool, json, wantsData, stack, answer => receive(answer, count), { command, ...standing })
       } catch (error) {
         reject(error)
       }

@@ -1,7 +1,7 @@
 // `tools` and `mcp`: objects that find each tool when it is named, so that a thousand cost no more than one.
 import { ToolError, call, dataOf, onBehalf, textOf, usage } from './calls.js'
 import { toolBehind } from './functions.js'
-import { watchResult } from './overlooked.js'
+import { watchResult } from './mcp-remarks.js'
 import { native } from '../engine/native.js'
 
 export { ToolError }

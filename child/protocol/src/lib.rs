@@ -219,12 +219,12 @@ wire! {
         /// Those whose answer the script has seen. Until then one keeps its turn, since its failure may end the script.
         pub leaving: Vec<u32>,
         /// In the order made.
-        pub joining: Vec<(Queued, Place)>,
+        pub joining: Vec<(Queued, Standing)>,
     }
 
     /// How a call stands to those around it.
     #[derive(Copy, Default)]
-    pub struct Place {
+    pub struct Standing {
         /// The same for the calls of one `Promise.all`.
         pub batch: Option<u32>,
         /// For a call on one file, the first call of its batch on that file.

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use crate::host::Host;
-use crate::protocol::{Place, Queued};
+use crate::protocol::{Queued, Standing};
 
 pub struct Batch {
     /// Whether the script has put them in a `Promise.all`, which is known only after they are made.
@@ -14,7 +14,7 @@ pub struct Batch {
     /// The first call on each file, as the script spelled its path.
     files: HashMap<String, u32>,
     /// The calls so far, while they are of one kind and need no turn.
-    free: Option<Vec<(Queued, Place)>>,
+    free: Option<Vec<(Queued, Standing)>>,
 }
 
 impl Batch {
@@ -23,10 +23,10 @@ impl Batch {
     }
 
     /// `joining` are the calls that the host has yet to hear of.
-    pub fn end(&mut self, joining: &mut [(Queued, Place)]) {
+    pub fn end(&mut self, joining: &mut [(Queued, Standing)]) {
         if !std::mem::take(&mut self.keeps_order) {
-            for (_, place) in joining.iter_mut().filter(|(_, place)| place.batch == Some(self.number)) {
-                (place.batch, place.file) = (None, None);
+            for (_, standing) in joining.iter_mut().filter(|(_, standing)| standing.batch == Some(self.number)) {
+                (standing.batch, standing.file) = (None, None);
             }
         }
         self.number = self.number.wrapping_add(1);
@@ -35,15 +35,16 @@ impl Batch {
     }
 
     /// Gives the calls that the host must now hear of, with this one last, or none if it needs no turn.
-    pub fn add(&mut self, call: Queued, place: Place, has_lane: bool) -> Vec<(Queued, Place)> {
+    pub fn add(&mut self, call: Queued, standing: Standing, has_lane: bool) -> Vec<(Queued, Standing)> {
         let argument = self.host.tools.get(&call.tool).and_then(|traits| traits.file.as_ref());
         let path = argument.and_then(|name| call.input[name].as_str());
         let file = path.map(|path| *self.files.entry(path.to_owned()).or_insert(call.id));
-        let is_alike =
-            |(first, its): &(Queued, Place)| first.tool == call.tool && its.leads_to_change == place.leads_to_change;
+        let is_alike = |(first, its): &(Queued, Standing)| {
+            first.tool == call.tool && its.leads_to_change == standing.leads_to_change
+        };
         let is_free = !has_lane && file.is_none_or(|first| first == call.id);
         let is_free = is_free && self.free.as_ref().is_some_and(|free| free.first().is_none_or(is_alike));
-        self.free.get_or_insert_default().push((call, Place { batch: Some(self.number), file, ..place }));
+        self.free.get_or_insert_default().push((call, Standing { batch: Some(self.number), file, ..standing }));
         if is_free { Vec::new() } else { self.free.take().unwrap_or_default() }
     }
 }

@@ -21,7 +21,7 @@ use crate::failure::Kind;
 use crate::host::Host;
 use crate::limits::{MIB, RESULT_BYTES};
 use crate::protocol::Command;
-use crate::protocol::{Answer, Call, CallState, Note, Place, Query, Trace};
+use crate::protocol::{Answer, Call, CallState, Note, Query, Standing, Trace};
 use crate::protocol::{UndoWish, Undone};
 use crate::text::{excerpt, quoted};
 use crate::{json, results};
@@ -53,7 +53,7 @@ pub struct Calls<'js> {
     waiters: RefCell<HashMap<u32, Waiter<'js>>>,
     queue: RefCell<Queue>,
     /// In a resumed run, the calls that must wait for recorded ones.
-    held: RefCell<Vec<(Call, Place)>>,
+    held: RefCell<Vec<(Call, Standing)>>,
     undone: RefCell<Vec<u32>>,
 }
 
@@ -96,14 +96,14 @@ impl<'js> Calls<'js> {
                 let waiter = Waiter { tool, wants_data, callback };
                 let accepts_exit = more.get::<_, Option<bool>>("acceptsExit")? == Some(true);
                 let trace = Trace { site: site(&stack), accepts_exit, ..Trace::default() };
-                let place = Place {
+                let standing = Standing {
                     group: more.get("group")?,
                     item: more.get("item")?,
                     leads_to_change: more.get::<_, Option<bool>>("leadsToChange")? == Some(true),
                     is_beside: command.as_ref().is_some_and(|command| command.is_beside),
-                    ..Place::default()
+                    ..Standing::default()
                 };
-                adding.add(checked(input).or_throw(&ctx)?, command, place, trace, waiter);
+                adding.add(checked(input).or_throw(&ctx)?, command, standing, trace, waiter);
                 Result::Ok(())
             },
         )?;
@@ -150,7 +150,7 @@ impl<'js> Calls<'js> {
         &self,
         input: Box<RawValue>,
         command: Option<Command>,
-        place: Place,
+        standing: Standing,
         Trace { site, accepts_exit, .. }: Trace,
         waiter: Waiter<'js>,
     ) {
@@ -174,7 +174,7 @@ impl<'js> Calls<'js> {
         let Some(waiter) = live else { return };
         self.waiters.borrow_mut().insert(call.id, waiter);
         self.heap.charge(call.input.get().len());
-        self.held.borrow_mut().push((call, place));
+        self.held.borrow_mut().push((call, standing));
         self.release();
     }
 
@@ -183,9 +183,9 @@ impl<'js> Calls<'js> {
         if !self.replayed.as_ref().is_some_and(Replayed::is_holding) {
             // Their own batch is over, so whether they had to keep their order is no longer known.
             self.queue.borrow_mut().batch.keeps_order |= self.held.borrow().len() > 1;
-            for (call, place) in self.held.borrow_mut().drain(..) {
+            for (call, standing) in self.held.borrow_mut().drain(..) {
                 self.heap.release(call.input.get().len());
-                self.queue.borrow_mut().add(call, place);
+                self.queue.borrow_mut().add(call, standing);
             }
         }
     }

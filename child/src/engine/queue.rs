@@ -13,7 +13,7 @@ use super::{Event, Link};
 use crate::catalog::names;
 use crate::failure::Kind;
 use crate::limits::CALLS_AT_ONCE;
-use crate::protocol::{Call, Moves, Place, Query, Queued};
+use crate::protocol::{Call, Moves, Query, Queued, Standing};
 
 /// Room for a path or a command, and not for a file's content.
 const ARGUMENT_BYTES: usize = 2048;
@@ -52,10 +52,10 @@ impl Queue {
         self.in_flight
     }
 
-    pub fn add(&mut self, call: Call, place: Place) {
+    pub fn add(&mut self, call: Call, standing: Standing) {
         self.pass_turns();
         let has_lane = call.command.is_some() || names::split(&call.tool).is_some();
-        let joining = self.batch.add(brief(&call), place, has_lane);
+        let joining = self.batch.add(brief(&call), standing, has_lane);
         if joining.is_empty() || (joining.len() == 1 && self.joined.is_empty() && self.moves.joining.is_empty()) {
             self.ready.push_back(call.id);
         }

@@ -1,5 +1,6 @@
-// A number or a string has no identity, so only the script's own text can show whether one is a copy, and of what.
-import { native } from '../engine/native.js'
+// What the script's own text shows: which keys it reads, and what it gives to them. A number or a string has no identity,
+// so nothing else can tell whether one is a copy.
+import { native } from './native.js'
 
 const KEY = String.raw`(?<![\w$-])([\w$]+(?:-[\w$]+)*)["'\]]*\s*`
 const LIST = String.raw`\[((?:[^[\]]|\[[^[\]]{0,200}\]){0,2000})\]`

@@ -10,7 +10,8 @@ const WAS_NOT_DONE = /\b(was|were|could|can)\s?not\b|\b(failed|unable) to\b/i
 /** A longer text is content, and no word on the call. */
 const REMARK_CHARS = 300
 
-const readsKey = (/** @type {string} */ key) => native.load('edit/script-text.js').readsKey(key)
+/** Few results need it. @returns {typeof import('../engine/script-text.js')} */
+const scriptText = () => native.load('engine/script-text.js')
 const isFilled = (/** @type {any} */ value) =>
   Boolean(value) && (typeof value !== 'object' || Object.keys(value).length > 0)
 
@@ -23,7 +24,8 @@ function watchForMore(label, data) {
       .map(key => [key, holder[key]]),
   )
   const [key] = leads[0] ?? []
-  if (!key || !leads.every(([, value]) => value) || leads.some(([name]) => readsKey(name))) return withdraw(label)
+  if (!key || !leads.every(([, value]) => value) || leads.some(([name]) => scriptText().readsKey(name)))
+    return withdraw(label)
   tellUnlessPrinted(
     label,
     key,
@@ -35,7 +37,7 @@ function watchForMore(label, data) {
 function troubleIn(data, input = '') {
   if (typeof data === 'string')
     return data.length <= REMARK_CHARS && WAS_NOT_DONE.test(data) && !WAS_NOT_DONE.test(input) ? data : undefined
-  const key = ['error', 'errors'].find(name => isFilled(data[name]) && !readsKey(name))
+  const key = ['error', 'errors'].find(name => isFilled(data[name]) && !scriptText().readsKey(name))
   return key && (typeof data[key] === 'string' ? data[key] : JSON.stringify(data[key]))
 }
 
@@ -60,12 +62,11 @@ export function watchResult(label, data, { readOnly, rounded, input }) {
 function noteUndefined(result) {
   if (!Object.values(result).includes(undefined)) return
   const isLength = (/** @type {string} */ key) =>
-    native
-      .load('edit/script-text.js')
+    scriptText()
       .givenTo(key)
-      .some((/** @type {string} */ given) => given.endsWith('.length'))
+      .some(given => given.endsWith('.length'))
   const keys = Object.entries(result).flatMap(([key, value]) => (value === undefined ? [key] : []))
-  if (!(Array.isArray(result) ? readsKey('length') : keys.some(isLength))) return
+  if (!(Array.isArray(result) ? scriptText().readsKey('length') : keys.some(isLength))) return
   const objects = latestShapes().filter(([label, shape]) => label.startsWith('mcp.') && shape.startsWith('{'))
   const shapes = objects.slice(-2).map(([label, shape]) => `${label} gave ${shape}`)
   native.print(`[The result holds undefined. ${shapes.join('; ').replace(/\s+/g, ' ')}]`)
