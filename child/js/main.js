@@ -115,7 +115,7 @@ export function finish() {
 /** Starts the calls that `tools/order.js` holds, once nothing else can happen. Gives whether there were any. */
 export function startUnstarted() {
   const steps = native.takeUnstarted?.() ?? []
-  for (const step of steps) step.start()
+  for (const step of steps) step.begin()
   return steps.length > 0
 }
 

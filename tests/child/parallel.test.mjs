@@ -51,6 +51,22 @@ for (const [name, code, wanted] of [
     '{ let token; await Promise.all([parallel([0], () => (token = other(0)).then(() => other(9))), ...[1, 2].map(async n => (await token, put(n)))]) }',
     '0 19 2',
   ],
+  ['what follows it waits for all its items', 'Promise.all([parallel([1, 2, 3], put, 2), put(4)])', '12 3 4'],
+  ['a retry keeps its place', 'Promise.all([put(1), retry(() => other(2)), put(3), retry(() => put(4))])', '1 2 3 4'],
+  [
+    'with all its tries',
+    "Promise.all([retry(n => put(n > 1 ? 1 : 'x'), { delayMs: 1, idempotent: true }), retry(() => put(2)), get(3)])",
+    'x 1 2 3',
+  ],
+  ['and one that reads overlaps with reads', 'Promise.all([retry(() => get(1)), retry(() => get(2)), get(3), put(4)])', '123 4'],
+  ['as does one in an item of parallel', 'Promise.all([parallel([1, 2], n => retry(() => put(n))), put(3)])', '12 3'],
+  ['one within another has its turn too', 'Promise.all([put(1), retry(() => retry(() => put(2))), put(3)])', '1 2 3'],
+  ['one that is put aside holds up nothing', '{ const aside = retry(() => put(1)); await other(2); await aside }', '12'],
+  [
+    'paginate reads all its pages before a change',
+    'Promise.all([paginate(({ cursor }) => get(cursor ?? 1).then(() => ({ items: [cursor ?? 1], next_cursor: cursor ? null : 3 }))), get(2), put(4)])',
+    '12 3 4',
+  ],
   ['it takes functions, and a bare limit', 'parallel([() => put(1), () => put(2), () => put(3)], 2)', '12 3'],
 ])
   test(name, async () => {
@@ -88,3 +104,13 @@ for (const [code, advice] of [
 ])
   test(`${code} says what to write`, async () =>
     check(await runChild(`await ${code}`), fails(advice, 'Write await parallel(')))
+
+test('a read that is refused for rate is not made again after a later change', async () => {
+  async function after(follower) {
+    const answers = [{ state: 'failed', text: 'Rate limit exceeded', readOnly: true }]
+    const tools = { mcp__a__get: () => answers.shift() ?? 'read', mcp__a__put: () => 'done' }
+    return runChild(`await Promise.all([mcp.a.get({}), mcp.a.${follower}({})])`, { tools, readers: ['mcp__a__get'] })
+  }
+  check(await after('get'), '["read","read"]')
+  check(await after('put'), fails('Rate limit', 'write retry(() => call)', 'never ran'))
+})

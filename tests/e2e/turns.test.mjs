@@ -10,7 +10,7 @@ const range = count => JSON.stringify([...Array(count).keys()])
 const meet = (mine, theirs) => `$\`touch ~/${mine}; until [ -e ~/${theirs} ]; do sleep 0.05; done\``
 
 const OVERTAKEN =
-  "await Promise.all([$`until [ -e log ]; do sleep 0.05; done; false && echo 1 >> log`.cwd('a'), $`echo 2 >> log`.cwd('a'), $`echo 3 >> ../a/log`.cwd('b')])"
+  "await Promise.all([$`until [ -e ~/log ]; do sleep 0.05; done; false && echo 1 >> ~/log`.cwd('a'), $`echo 2 >> ~/log`.cwd('a'), $`echo 3 >> ~/log`.cwd('b')])"
 
 function project() {
   const space = workspace({
@@ -73,7 +73,7 @@ conversation('turns', project, [
   ['a call that another has overtaken', OVERTAKEN, fails('#3 Bash', 'Call #2 (Bash) was still waiting')],
   [
     'has its turn in a resume',
-    script(`${OVERTAKEN.replace('false', 'true')}; await $\`cat a/log\`.lines()`, { resume: true }),
+    script(`${OVERTAKEN.replace('false', 'true')}; await $\`cat ~/log\`.lines()`, { resume: true }),
     /^\["3","1","2"\]/,
   ],
   [
@@ -93,7 +93,18 @@ const TWICE = `await Promise.all([${count}, ${count}, $\`touch t; false\`])`
 conversation(
   'the calls of a Promise.all keep their order',
   {
-    files: { a: 'old', b: 'old', c: 'v0', d: 'old', 'lib/out': 'old', 'p.json': '{"n":1}', 'q.json': '{"n":1}' },
+    files: {
+      a: 'old',
+      b: 'old',
+      c: 'v0',
+      d: 'old',
+      r: '',
+      'z.gz': 'old',
+      'lib/out': 'old',
+      'app/keep': '',
+      'p.json': '{"n":1}',
+      'q.json': '{"n":1}',
+    },
     servers: ['memory'],
     settings: allow('Bash', 'Edit', 'Write', 'mcp__memory'),
   },
@@ -118,6 +129,28 @@ conversation(
       'a command in a folder, then one above it',
       `await Promise.all([${slowly('printf new > out')}.cwd('lib'), $\`cp lib/out got\`]); await ${read('got')}`,
       'new',
+    ],
+    [
+      'or one beside it that names a path there',
+      `await Promise.all([${slowly('printf newer > out')}.cwd('lib'), $\`cp ../lib/out got\`.cwd('app')]); await ${read('app/got')}`,
+      'newer',
+    ],
+    [
+      'a retry, among commands and edits',
+      `await ${read('r')}
+      await Promise.all([${slowly('printf 1 >> r')}, retry(() => ${slowly('printf 2 >> r')}), $\`printf 3 >> r\`, retry(() => ${slowly('cp r s')}), retry(() => $\`cat s\`), retry(() => tools.Write({ file_path: 'r2', content: '4' })), $\`cat r2 >> s\`])
+      await ${read('s')}`,
+      '1234',
+    ],
+    [
+      'a file that readBytes fetches by a command, and a search',
+      "const [bytes, found] = await Promise.all([readBytes('z.gz'), tools.grep({ pattern: 'old', path: 'z.gz' }), $`printf new > z.gz`]); [`${bytes}`, found]",
+      '["old","z.gz:1: old"]',
+    ],
+    [
+      'all the items of parallel(), then a command',
+      `await Promise.all([parallel([1, 2, 3], n => ${slowly('printf ${n} >> items')}, { limit: 1 }), $\`cp items copy\`]); await ${read('copy')}`,
+      '123',
     ],
     [
       'reads around a chain of edits',

@@ -88,7 +88,8 @@ export function runChild(
       }))
       turns ??= startTurns(reply => run.send({ reply }), child)
       turns.write(`${JSON.stringify([moves, natures])}\n`)
-    } else if (event.query)
+    } else if (event.query?.reads) run.send({ reply: JSON.stringify(readers.includes(event.query.reads.tool)) })
+    else if (event.query)
       run.send({ reply: JSON.stringify(event.query === 'store' ? {} : { tools: catalog ?? [], shapes: '' }) })
     else if (event.call) {
       run.calls.push(event.call)

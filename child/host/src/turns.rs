@@ -2,7 +2,7 @@
 //! The calls of a `Promise.all`, as `[cp a a.bak, Edit a]`, keep their order too, as direct calls of one message do.
 
 use std::collections::{HashMap, VecDeque};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::catalog::names::server_of;
 use crate::protocol::{Moves, Standing};
@@ -14,6 +14,9 @@ pub struct Nature {
     pub reads: bool,
     /// Where a command runs, spelled in one way for each folder.
     pub folder: Option<String>,
+    /// The paths outside that folder which the command names.
+    #[serde(default)]
+    pub elsewhere: Vec<PathBuf>,
 }
 
 /// Where calls can get in each other's way.
@@ -31,15 +34,23 @@ enum Kind {
     Mcp,
     /// With this tool.
     Change(String),
-    /// In this folder.
-    Command(PathBuf),
+    Command {
+        folder: PathBuf,
+        elsewhere: Vec<PathBuf>,
+    },
+}
+
+/// `npm install` at the top bears on `npm test` in a package, and so does `cp ../lib/out .` on a build in `lib`.
+fn reaches(folder: &PathBuf, elsewhere: &[PathBuf], other: &Path) -> bool {
+    elsewhere.iter().chain([folder]).any(|path| path.starts_with(other) || other.starts_with(path))
 }
 
 impl Kind {
     fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
-            // `npm install` at the top bears on `npm test` in a package.
-            (Self::Command(one), Self::Command(two)) => one == two || !(one.starts_with(two) || two.starts_with(one)),
+            (Self::Command { folder: one, elsewhere }, Self::Command { folder: two, elsewhere: its }) => {
+                one == two || !(reaches(one, elsewhere, two) || reaches(two, its, one))
+            }
             _ => self == other,
         }
     }
@@ -66,11 +77,11 @@ impl Manner {
 }
 
 /// The lanes in which a call needs a turn.
-fn lanes(tool: &str, standing: Standing, Nature { reads, folder }: Nature) -> Vec<(Lane, Manner)> {
-    let (server, reads) = (server_of(tool), reads && !standing.leads_to_change);
+fn lanes(tool: &str, standing: Standing, Nature { reads, folder, elsewhere }: Nature) -> Vec<(Lane, Manner)> {
+    let server = server_of(tool);
     let manner = |item, kind| Manner { reads, group: standing.group, item, kind };
-    let change =
-        || folder.as_ref().map_or_else(|| Kind::Change(tool.to_owned()), |folder| Kind::Command(folder.into()));
+    let command = folder.as_ref().map(|folder| Kind::Command { folder: folder.into(), elsewhere });
+    let change = || command.unwrap_or_else(|| Kind::Change(tool.to_owned()));
     let kind = server.map(|_| Kind::Mcp).or_else(|| (!reads).then(change));
     // A script may watch a command with reads that it makes later.
     let folder = folder.filter(|_| !reads && !standing.is_beside).map(Lane::Folder);
@@ -182,7 +193,7 @@ mod tests {
         lanes(
             tool,
             Standing { batch: Some(batch).filter(|&batch| batch != ALONE), group, ..Standing::default() },
-            Nature { reads, folder: folder.map(str::to_owned) },
+            Nature { reads, folder: folder.map(str::to_owned), elsewhere: Vec::new() },
         )
     }
 

@@ -2,7 +2,8 @@
 import { kindOf } from '../data/arguments.js'
 import { native } from '../engine/native.js'
 import { checkFile } from '../files/check.js'
-import { call, onBehalf, readAndChange } from '../tools/calls.js'
+import { call, onBehalf } from '../tools/calls.js'
+import { readAndChange } from '../tools/helpers.js'
 import { textMeant } from './returned.js'
 
 /** @typedef {(text: string, options: Record<string, any>, change: Function) => { value: any, write(value: any): string }} Opener */

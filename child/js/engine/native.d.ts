@@ -22,6 +22,8 @@ export interface Answer {
   isTrimmed?: boolean
   /** It was made within `retry`. */
   isTried?: boolean
+  /** It is a read that has waited out a rate limit by itself, as far as it could. */
+  hasWaited?: boolean
   /** Absent when there is `data`. */
   text: string
   data?: object
@@ -59,7 +61,7 @@ export const native: {
     wantsData: boolean,
     stack: string,
     callback: (answer: Answer) => void,
-    more: { command?: string; group?: number; item: number; acceptsExit?: boolean; leadsToChange?: boolean },
+    more: { command?: string; group?: number; item: number; acceptsExit?: boolean },
   ): void
   /** The script goes on from this failed command, so a resume takes it as done. */
   acceptExit(id: number | undefined): void
@@ -70,6 +72,8 @@ export const native: {
   /** For the calls that are made between the script's last wait and its next. */
   keepOrder(): void
   keepsOrder(): boolean
+  /** Asks the host whether this call is known to change nothing. */
+  onlyReads(tool: string, input: string): boolean
   roundedInteger(): string | undefined
   /** Waits for the host to put the files back, and gives what that came to, as JSON. */
   undo(run: string | undefined, partial: boolean): string
@@ -83,7 +87,7 @@ export const native: {
   /** The script, and by their names the saved ones that it has called. Set by `start` in main.js. */
   running: Map<string, Function>
   /** The calls that the script has made, and that have not reached the engine. */
-  takeUnstarted?: () => { start(): void }[]
+  takeUnstarted?: () => { begin(): void }[]
 
   print(text: string): void
   /** Keeps a place in the output for `fill`. */

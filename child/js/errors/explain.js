@@ -41,7 +41,7 @@ export function explain(error, site) {
   return {
     message: shown,
     stack: site instanceof Error ? String(site.stack) : '',
-    call: unstarted ? `${about}\nCalls that were waiting for an edit, and never ran: ${unstarted}.`.trim() : about,
+    call: unstarted ? `${about}\nCalls that were waiting for their turn, and never ran: ${unstarted}.`.trim() : about,
     shapes,
   }
 }

@@ -2,6 +2,7 @@
 import { binaryOf } from '../data/arguments.js'
 import { native } from '../engine/native.js'
 import { call, errorFrom, lastSite, onBehalf } from '../tools/calls.js'
+import { asOneRead } from '../tools/helpers.js'
 import { Buffer } from '../web/buffer.js'
 import { checkFile } from './check.js'
 
@@ -15,15 +16,17 @@ async function throughCommand(path, site) {
 }
 
 /** @param {string} path */
-export const readBytes = path =>
-  onBehalf('readBytes', async () => {
-    checkFile('readBytes', path, 'Read')
-    const site = lastSite()
-    const { text } = await call('Read', { file_path: path, $bytes: true })
-    const form = text.slice(0, text.indexOf('\n'))
-    const content = text.slice(form.length + 1)
-    return form === 'path' ? throughCommand(content, site) : Buffer.from(content, form)
-  })
+async function bytesOf(path) {
+  checkFile('readBytes', path, 'Read')
+  const site = lastSite()
+  const { text } = await call('Read', { file_path: path, $bytes: true })
+  const form = text.slice(0, text.indexOf('\n'))
+  const content = text.slice(form.length + 1)
+  return form === 'path' ? throughCommand(content, site) : Buffer.from(content, form)
+}
+
+/** @param {string} path */
+export const readBytes = path => onBehalf('readBytes', () => asOneRead(() => bytesOf(path)))
 
 /** @param {string} path @param {unknown} bytes */
 export const writeBytes = (path, bytes) =>

@@ -10,6 +10,7 @@ import { isRateLimit } from '../retry/waits.js'
 import { call, dataOf, onBehalf } from '../tools/calls.js'
 import { failedCalls } from '../tools/failed-calls.js'
 import { toolBehind } from '../tools/functions.js'
+import { asOneRead } from '../tools/helpers.js'
 
 /** @typedef {import('./page.js').Field} Field */
 /** @typedef {{ items?: Field, next?: Field, cursor?: string, page?: string, offset?: string }} Options */
@@ -302,16 +303,16 @@ export const paginate = (tool, given = {}, options = {}) =>
       throw new TypeError('paginate takes the tool itself, uncalled, as in paginate(mcp.server.tool, args).')
     const odd = Object.keys(options).find(key => !OPTIONS.includes(key))
     if (odd) throw new TypeError(`paginate has no option "${odd}". It has ${OPTIONS.join(', ')}.`)
-    const name = toolBehind.get(tool)
+    const [name, first] = [toolBehind.get(tool), { ...given }]
     if (!name) {
       const own = ownFunction(
         tool,
         Object.keys(given ?? {}).length > 0,
         Boolean(options.cursor ?? options.page ?? options.offset),
       )
-      return walk(own.send, { ...given }, options, own.schema)
+      return asOneRead(() => walk(own.send, first, options, own.schema))
     }
     /** @type {(input: object) => unknown} */
     const send = name.startsWith('mcp__') ? async input => dataOf(await call(name, input, true)) : input => tool(input)
-    return walk(send, { ...given }, options, native.inputSchema(name))
+    return asOneRead(() => walk(send, first, options, native.inputSchema(name)))
   })

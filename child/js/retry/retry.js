@@ -6,6 +6,7 @@ import { tellUnlessPrinted } from '../output/unseen.js'
 import { setTimeout } from '../timers/timers.js'
 import { hadBadArguments } from '../tools/calls.js'
 import { failedCalls } from '../tools/failed-calls.js'
+import { asOneRetry } from '../tools/helpers.js'
 
 /** @typedef {import('../engine/tries.js').Try} Try */
 /** @typedef {{ attempts?: number, delayMs?: number, maxWaitMs?: number, idempotent?: boolean, isListing?: boolean }} Options Only `paginate` sets the last. */
@@ -71,9 +72,9 @@ async function reasonToStop(error, made, { idempotent, isListing }) {
 
 /**
  * @template T @param {(attempt: number) => T} work @param {Options} options
- * @param {(error: unknown) => boolean} isWorthIt @returns {Promise<Awaited<T>>}
+ * @param {(error: unknown) => boolean} isWorthIt @param {Try['gate']} [gate] @returns {Promise<Awaited<T>>}
  */
-export async function retryIf(work, options, isWorthIt) {
+export async function retryIf(work, options, isWorthIt, gate) {
   const { attempts = STANDARD.attempts, delayMs = STANDARD.delayMs, maxWaitMs = STANDARD.maxWaitMs } = options
   let outer = tries.current
   while (outer?.isOver) outer = outer.outer
@@ -82,7 +83,7 @@ export async function retryIf(work, options, isWorthIt) {
     // Each try starts from a timer, so that no other code of the script runs as a part of it.
     await pause(wait)
     /** @type {Try} */
-    const made = { calls: [], outer, isOver: false }
+    const made = { calls: [], outer, isOver: false, gate }
     tries.current = made
     try {
       return await work(attempt)
@@ -99,7 +100,7 @@ export async function retryIf(work, options, isWorthIt) {
       if (!options.idempotent) noteRepeatedWrite(error)
       wait = Math.max(asked ?? 0, backoff(delayMs, attempt))
     } finally {
-      Object.assign(made, { isOver: true, calls: [] })
+      Object.assign(made, { isOver: true, calls: [], gate: undefined })
     }
   }
 }
@@ -115,5 +116,5 @@ export function retry(work, options = {}) {
     if (value !== undefined && !(isFlag ? typeof value === 'boolean' : Number(value) >= 0))
       throw new TypeError(`retry's ${key} is ${isFlag ? 'true or false' : 'a number'}. ${USAGE}`)
   }
-  return retryIf(work, given, () => true)
+  return asOneRetry(gate => retryIf(work, given, () => true, gate))
 }

@@ -1,5 +1,5 @@
 // The `$` template: a Bash call in which each value stays text.
-import { attempt, errorFrom, lastSite, onBehalf } from '../tools/calls.js'
+import { attempt, errorFrom, lastSite, onBehalf, onlyReads } from '../tools/calls.js'
 import { soon } from '../tools/order.js'
 import { toJson } from '../engine/json.js'
 import { native } from '../engine/native.js'
@@ -90,8 +90,10 @@ export function $(parts, ...values) {
     } catch (error) {
       reject(error)
     }
+    return answered
   }
-  soon(start)
+  const step = { start, reads: () => onlyReads('Bash', toJson({ command: bare })) }
+  soon(step)
 
   const running = onBehalf('$', async () => {
     const answer = await answered
@@ -111,7 +113,7 @@ export function $(parts, ...values) {
         return (/** @type {unknown} */ value) => {
           Object.assign(settings, setter(settings, value))
           settingsDue -= 1
-          if (!isDue) soon(start)
+          if (!isDue) soon(step)
           isDue = true
           return running
         }

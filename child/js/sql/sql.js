@@ -38,13 +38,6 @@ class Raw {
   }
 }
 
-/** A field that some rows lack is NULL there. One that all lack is misspelt. @param {any} rows */
-function withNulls(rows) {
-  if (!Array.isArray(rows) || !rows.every(row => Array.isArray(row))) return rows
-  const isKnown = rows[0]?.map((_, at) => rows.some(row => row[at] !== undefined))
-  return rows.map(row => row.map((cell, at) => (cell === undefined && isKnown[at] ? null : cell)))
-}
-
 /** @param {any} value @param {Dialect} dialect @returns {string} */
 function literal(value, dialect) {
   if (value instanceof Raw) return value.write(dialect)
@@ -98,7 +91,7 @@ function query(dialect, parts, values) {
       throw new TypeError(
         'sql: a value is itself a query. To make it a part of this one, write ${sql.raw(part)}, and for its text, ${[part]}.',
       )
-    const written = literal(/\bvalues\s*$/i.test(parts[at]) ? withNulls(value) : value, dialect)
+    const written = literal(value, dialect)
     // `array[${…}]` and `a #> ${…}` need no dialect, unless the value would end a name in brackets or a comment.
     if (dialect === ANY && !(value instanceof Raw) && /[\]\n\r"]/.test(written)) {
       const before = parts.slice(0, at + 1).join(' ') + HOLE

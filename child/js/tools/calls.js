@@ -5,8 +5,8 @@ import { joinTry, tries } from '../engine/tries.js'
 import { noteFile } from '../errors/recent-files.js'
 import { printed, tellWatchers } from '../output/printed.js'
 import { briefInput, failedCall, failedCalls, shortened } from './failed-calls.js'
-import { asOneEdit, inOrder } from './order.js'
-import { overlap } from './overlap.js'
+import { inOrder } from './order.js'
+import { overlap, runAs } from './overlap.js'
 import { noteShape } from './shapes.js'
 
 /** @typedef {import('../engine/native.js').Answer} Answer */
@@ -44,7 +44,7 @@ const isRefusedForRate = (tool, { ok, denied, unknown, isTried, text }) =>
 
 /** @param {string} tool @param {Answer} answer */
 const howToRetry = (tool, answer) =>
-  !answer.readOnly && isRefusedForRate(tool, answer) ? '\nTo wait and try again, write retry(() => call).' : ''
+  isRefusedForRate(tool, answer) && !answer.hasWaited ? '\nTo wait and try again, write retry(() => call).' : ''
 
 /** @param {string} tool @param {Answer} answer */
 export function errorFrom(tool, answer) {
@@ -107,13 +107,26 @@ const withoutResult = answer =>
 
 /** Where the script last asked for a call. */
 let lastStack = ''
-export const lastSite = (acceptsExit = false) => ({
-  stack: lastStack,
-  current: tries.current,
-  ...overlap,
-  acceptsExit,
-  leadsToChange: false,
-})
+export const lastSite = (acceptsExit = false) => ({ stack: lastStack, current: tries.current, ...overlap, acceptsExit })
+
+/** Runs `work` as if at the place where the script asked for it. @template T @param {ReturnType<typeof lastSite>} site @param {() => T} work */
+export function atSite(site, work) {
+  const around = tries.current
+  lastStack = site.stack
+  tries.current = site.current
+  try {
+    return runAs(site, work)
+  } finally {
+    tries.current = around
+  }
+}
+
+/** @type {Record<string, boolean>} */
+const readers = Object.create(null)
+
+/** @param {string} tool @param {string} json */
+export const onlyReads = (tool, json) =>
+  tool === 'Bash' ? native.onlyReads(tool, json) : (readers[tool] ??= native.onlyReads(tool, json))
 
 /** @param {string} tool @param {any} input */
 const commandIn = (tool, input) =>
@@ -145,10 +158,14 @@ export function attempt(tool, input, wantsData = false, command = commandIn(tool
       answer.input = brief
       if (tool === 'Read' && answer.ok) noteFile(String(input.file_path), answer.text)
       answer.isTried = current?.isOver === false
-      const mayWait = answer.readOnly && isRefusedForRate(tool, answer)
+      const mayWait = answer.readOnly && isRefusedForRate(tool, answer) && !step.precedesChange()
+      answer.hasWaited = mayWait
       if (!(mayWait && native.load('retry/waits.js').waitOut(answer, count, () => send(count + 1)))) resolve(answer)
     }
-    inOrder(() => send(1))
+    const step = inOrder({
+      start: () => (send(1), Promise.resolve().then(() => answered)),
+      reads: () => onlyReads(tool, json),
+    })
   })
   joinTry(current, () =>
     answered.then(
@@ -166,12 +183,6 @@ export async function call(tool, input, wantsData = false, site = lastSite()) {
   else if (!answer.ok) throw errorFrom(tool, answer)
   if (tool === 'Bash') native.load('shell/warnings.js').watchWarnings(`${Object(input).command}`, answer)
   return answer
-}
-
-/** @template T @param {{ file_path: string, $exact?: boolean }} input For a Read. @param {(text: string) => Promise<T>} change */
-export function readAndChange(input, change) {
-  const site = { ...lastSite(), leadsToChange: true }
-  return asOneEdit(input.file_path, async () => change((await call('Read', input, false, site)).text))
 }
 
 /** A result's text, or its media where it has no text. @param {Answer} answer */

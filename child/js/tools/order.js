@@ -1,21 +1,134 @@
 // Keeps calls in the order in which they are written, where the engine would not get them so: a `$` starts a moment late,
-// once its methods have been chained, and an edit such as `editData` is a Read with a change some time after it.
+// once its methods have been chained, and a helper such as `editData` or `retry` makes calls some time after its first.
 import { native } from '../engine/native.js'
 import { joinTry, tries } from '../engine/tries.js'
 import { overlap } from './overlap.js'
 
-/** @typedef {{ start(): void, item: number, edit?: Promise<boolean> }} Step `edit` gives whether it succeeded. */
+/** Edits that stand side by side overlap. What a try does shows only at its first calls. @typedef {'edit' | 'try' | 'other'} Helper */
 
-/** The steps that start at the next microtask. @type {Step[]} */
-const due = []
-/** The steps that wait for an edit. @type {Set<Step[]>} */
+/**
+ * A call, or a helper with all of its calls.
+ * @typedef {object} Work
+ * @property {() => Promise<unknown> | void} start Gives its end.
+ * @property {() => boolean} reads Whether it is known to change nothing. This may cost a query.
+ * @property {Helper} [helper]
+ */
+
+/** The steps that have been written since the last microtask. @type {Step[]} */
+let written = []
+/** The steps that wait for others. @type {Set<Step[]>} */
 const held = new Set()
-
 /** @type {((value?: unknown) => void)[]} */
 const awaitingRelease = []
 
-/** Settles when some steps that are held go on. It gives nothing if there are none. */
-export const nextRelease = () => (held.size > 0 ? new Promise(resolve => awaitingRelease.push(resolve)) : undefined)
+/** Where the running code's steps go. A try keeps its own until its turn has come. */
+const line = () => tries.current?.gate?.early ?? written
+
+export class Step {
+  item = overlap.item
+  peers = line()
+  hasBegun = false
+  #work
+  #end = Promise.withResolvers()
+  ended = this.#end.promise
+  /** @type {boolean | undefined} */
+  #reads
+
+  /** @param {Work} work */
+  constructor(work) {
+    this.#work = work
+    this.helper = work.helper
+    if (this.peers.push(this) === 1 && this.peers === written) void Promise.resolve().then(flush)
+    // `retry` must see all that a try leads to before it makes another.
+    joinTry(tries.current, () => this.ended.then(() => undefined))
+  }
+
+  get reads() {
+    return (this.#reads ??= this.#work.reads())
+  }
+
+  begin() {
+    if (this.hasBegun) return
+    this.hasBegun = true
+    const end = () => this.#end.resolve(undefined)
+    void Promise.resolve(this.#work.start()).then(end, end)
+  }
+
+  /** The items of a `parallel` do not wait for each other. @param {Step} other */
+  isTiedTo = other => !this.item || !other.item || this.item === other.item
+
+  /** @param {Step} other */
+  mustFollow(other) {
+    const hasEdit = this.helper === 'edit' || other.helper === 'edit'
+    return this.isTiedTo(other) && (hasEdit ? this.helper !== other.helper : !(this.reads && other.reads))
+  }
+
+  /** If so, this call has passed its turn on, and to send it again would put it after that change. */
+  precedesChange() {
+    const later = this.peers.slice(this.peers.indexOf(this) + 1)
+    return later.some(other => !other.helper && other.hasBegun && other.mustFollow(this))
+  }
+}
+
+/** Starts at the next microtask, when it is known whether it stands in a `Promise.all`. @param {Work} work */
+export const soon = work => new Step(work)
+
+/** For a single call, which starts at once unless one before it has yet to. @param {Work} work */
+export function inOrder(work) {
+  const step = new Step(work)
+  if (step.peers === written && written.at(-2)?.hasBegun !== false) step.begin()
+  return step
+}
+
+/** Makes what follows wait for the end of `work`, which has its calls overlap. @template T @param {() => Promise<T>} work */
+export function asOneGroup(work) {
+  const from = line().length
+  const done = work()
+  const first = line().slice(from)
+  soon({ start: () => done, reads: () => first.length > 0 && first.every(step => step.reads), helper: 'other' })
+  return done
+}
+
+function flush() {
+  const steps = written
+  written = []
+  if (steps.length > 1 && native.keepsOrder()) run(steps)
+  else for (const step of steps) step.begin()
+}
+
+/**
+ * Starts each step, or holds it until those before it have ended. Among themselves, single calls are left to the engine.
+ * @param {Step[]} steps @param {Step[]} [begun] Present once the tries have come to their first calls.
+ */
+export function run(steps, begun) {
+  const before = begun ?? []
+  const helpers = before.filter(step => step.helper)
+  native.keepOrder()
+  for (let at = 0; at < steps.length;) {
+    const [first, step] = [at, steps[at++]]
+    if (step.helper === 'try' && !begun) return void hold(steps.slice(first), [], before)
+    // A helper has been compared with all that came before it, so the last one stands for them.
+    const last = helpers.findLast(step.isTiedTo)
+    if ((last ? [last] : step.helper ? before : []).some(other => step.mustFollow(other))) {
+      if (!step.item) at = steps.length
+      while (at < steps.length && step.isTiedTo(steps[at])) at++
+      void hold(steps.slice(first, at), before.filter(step.isTiedTo), begun && [])
+      continue
+    }
+    step.begin()
+    before.push(step)
+    if (step.helper) helpers.push(step)
+  }
+}
+
+/** @param {Step[]} steps @param {Step[]} ahead @param {Step[]} [begun] */
+async function hold(steps, ahead, begun) {
+  held.add(steps)
+  for (const { ended } of ahead) await ended
+  // If nothing catches a failure, the script ends during this pause, and the steps never start.
+  await native.load('timers/timers.js').ownPause()
+  if (release(steps)) run(steps, begun)
+}
 
 /** @param {Step[]} steps */
 function release(steps) {
@@ -23,69 +136,11 @@ function release(steps) {
   return held.delete(steps)
 }
 
-/** `retry` must see all that a try leads to before it makes another. @param {Promise<unknown>} work */
-const awaitInTry = work => joinTry(tries.current, () => work.then(() => undefined))
-
-/** Edits that stand side by side overlap, and what follows waits for them. @param {Step[]} steps */
-function run(steps) {
-  /** @type {Step[]} */
-  const edits = []
-  for (let at = 0; at < steps.length;) {
-    const [first, step] = [at, steps[at++]]
-    // The items of a `parallel` do not wait for each other.
-    const isTied = (/** @type {Step} */ { item }) => step.item === 0 || item === 0 || item === step.item
-    if (step.edit && native.keepsOrder()) edits.push(step)
-    const ahead = step.edit ? [] : edits.filter(isTied)
-    if (ahead.length === 0) {
-      step.start()
-      continue
-    }
-    while (at < steps.length && isTied(steps[at])) at++
-    awaitInTry(hold(steps.slice(first, at), ahead))
-  }
-}
-
-/** @param {Step[]} steps @param {Step[]} edits */
-async function hold(steps, edits) {
-  held.add(steps)
-  const succeeded = await Promise.all(edits.map(({ edit }) => edit))
-  // If nothing catches a failure, the script ends during this pause, and the steps never start.
-  if (succeeded.includes(false)) await native.load('timers/timers.js').ownPause()
-  if (!release(steps)) return
-  native.keepOrder()
-  run(steps)
-}
+/** Settles when some steps that are held go on. It gives nothing if there are none. */
+export const nextRelease = () => (held.size > 0 ? new Promise(resolve => awaitingRelease.push(resolve)) : undefined)
 
 native.takeUnstarted = () => {
-  const steps = [...held, due.splice(0)].flat()
+  const steps = [...held, written.splice(0)].flat().filter(step => !step.hasBegun)
   held.forEach(release)
   return steps
-}
-
-/** @param {() => void} start @param {Step['edit']} [edit] */
-export function soon(start, edit) {
-  if (due.push({ start, item: overlap.item, edit }) === 1) void Promise.resolve().then(() => run(due.splice(0)))
-}
-
-/** @param {() => void} start */
-export const inOrder = start => (due.length > 0 ? soon(start) : start())
-
-/** The last edit of each path, which the next one waits for. @type {Map<string, Promise<boolean>>} */
-const lastEdits = new Map()
-
-/** Runs `work`, which reads a file and then changes it, as one step. @template T @param {string} path @param {() => Promise<T>} work */
-export async function asOneEdit(path, work) {
-  /** @type {PromiseWithResolvers<boolean>} */
-  const { promise: edit, resolve: end } = Promise.withResolvers()
-  const earlier = lastEdits.get(path)
-  lastEdits.set(path, edit)
-  awaitInTry(edit)
-  await new Promise(start => soon(() => start(earlier), edit))
-  try {
-    const result = await work()
-    end(true)
-    return result
-  } finally {
-    end(false)
-  }
 }

@@ -44,6 +44,17 @@ function runIn(group, work) {
   }
 }
 
+/** @template T @param {typeof overlap} place @param {() => T} work */
+export function runAs({ group = 0, item }, work) {
+  const around = overlap.item
+  overlap.item = item
+  try {
+    return runIn(group, work)
+  } finally {
+    overlap.item = around
+  }
+}
+
 /** Keeps other code that is woken between those microtasks out of the group. @param {any} callback */
 const without = callback => within(0, callback)
 
@@ -65,15 +76,7 @@ export function openGroup() {
   open.add(group)
   return {
     /** @template T @param {() => T} work */
-    run(work) {
-      const around = overlap.item
-      overlap.item = ++lastItem
-      try {
-        return runIn(group, work)
-      } finally {
-        overlap.item = around
-      }
-    },
+    run: work => runAs({ group, item: ++lastItem }, work),
     close() {
       if (isNew) open.delete(group)
       if (open.size === 0)

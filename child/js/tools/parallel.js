@@ -1,5 +1,6 @@
 // `parallel`: the way to ask that changes overlap. Without it they take turns.
 import { native } from '../engine/native.js'
+import { asOneGroup } from './order.js'
 import { openGroup } from './overlap.js'
 
 const STANDARD_LIMIT = 8
@@ -47,7 +48,9 @@ export async function parallel(items, work, options) {
     }
   }
   // With no `Promise.all`, which would put the calls of an item in order.
-  for (const working of Array.from({ length: Math.min(limit, all.length) }, worker)) await working
+  await asOneGroup(async () => {
+    for (const working of Array.from({ length: Math.min(limit, all.length) }, worker)) await working
+  })
   group.close()
   if (errors.length > 0) throw errors[0]
   return results

@@ -3,12 +3,20 @@ import { native } from '../engine/native.js'
 import { guarded } from '../shell/output.js'
 import { attemptCommand } from '../shell/shell.js'
 import { watchWarnings } from '../shell/warnings.js'
-import { ToolError, attempt, call, errorFrom, lastSite, readAndChange, textOf } from './calls.js'
+import { ToolError, attempt, call, errorFrom, lastSite, textOf } from './calls.js'
+import { asOneRead, readAndChange } from './helpers.js'
 import { check } from './pi-input.js'
+import * as search from './search.js'
 
-export { find, grep, ls } from './search.js'
+export { ls } from './search.js'
 
 /** @typedef {import('./pi-input.js').Input} Input */
+
+/** @param {Input} input */
+export const grep = input => asOneRead(() => search.grep(input))
+
+/** @param {Input} input */
+export const find = input => asOneRead(() => search.find(input))
 
 /** @param {Input} input */
 export async function read(input) {

@@ -29,7 +29,7 @@ use crate::limits::Limits;
 use crate::shape::Shape;
 
 /// Raised on any change that an older host or child would misread.
-pub const VERSION: u32 = 6;
+pub const VERSION: u32 = 7;
 
 /// The tool that a script's `ask` calls. It is in no list of tools, and its host answers it from a model.
 pub const ASK: &str = "ask";
@@ -233,8 +233,6 @@ wire! {
         pub group: Option<u32>,
         /// Tells apart the items that a `parallel()` starts in one batch.
         pub item: u32,
-        /// It reads a file in order to change it, as `editData` does.
-        pub leads_to_change: bool,
         /// As in [`Command`].
         pub is_beside: bool,
     }
@@ -273,6 +271,8 @@ wire! {
         Scripts(String),
         /// Replied to with the ids of the calls whose turn has now come.
         Turns(Moves),
+        /// Replied to with whether this call is known to change nothing.
+        Reads(Queued),
         /// Has the script's changes to files put back. Replied to with what that came to.
         Undo(UndoWish),
         /// Replied to with how the command whose output is in this file stands, after stopping it if the flag says so.

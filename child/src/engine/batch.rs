@@ -39,9 +39,7 @@ impl Batch {
         let argument = self.host.tools.get(&call.tool).and_then(|traits| traits.file.as_ref());
         let path = argument.and_then(|name| call.input[name].as_str());
         let file = path.map(|path| *self.files.entry(path.to_owned()).or_insert(call.id));
-        let is_alike = |(first, its): &(Queued, Standing)| {
-            first.tool == call.tool && its.leads_to_change == standing.leads_to_change
-        };
+        let is_alike = |(first, _): &(Queued, Standing)| first.tool == call.tool;
         let is_free = !has_lane && file.is_none_or(|first| first == call.id);
         let is_free = is_free && self.free.as_ref().is_some_and(|free| free.first().is_none_or(is_alike));
         self.free.get_or_insert_default().push((call, Standing { batch: Some(self.number), file, ..standing }));

@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 use super::batch::Batch;
 use super::chance::Chance;
 use super::explain::site;
-use super::queue::Queue;
+use super::queue::{Queue, short_arguments};
 use super::replayed::Replayed;
 use super::value::{Native, OrThrow, Text, to_js};
 use super::{Event, Link};
@@ -21,7 +21,7 @@ use crate::failure::Kind;
 use crate::host::Host;
 use crate::limits::{MIB, RESULT_BYTES};
 use crate::protocol::Command;
-use crate::protocol::{Answer, Call, CallState, Note, Query, Standing, Trace};
+use crate::protocol::{Answer, Call, CallState, Note, Query, Queued, Standing, Trace};
 use crate::protocol::{UndoWish, Undone};
 use crate::text::{excerpt, quoted};
 use crate::{json, results};
@@ -99,7 +99,6 @@ impl<'js> Calls<'js> {
                 let standing = Standing {
                     group: more.get("group")?,
                     item: more.get("item")?,
-                    leads_to_change: more.get::<_, Option<bool>>("leadsToChange")? == Some(true),
                     is_beside: command.as_ref().is_some_and(|command| command.is_beside),
                     ..Standing::default()
                 };
@@ -125,6 +124,11 @@ impl<'js> Calls<'js> {
         })?;
         native.define("jobs", move |ctx: Ctx<'js>, id: Option<Text>| {
             relaying.query::<String>(Query::Jobs(id.map(|Text(id)| id))).or_throw(&ctx)
+        })?;
+        let relaying = link.clone();
+        native.define("onlyReads", move |ctx: Ctx<'js>, Text(tool), Text(input)| {
+            let call = Queued { id: 0, tool, input: short_arguments(&input), folder: None };
+            relaying.query::<bool>(Query::Reads(call)).or_throw(&ctx)
         })?;
         let relaying = link.clone();
         native.define("beside", move |ctx: Ctx<'js>, Text(file), stops: bool| {

@@ -130,11 +130,13 @@ impl Queue {
     }
 }
 
-/// The call with only its short arguments.
-fn brief(call: &Call) -> Queued {
-    let arguments: BTreeMap<String, &RawValue> = serde_json::from_str(call.input.get()).unwrap_or_default();
+pub fn short_arguments(input: &str) -> Value {
+    let arguments: BTreeMap<String, &RawValue> = serde_json::from_str(input).unwrap_or_default();
     let short = arguments.into_iter().filter(|(_, value)| value.get().len() <= ARGUMENT_BYTES);
-    let input = short.filter_map(|(name, value)| Some((name, serde_json::from_str::<Value>(value.get()).ok()?)));
+    Value::Object(short.filter_map(|(name, value)| Some((name, serde_json::from_str(value.get()).ok()?))).collect())
+}
+
+fn brief(call: &Call) -> Queued {
     let folder = call.command.as_ref().and_then(|command| command.folder.clone());
-    Queued { id: call.id, tool: call.tool.clone(), input: Value::Object(input.collect()), folder }
+    Queued { id: call.id, tool: call.tool.clone(), input: short_arguments(call.input.get()), folder }
 }

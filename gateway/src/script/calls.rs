@@ -123,9 +123,10 @@ impl Driver for Calls<'_> {
             Query::Store => Ok(runner.state().store.to_json()),
             Query::Turns(moves) => {
                 let reads = moves.joining.iter().map(|(call, _)| self.only_reads(&call.tool));
-                let natures = reads.map(|reads| Nature { reads, folder: None }).collect();
+                let natures = reads.map(|reads| Nature { reads, folder: None, elsewhere: Vec::new() }).collect();
                 json(lock(&self.turns).advance(moves, natures))
             }
+            Query::Reads(call) => json(self.only_reads(&call.tool)),
             Query::Tool(spelt) => {
                 let found = toolbox.find_late(&spelt).await;
                 lock(&self.routes).extend(found.clone());

@@ -22,6 +22,7 @@ use crate::claude_code::tools::{READ, SHELL, absolute, read_pattern};
 use crate::protocol::store::Changes;
 use crate::protocol::{Query, Queued};
 use crate::turns::Nature;
+use crate::undo::Reach;
 use crate::{saved, store};
 
 /// A verdict takes Claude Code about a millisecond, so past this many paths only those that need one get one.
@@ -55,6 +56,7 @@ pub async fn reply(run: Rc<Run>, query: Query) -> Result<String, String> {
             let natures = natures(&run, &Vec::from_iter(moves.joining.iter().map(|(call, _)| call))).await?;
             text(run.turns.borrow_mut().advance(moves, natures))
         }
+        Query::Reads(call) => text(natures(&run, &[&call]).await?.iter().all(|nature| nature.reads)),
         Query::Scripts(name) => {
             let found = saved_scripts::readable(hooks, &name).await?;
             let picked = saved::pick(&found, &name);
@@ -96,12 +98,16 @@ async fn natures(run: &Run, calls: &[&Queued]) -> Result<Vec<Nature>, String> {
         if let Some(reads) = known { reads } else { run.hooks.only_reads(&call.tool, &call.input).await }
     };
     let reads = join_all(calls.iter().map(only_reads)).await;
+    let has_several_folders = calls.iter().any(|call| call.folder != calls[0].folder);
     let nature = |(call, reads): (&&Queued, bool)| {
         let folder = folders.entry(call.folder.clone().unwrap_or_default()).or_insert_with_key(|given| {
             let path = absolute(given, cwd, &place.home);
             std::fs::canonicalize(&path).map_or(path, |real| real.to_string_lossy().into_owned())
         });
-        Nature { reads, folder: (call.tool == SHELL).then(|| folder.clone()) }
+        let command = call.input["command"].as_str().filter(|_| call.tool == SHELL && !reads && has_several_folders);
+        let named = command.into_iter().flat_map(|command| Reach::of(command, cwd.as_ref()).paths);
+        let elsewhere = named.filter(|path| !path.starts_with(&folder)).collect();
+        Nature { reads, folder: (call.tool == SHELL).then(|| folder.clone()), elsewhere }
     };
     Ok(calls.iter().zip(reads).map(nature).collect())
 }

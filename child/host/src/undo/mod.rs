@@ -29,7 +29,7 @@ pub use self::choice::{Choice, Target};
 use self::cover::Refused;
 use self::log::{Change, Heading, Line, Log, now};
 pub use self::plan::{Original, Plan};
-use self::reach::Reach;
+pub use self::reach::Reach;
 use self::version::Version;
 pub use self::version::real_path;
 use self::watch::Watch;

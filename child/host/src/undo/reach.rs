@@ -1,4 +1,4 @@
-//! A guess, from its text, at where a command works. It only adds to what undo watches and reports.
+//! A guess, from its text, at where a command works. It only adds to what undo watches and reports, and to what waits its turn.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ const PATHS_NAMED: usize = 200;
 const NOT_FILES: [&str; 3] = ["/dev", "/proc", "/sys"];
 
 #[derive(Default)]
-pub(super) struct Reach {
+pub struct Reach {
     /// Where its steps run.
     pub folders: BTreeSet<PathBuf>,
     /// Each of its words, taken for a path, and what its wildcards match.
