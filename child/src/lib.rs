@@ -27,4 +27,6 @@ mod run;
 mod web;
 
 use codemode_protocol::{self as protocol, framing, host, limits, store, text};
-use codemode_shared::{catalog, cut, ending, failure, files, json, ledger, refused, saved, shell, source, wrapped};
+use codemode_shared::{
+    catalog, credentials, cut, ending, failure, files, json, ledger, refused, saved, shell, source, wrapped,
+};

@@ -4,6 +4,9 @@ import { runChild } from '../harness/child.mjs'
 import { check } from '../harness/table.mjs'
 
 const MORE = /^1\n\[mcp\.s\.list gave one page, and its has_more says that more follows.*paginate\.\]$/
+/** The text is reversed, since words that a result repeats from its input do not count. */
+const say = result =>
+  `await mcp.s.back({ text: ${JSON.stringify([...(typeof result === 'string' ? result : JSON.stringify(result))].toReversed().join(''))} })`
 
 for (const [name, code, expected] of [
   ['a first page is told', '(await mcp.s.list({})).items.length', MORE],
@@ -28,6 +31,45 @@ for (const [name, code, expected] of [
     'const made = await mcp.s.say({ text: \'{"rows":[1]}\' }); return { n: made.rows.length, next: made.next }',
     '{"n":1}',
   ],
+  ...[
+    { items: [1], total: 250 },
+    { results: [1], next: 'https://localhost/?page=2' },
+    { results: [1], paging: { next: { after: 'b' } } },
+    { records: [1], offset: 'itr1' },
+    { Contents: [1], IsTruncated: true },
+    { values: [1], isLast: false },
+    { data: { issues: { nodes: [1], pageInfo: { hasNextPage: true } } } },
+  ].map(page => [`a first page like ${JSON.stringify(page)}`, `${say(page)}; 1`, /^1\n\[.* gave one page/]),
+  ...[
+    { items: [1], total: 1 },
+    { id: 4, lines: [1], total: 250 },
+    { nodes: [1], pageInfo: { hasNextPage: false, endCursor: 'b' } },
+    { title: 'a', next: 'b' },
+    { Successful: [1], Failed: [] },
+  ].map(page => [`but not ${JSON.stringify(page)}`, `${say(page)}; 1`, '1']),
+  [
+    "another list's end does not end this one",
+    "await mcp.s.list({ project: 'big' }); (await mcp.s.list({ project: 'small', cursor: 'b' })).items.length",
+    MORE,
+  ],
+  [
+    "a total that the script's own next leaves unmet",
+    'await paginate(({ page }) => ({ items: [1], total: 25 }), {}, { next: ({ items }) => items.length > 9 })',
+    /^\[1\]\n\[paginate went by your next: .* counts 25\.\]$/,
+  ],
+  ...[
+    [{ success: true }, { success: false, id: 2 }],
+    { Successful: [1], Failed: [2] },
+    { data: { productUpdate: { userErrors: [{ message: 'taken' }] } } },
+    'Ticket 1 not found',
+    'Permission denied',
+  ].map(result => [
+    `a write that gives ${JSON.stringify(result)}`,
+    `${say(result)}; 1`,
+    /^1\n\[.* succeeded, but said/,
+  ]),
+  ['whatever else its input says', "await mcp.s.close({ id: 2, note: 'could not reproduce' }); 1", /but said/],
+  ['errors beside the data of a read', 'await mcp.s.query({}); 1', /but said .*timeout/],
   ['its words', 'await mcp.s.close({ id: 2 }); 1', /^1\n\[.* said "Ticket 2 was not closed\.\\n"\.\]$/],
   ["but not a read's", 'await mcp.s.get({}); 1', '1'],
   ["nor the script's own", "await mcp.s.say({ text: 'Users cannot log in' }); 1", '1'],
@@ -49,6 +91,8 @@ for (const [name, code, expected] of [
       mcp__s__list: ({ cursor }) =>
         JSON.stringify(cursor ? { items: [2], has_more: false } : { items: [1], has_more: true, next_cursor: 'b' }),
       mcp__s__say: ({ text }) => text,
+      mcp__s__back: ({ text }) => [...text].toReversed().join(''),
+      mcp__s__query: () => ({ state: 'done', text: '{"data":{"a":1},"errors":["timeout"]}', readOnly: true }),
       mcp__s__get: () => ({ state: 'done', text: 'Ticket 2 was not closed.', readOnly: true }),
       mcp__s__close: ({ id }) => `Ticket ${id} was not closed.\n`,
       mcp__s__put: () => puts.shift(),

@@ -58,10 +58,18 @@ for (const [name, code, wanted] of [
     "Promise.all([retry(n => put(n > 1 ? 1 : 'x'), { delayMs: 1, idempotent: true }), retry(() => put(2)), get(3)])",
     'x 1 2 3',
   ],
-  ['and one that reads overlaps with reads', 'Promise.all([retry(() => get(1)), retry(() => get(2)), get(3), put(4)])', '123 4'],
+  [
+    'and one that reads overlaps with reads',
+    'Promise.all([retry(() => get(1)), retry(() => get(2)), get(3), put(4)])',
+    '123 4',
+  ],
   ['as does one in an item of parallel', 'Promise.all([parallel([1, 2], n => retry(() => put(n))), put(3)])', '12 3'],
   ['one within another has its turn too', 'Promise.all([put(1), retry(() => retry(() => put(2))), put(3)])', '1 2 3'],
-  ['one that is put aside holds up nothing', '{ const aside = retry(() => put(1)); await other(2); await aside }', '12'],
+  [
+    'one that is put aside holds up nothing',
+    '{ const aside = retry(() => put(1)); await other(2); await aside }',
+    '12',
+  ],
   [
     'paginate reads all its pages before a change',
     'Promise.all([paginate(({ cursor }) => get(cursor ?? 1).then(() => ({ items: [cursor ?? 1], next_cursor: cursor ? null : 3 }))), get(2), put(4)])',

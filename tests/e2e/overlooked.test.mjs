@@ -1,4 +1,5 @@
 // What a direct call would have shown the model reaches it from a script too.
+import assert from 'node:assert/strict'
 import { allow, call, script } from '../harness/session.mjs'
 import { conversation, fails } from '../harness/table.mjs'
 import { workspace } from '../harness/workspace.mjs'
@@ -7,6 +8,11 @@ function project() {
   const space = workspace({
     dos: '\ufeffa\r\nb\r\n',
     conf: 'rate=2',
+    total: '5',
+    'c.yml': '# why\na: 1\n',
+    source: 'good',
+    'test.sh': 'grep good source',
+    'build.sh': 'grep bad source',
     'n.json': '{"n":1}',
     'sub/conf': 'rate=5',
     'old/gone': '',
@@ -22,6 +28,8 @@ const read = name => `await tools.Read({ file_path: '${name}' })`
 const rewrite = change => `await tools.Write({ file_path: 'dos', content: (${read('dos')})${change} }); 1`
 const COUNT = "await editData('n.json', doc => { doc.n++ })"
 const ATOMIC = `// @options: {"atomic": true}\n${COUNT}`
+const TOTAL = `const total = ${read('total')}; await $\`touch began\`; await $\`test -e open && echo \${total.trim()} >> sent\``
+const RELEASE = 'await $`sh test.sh`; await $`sh build.sh`; await $`touch published`'
 const RATES = `const all = [${read('conf')}, await $\`cat conf\`.text()]; await $\`cat conf\`.cwd('sub'); ${read('old/gone')}; await $\`touch ran\``
 
 conversation('files', project, [
@@ -30,8 +38,21 @@ conversation('files', project, [
     rewrite(''),
     /^1\n\[Write gave dos its CRLF or BOM back.*writeBytes/,
   ],
-  ['or says that it means to', rewrite(String.raw`.replaceAll('\r', '') + 'c'`), /^1\n\[Write gave dos/],
+  [
+    'one that means to is refused',
+    rewrite(String.raw`.replaceAll('\r', '') + 'c'`),
+    fails('dos has CRLF', 'readBytes'),
+  ],
+  ['as is a test for CRLF', String.raw`(${read('dos')}).includes('\r\n')`, fails('dos has CRLF')],
+  ['or for a BOM', String.raw`(${read('dos')}).startsWith('\uFEFF')`, fails('dos has a BOM')],
+  ['which the advice answers', String.raw`(await readBytes('dos')).toString().includes('\r\n')`, 'true'],
+  ['and so does Read, for a file with LF', String.raw`(${read('conf')}).includes('\r\n')`, 'false'],
   ['but no other', rewrite(" + 'd'"), '1'],
+  [
+    'comments that a new layout drops',
+    `await tools.Write({ file_path: 'c.yml', content: YAML.stringify({ b: YAML.parse(${read('c.yml')}).a }) }); 1`,
+    /^1\n\[The new text of c\.yml has none of its comments/,
+  ],
   [
     'an integer that JSON.parse rounds',
     `JSON.parse(${read('ids.json')}).round`,
@@ -64,5 +85,22 @@ conversation('files', project, [
     'so the resume names its old results',
     script(`${RATES}; return all`, { resume: true }),
     /^\["rate=2","rate=2"\]\n\[Resumed: .* results are old, .*: #1 \(conf\), #2 \(conf\), #4 \(old\/gone\)\.\]$/,
+  ],
+  ['a total is read, and its use fails', TOTAL, fails('exited with code 1')],
+  ['the data changes', call('Bash', { command: 'echo 9 > total; touch open' }), /no output/],
+  [
+    'so a resume does not send the old total',
+    script(TOTAL, { resume: true }),
+    fails('#1 Read', 'older than total', '"redo":[1]'),
+  ],
+  ['but the new one', script(TOTAL, { resume: true, redo: [1] }), (_, run) => assert.equal(run.read('sent'), '9\n')],
+  ['tests pass, and a build fails', RELEASE, fails('exited with code 1')],
+  ['the fix breaks a test', call('Bash', { command: 'echo bad > source' }), /no output/],
+  ['so a resume does not publish', script(RELEASE, { resume: true }), fails('sh test.sh', 'is older than source')],
+  ['nor does a second', script(RELEASE, { resume: true }), fails('is older than source')],
+  [
+    'until the model takes the old result',
+    script(RELEASE, { resume: true, done: [1] }),
+    (_, run) => assert.ok(run.has('published')),
   ],
 ])

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { readdirSync } from 'node:fs'
 import { test } from 'node:test'
 import { allow, call, script, session } from '../harness/session.mjs'
-import { check, commandHook, conversation, fails, has } from '../harness/table.mjs'
+import { check, commandHook, conversation, fails, has, lacks } from '../harness/table.mjs'
 import { terminal } from '../harness/terminal.mjs'
 import { BINARY, workspace } from '../harness/workspace.mjs'
 
@@ -29,7 +29,7 @@ conversation(
   'a warning among the output',
   {
     files: { ...files, warns: 'echo \'warning: "x" is old\' >&2; echo 7', log: 'error: a\nerror: b\n' },
-    settings: allow('Bash'),
+    settings: allow('Bash', 'Write'),
   },
   [
     ['is told if the script counts it', `(await ${WARNS}.lines()).length`, told('warning: ')],
@@ -52,9 +52,65 @@ conversation(
     ],
     ['a program that is missing is', '(await $`missing-program | sort`.lines()).length', told('.*not found')],
     [
-      'a pattern with doubled backslashes is told',
-      "await $`sed 's/\\\\ba/b/' a`.text()",
-      /^1\n\[Backslashes .* \\\\b matches a backslash\. If you meant \\b,/,
+      'a pattern with doubled backslashes is refused',
+      "await $`touch ran; sed -e 's/x/y/' -e 's/\\\\ba/b/' a`.text()",
+      (result, run) => (fails('\\\\b would match a backslash. Write \\b,')(result), assert.ok(!run.has('ran'))),
+    ],
+    ['and its advice finds a backslash', "await $`printf '%s\\n' '\\b' b | grep -c '[\\\\]b'`.text()", '1'],
+    [
+      'a warning does not go into a file',
+      `await tools.Write({ file_path: 'n', content: await ${WARNS}.text() })`,
+      (result, run) => (fails('Write was not called', '2>&1')(result), assert.ok(!run.has('n'))),
+    ],
+    [
+      'unless the script asks for it',
+      "await tools.Write({ file_path: 'm', content: await $`sh warns 2>&1`.text() }); await $`wc -l < m`.json()",
+      '2',
+    ],
+    ['or it is a log', `await tools.Write({ file_path: 'n.log', content: await ${WARNS}.text() }); 1`, told('warning')],
+    ["git's progress is no warning", 'await $`git init -q; git checkout -b one`; 1', '1'],
+    ['but is told in a list', '(await $`git checkout -b two && ls a`.lines()).length', told('Switched to')],
+    [
+      'and goes to no command',
+      'for (const name of await $`git checkout -b three && ls a`.lines()) await $`touch ${name}`',
+      fails('Bash was not called', 'Switched to'),
+    ],
+    [
+      "a failure behind a pipeline's exit code",
+      "await $`sh -c 'echo 1 failed; exit 1' | tee out`; 1",
+      /^1\n\[A command printed "1 failed"\. A pipeline's exit code/,
+    ],
+    [
+      'an exit code that is not read',
+      "await tools.bash({ command: 'exit 2' }); 1",
+      /^1\n\[tools.bash gave exit_code 2/,
+    ],
+    [
+      'words beside JSON that tell of more',
+      "(await $`echo '[1,2]'; echo Showing 2 of 900`.json()).length",
+      /^2\n\[.* says "Showing 2 of 900"\.\]$/,
+    ],
+    [
+      'an output that is passed on whole has its final newlines, and a value has none',
+      `const [text, value] = [await $\`printf 'a\\r\\nb\\r\\n\\n'\`.text(), await $\`echo 1\`.text()]
+      await tools.Write({ file_path: 'whole', content: text })
+      return [text, await $\`wc -c < whole\`.json(), await $\`wc -c\`.stdin(text).json(), await $\`wc -c\`.stdin(value).json()]`,
+      '["a\\r\\nb",7,7,1]',
+    ],
+    [
+      'a token is not shown among the calls',
+      "const token = 'a-S3' + 'CRET-1'; await $`touch -- --token ${token}`; await $`sh -c false --token ${token}`",
+      result => (fails('--token [hidden]')(result), lacks(result.text, 'S3CRET')),
+    ],
+    [
+      'a failed command of several steps may be half done',
+      'await $`echo 1 >> half && false`',
+      fails('[1] failed, but may have done its first steps'),
+    ],
+    [
+      'a search goes on past a NUL byte',
+      `await $\`mkdir nul; (echo hit; seq 100000; printf '\\0\\n'; echo hit) > nul/log\`; await tools.grep({ pattern: 'hit', path: 'nul' })`,
+      /^log:1: hit\nlog:10000\d: hit$/,
     ],
     ['but not where the shell halves them', 'await $`sed "s/\\\\b1/b/" a`.text()', 'b'],
     ['nor in a replacement', "await $`sed 's/1/\\\\./' a`.text()", '\\.'],

@@ -19,7 +19,7 @@ pub mod turns;
 mod undo;
 
 use codemode_protocol::{self as protocol, framing, limits, text, wire};
-use codemode_shared::{catalog, ending, files, ledger, pattern, saved, shell, source, wrapped};
+use codemode_shared::{catalog, credentials, ending, files, ledger, pattern, saved, shell, source, wrapped};
 
 /// Gives each type its form on the plugin's channel, and in tests its TypeScript declaration.
 macro_rules! channel {

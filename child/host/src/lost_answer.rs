@@ -9,13 +9,15 @@ fn tells_of_loss(error: &str) -> bool {
     // The same words may name an argument, a column or an item, or tell of a request that never began.
     let other_sense = pattern!(concat!(
         r"(?i)timeout\w*\W+(must|should|cannot|is not|is required)|(invalid|lock|lock wait)\W+timeout",
-        r"|(column|field|argument|parameter|property)\W+\w*timeout|\b50[24] not found|fetch failed: connect ECONNREFUSED",
+        r"|(column|field|argument|parameter|property)\W+\w*timeout|\b5(0[24]|2[04]) not found|fetch failed: connect ECONNREFUSED",
     ));
     let loss = pattern!(concat!(
-        r"(?i)time[ds]?.?out|deadline.?exceeded|\b50[24]\b|bad gateway|internal server error",
+        r"(?i)time[ds]?.?out|deadline.?exceeded|\b5(0[24]|2[04])\b|bad gateway|internal server error",
         r"|(^|status|code|HTTP|error)\W*500\b|: 500 [\[{]|ECONNRESET|EPIPE|broken pipe|disconnected|lost connection",
         r"|connection (\w+ )?(reset|closed|aborted|lost|dropped|terminat)",
         r"|hang up|(unexpected|:) EOF|fetch failed|network error|operation was aborted",
+        // The server could not read or pass on the answer that it got.
+        r"|unexpected token '<'|unexpected end of JSON|invalid json response|output validation|output schema",
     ));
     loss.is_match(&other_sense.replace_all(error, ""))
 }
@@ -56,6 +58,9 @@ mod tests {
             "Post \"/issues\": EOF",
             "Timeout talking to the database",
             "Request failed with status code 500",
+            "Request failed with status code 524",
+            "Unexpected token '<', \"<html>\" is not valid JSON",
+            "Output validation error: id is required",
             "Lost connection to MySQL server during query",
         ] {
             assert_eq!(

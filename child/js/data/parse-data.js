@@ -1,6 +1,7 @@
 import { optionsOf, textOf } from './arguments.js'
 import { data } from './native.js'
 import { plainContent } from './plain-content.js'
+import { watchProse } from './prose.js'
 import { isPlain, opened } from './wrappers.js'
 
 /** One list or object, alone or between the marks that a server puts round what it does not trust. */
@@ -24,7 +25,9 @@ export function parseData(input, options) {
   const isData = Array.isArray(inner) || isPlain(inner) || (inner !== input && typeof inner !== 'string')
   if (isData && !isCommandResult) return inner
   try {
-    const value = data.parseLoose(textOf('parseData', inner), Boolean(lines))
+    const text = textOf('parseData', inner)
+    const value = data.parseLoose(text, Boolean(lines))
+    watchProse(text)
     return lines ? value : withTextOpened(value)
   } catch (error) {
     if (lines) throw error

@@ -114,7 +114,10 @@ export class Speller {
    * @param {boolean} [hasStyle] whether its place has a style of its own to follow
    */
   of(key, value, hasStyle = false) {
-    if (typeof value === 'string' && key !== AS_KEY) this.#refuseLostZero(key, value)
+    if (typeof value === 'string' && key !== AS_KEY) {
+      this.#refuseLostZero(key, value)
+      this.#refuseJoinedDigits(key, value)
+    }
     if (!hasSpellings(value)) return undefined
     const edited = key === AS_KEY ? undefined : this.#edited
     const inDocument = edited && (this.#sources ??= sourcesIn(edited)).get(value)
@@ -158,6 +161,20 @@ export class Speller {
       if (source && number === `${+number}`)
         throw new TypeError(
           `${source.key}: ${source.text} is the number ${number}, so as text in ${key} it would lose a digit. Write '${source.text}'.`,
+        )
+    }
+  }
+
+  /** `007` is text, so `doc.build + 1` makes '0071'. @param {string} key @param {string} value */
+  #refuseJoinedDigits(key, value) {
+    const edited = this.#edited
+    if (!edited || !/^\d[\w.]{0,40}\d$/.test(value)) return
+    if (!givenTo(key, edited.change).some(each => each === '+=' || /\+\s*\d+$/.test(each))) return
+    for (let length = value.length - 1; /\d/.test(value[length]) && length > 0; length--) {
+      const old = value.slice(0, length)
+      if ((this.#sources ??= sourcesIn(edited)).get(old)?.keys.has(key))
+        throw new TypeError(
+          `${key}: ${old} is text, so + has made ${value} of it. For a sum, start from Number(…), and give it any leading zeros with padStart.`,
         )
     }
   }

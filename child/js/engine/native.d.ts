@@ -20,6 +20,8 @@ export interface Answer {
   isLatin1?: boolean
   /** Blanks at the ends of a command's output may be missing. */
   isTrimmed?: boolean
+  /** Those that were taken off the end of a command's output. */
+  lineEnds?: string
   /** It was made within `retry`. */
   isTried?: boolean
   /** It is a read that has waited out a rate limit by itself, as far as it could. */

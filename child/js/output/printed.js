@@ -13,10 +13,11 @@ export const printed = {
 
 /**
  * Is shown what the script prints and what it sends to a tool, and hears of its end. It gives true once it is done.
- * @typedef {(moment: 'print' | 'call' | 'end', text: string) => boolean} Watcher
+ * To refuse a call, it throws.
+ * @typedef {(moment: 'print' | 'call' | 'end', text: string, tool?: string) => boolean} Watcher
  */
 
-/** @param {Parameters<Watcher>[0]} moment */
-export function tellWatchers(moment, text = '') {
-  for (const watcher of printed.watchers) if (watcher(moment, text)) printed.watchers.delete(watcher)
+/** @param {Parameters<Watcher>[0]} moment @param {string} [tool] */
+export function tellWatchers(moment, text = '', tool) {
+  for (const watcher of printed.watchers) if (watcher(moment, text, tool)) printed.watchers.delete(watcher)
 }

@@ -15,8 +15,9 @@ function watch(moment, text) {
   for (const [subject, { sign }] of moment === 'print' ? unseen : [])
     if (text.includes(sign) || text.includes(JSON.stringify(sign).slice(1, -1))) unseen.delete(subject)
   if (moment !== 'end') return false
-  for (const { line } of [...unseen.values()].slice(0, MOST_LINES)) native.print(`[${line}]`)
-  if (hasMore || unseen.size > MOST_LINES)
+  const lines = [...new Set(Array.from(unseen.values(), ({ line }) => line))]
+  for (const line of lines.slice(0, MOST_LINES)) native.print(`[${line}]`)
+  if (hasMore || lines.length > MOST_LINES)
     native.print('[More results have a warning or an error that the script did not print.]')
   return true
 }

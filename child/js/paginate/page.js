@@ -65,6 +65,31 @@ function ownOf(members, list = '') {
   return members.filter(member => levelOf(member) >= nearest && !Array.isArray(member.value))
 }
 
+/**
+ * The keys by which any result says that its list goes on, the plainest first.
+ * @param {any} result @param {object} input @param {boolean} isLater A total says nothing of a later page.
+ */
+export function leadIn(result, input, isLater) {
+  const members = membersOf(result)
+  const lists = members.filter(({ path, value }) => Array.isArray(value) && !ASIDE.test(path))
+  const list = lists.find(({ name }) => ITEMS.test(name)) ?? lists[0]
+  const own = ownOf(members, list?.path)
+  const flags = own.filter(({ name, value }) => typeof value === 'boolean' && (MORE.test(name) || LAST.test(name)))
+  const leads = own.filter(({ name, value }) => {
+    const isToken = list && typeof value === 'string' && (CURSOR.test(name) || name === 'offset')
+    return value && (isToken || (NEXT.test(name) && (list || name !== 'next'))) && !Object.values(input).includes(value)
+  })
+  // An order has a total too, and lines.
+  const isCounted = lists.length === 1 && !isLater && result.id === undefined
+  const totals = own.filter(({ name, value }) => isCounted && TOTAL.test(name) && Number.isInteger(value))
+  const goesOn =
+    flags.length > 0
+      ? flags.every(({ name, value }) => value === MORE.test(name))
+      : leads.length > 0 || totals.some(({ value }) => value > list.value.length)
+  const signs = [...flags, ...leads, ...(flags.length + leads.length > 0 ? [] : totals)]
+  return goesOn ? signs.map(({ path }) => `${path.split('.').at(-1)}`) : []
+}
+
 export class Page {
   /** @param {any} result @param {Field | undefined} field @param {object} input */
   constructor(result, field, input) {

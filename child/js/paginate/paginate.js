@@ -4,6 +4,7 @@ import { ownFunction } from './own-function.js'
 import { LIMIT, Page, read, refusal } from './page.js'
 import { isPlain, opened } from '../data/wrappers.js'
 import { native } from '../engine/native.js'
+import { tellUnlessPrinted } from '../output/unseen.js'
 import { hidesStatus } from '../retry/requests.js'
 import { retryIf } from '../retry/retry.js'
 import { isRateLimit } from '../retry/waits.js'
@@ -292,8 +293,13 @@ async function walk(send, given, told, schema) {
     page = page.isLast ? undefined : await (key ? byToken(page) : number ? byNumber(page) : undefined)
   }
   native.progress(items.length, items.length)
-  if (Math.max(count, items.length) >= total || typeof told.next === 'function') return items
-  throw refusal(`the list is incomplete: it ended after ${count} items, but the server counts ${total}. ${NARROW}`)
+  if (Math.max(count, items.length) >= total) return items
+  const shortfall = `it ended after ${count} items, but the server counts ${total}.`
+  // The script's own function may end a list early on purpose.
+  if (typeof told.next !== 'function') throw refusal(`the list is incomplete: ${shortfall} ${NARROW}`)
+  const line = `paginate went by your next: ${shortfall}`
+  tellUnlessPrinted('paginate', line, line)
+  return items
 }
 
 /** @param {Function} tool @param {object} given @param {Options} options */

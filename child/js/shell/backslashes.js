@@ -1,13 +1,19 @@
 // With its backslashes doubled, as in any other template, a pattern matches nothing, and `sed` then succeeds.
-import { tellUnlessPrinted } from '../output/unseen.js'
+
+const SEARCH = /\b(?:sed|grep|rg|perl|awk)\b((?:'[^']*'|"[^"]*"|[^'"|;&\n])*)/g
 
 /** @param {string[]} parts Those that the script typed. */
-export function watchBackslashes(parts) {
-  const [, quoted = ''] = /\b(?:sed|grep|rg|perl)\b[^'"|;&\n]*'([^'"]*)'/.exec(parts.join('')) ?? []
-  // In a replacement, two backslashes are the way to write one.
-  const [, , pattern = quoted] = /^s(\W)(.*?)(?<!\\)\1/.exec(quoted) ?? []
-  const doubled = /(?<![\\:])\\\\[bdswBDSW.(+]/.exec(pattern)?.[0]
-  if (!doubled) return
-  const line = `Backslashes in $ reach the shell as typed, so ${doubled} matches a backslash. If you meant ${doubled.slice(1)}, do not double it.`
-  tellUnlessPrinted('backslashes', line, line)
+export function refuseDoubledBackslashes(parts) {
+  const typed = parts.join('')
+  for (const [, words] of typed.includes('\\\\') ? typed.matchAll(SEARCH) : []) {
+    for (const [, quoted = ''] of words.matchAll(/"[^"]*"|'([^'"]*)'/g)) {
+      // In a replacement, two backslashes are the way to write one.
+      const [, , pattern = quoted] = /^s(\W)(.*?)(?<!\\)\1/.exec(quoted) ?? []
+      const doubled = /(?<![\\:])\\\\[bdswBDSW.(+]/.exec(pattern)?.[0]
+      if (doubled)
+        throw new TypeError(
+          `Backslashes in $ reach the shell as typed, so ${doubled} would match a backslash. Write ${doubled.slice(1)}, or for a backslash [\\\\]${doubled.at(-1)}.`,
+        )
+    }
+  }
 }

@@ -22,8 +22,11 @@ export function guarded(result, field, { isTrimmed, text, exitCode }) {
 }
 
 export class Output {
-  /** @param {string} stdout @param {number} exitCode */
-  constructor(stdout, exitCode) {
+  #onLines
+
+  /** @param {string} stdout @param {number} exitCode @param {() => void} [onLines] */
+  constructor(stdout, exitCode, onLines) {
+    this.#onLines = onLines
     this.stdout = stdout
     this.exitCode = exitCode
   }
@@ -33,6 +36,7 @@ export class Output {
   }
 
   lines() {
+    this.#onLines?.()
     return this.stdout === '' ? [] : this.stdout.split(/\r?\n/)
   }
 
@@ -43,7 +47,7 @@ export class Output {
       return parsed(text)
     } catch (error) {
       const values = native.load('data/native.js').data.findJson(text.toWellFormed())
-      if (values.length === 1) return parsed(values[0])
+      if (values.length === 1) return (native.load('data/prose.js').watchProse(text), parsed(values[0]))
       const advice =
         values.length > 1 ? 'holds several JSON values. For one a line, use parseData(text)' : `is not JSON (${error})`
       throw new SyntaxError(`The command's output ${advice}. It starts: ${JSON.stringify(text.slice(0, 200))}`, {

@@ -4,7 +4,8 @@ import { soon } from '../tools/order.js'
 import { toJson } from '../engine/json.js'
 import { native } from '../engine/native.js'
 import { Output, guarded } from './output.js'
-import { watchBackslashes } from './backslashes.js'
+import { refuseDoubledBackslashes } from './backslashes.js'
+import { noteLineEnds, withLineEnds } from './line-ends.js'
 import { watchWarnings } from './warnings.js'
 
 /** @param {unknown} value @returns {string[]} */
@@ -30,7 +31,7 @@ export function command(parts, ...values) {
     values.some((value, at) => own[at].trimEnd().endsWith('<') && !own[at].includes('<<<') && ArrayBuffer.isView(value))
   )
     throw new TypeError('After < comes the name of a file. To pipe in data, write $`command`.stdin(data).')
-  watchBackslashes(own)
+  refuseDoubledBackslashes(own)
   return native.shellCommand(own, values.map(words))
 }
 
@@ -63,7 +64,7 @@ const SETTERS = {
     const given = Object.entries(added).filter(([, value]) => value !== undefined)
     return { variables: [...variables, ...given.map(([name, value]) => [name, oneWord(`env: ${name}`, value)])] }
   },
-  stdin: (_, input) => native.load('shell/stdin.js').feed(input),
+  stdin: (_, input) => native.load('shell/stdin.js').feed(withLineEnds(input)),
   timeout(_, ms) {
     if (!(Number.isFinite(ms) && ms > 0)) throw new TypeError('$.timeout takes a number of milliseconds.')
     return { timeout: Math.ceil(ms) }
@@ -100,8 +101,9 @@ export function $(parts, ...values) {
     const isWholeRun = answer.exitCode !== undefined && !answer.truncated
     if (!answer.ok && (throws || !isWholeRun)) throw errorFrom('Bash', answer)
     if (!answer.ok) native.acceptExit(answer.id)
-    if (!settings.isExact) watchWarnings(bare, answer)
-    return guarded(new Output(answer.text, answer.exitCode ?? 0), 'stdout', answer)
+    noteLineEnds(answer)
+    const onLines = settings.isExact ? undefined : watchWarnings(bare, answer)
+    return guarded(new Output(answer.text, answer.exitCode ?? 0, onLines), 'stdout', answer)
   })
   settings.site = lastSite()
   for (const [name, setter] of Object.entries(SETTERS)) {

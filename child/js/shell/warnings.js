@@ -1,5 +1,6 @@
 // Claude Code gives stdout and stderr as one text. The model would see a warning, where a script hides it or takes it for data.
 import { native } from '../engine/native.js'
+import { printed } from '../output/printed.js'
 import { tellUnlessPrinted } from '../output/unseen.js'
 
 const QUOTED = /<<[^]*|'[^']*'|"(?:\\[^]|[^"\\])*"/g
@@ -12,13 +13,28 @@ const WARNING =
   /^(?:npm (?:warn|error)\b|(warn(?:ing)?|error|fatal|hint|notice|deprecat\w+)[:[]|\(node:\d+\)|\S+:\d+: \w*Warning: |\s*% Total +% Received)/i
 /** From the shell, and from what Claude Code's shell runs for `grep` and `find`. */
 const UNNAMED = String.raw`(?:ba|z)?sh: (?:line \d|\d+:|.*not found).*|(?:ugrep|bfs): .*`
+/** What these say on stderr when all goes well. @type {Map<string, RegExp>} */
+const PROGRESS = new Map([
+  ['git', /^(Switched to |Already on |Cloning into |Note: switching to |Previous HEAD position ).*|^(From|To) \S+$/m],
+  ['cargo', /^ +(Compiling|Finished|Running|Updating|Downloading|Blocking) .*/m],
+  ['uv', /^((Resolved|Installed|Audited) \d+ package|Using CPython |Creating virtual environment).*/m],
+])
+/** The exit code is that of the last program in a pipeline. */
+const HIDES_EXIT = /\|\s*(tee|tail|head)\b[^|;&]*$/
+const FAILURE = /^.*(\b[1-9]\d* (failed|failing|errors?)\b|\bFAIL(ED)?\b|\berror\b[:[ ]).*/m
 const QUOTED_CHARS = 120
+/** Each is looked for in all that is sent to a tool. */
+const MOST_WATCHED = 20
 
-/** @param {string} command @param {string} output @param {number} [exitCode] */
-function messageIn(command, output, exitCode) {
-  if (/2>|&>/.test(command)) return undefined
-  const words = Array.from(command.replace(QUOTED, '').matchAll(PROGRAM), ([, name]) => name)
-  const programs = words.filter(name => !KEYWORD.test(name))
+/** @returns {typeof import('../engine/script-text.js')} */
+const scriptText = () => native.load('engine/script-text.js')
+
+/** @param {string} command */
+const programsOf = command =>
+  Array.from(command.replace(QUOTED, '').matchAll(PROGRAM), ([, name]) => name).filter(name => !KEYWORD.test(name))
+
+/** @param {string} command @param {string[]} programs @param {string} output @param {number} [exitCode] */
+function messageIn(command, programs, output, exitCode) {
   const own = programs.map(name => `|${name.replaceAll('.', '\\.')}: .*`).join('')
   const named = new RegExp(`^(?:/[\\w/]+/)?(?:${UNNAMED}${own})`, 'm').exec(output)?.[0]
   // A script that goes on after a failure expects its errors.
@@ -31,11 +47,51 @@ function messageIn(command, output, exitCode) {
   })
 }
 
-/** @param {string} command @param {import('../engine/native.js').Answer} answer */
-export function watchWarnings(command, { text, exitCode }) {
-  const message = messageIn(command, text, exitCode)?.trim().slice(0, QUOTED_CHARS)
-  const isChecked = () => ['exitCode', 'exit_code'].some(native.load('engine/script-text.js').readsKey)
-  if (!message || (exitCode && isChecked())) return
+/** The messages that stand among a command's data. @type {Set<string>} */
+const strays = new Set()
+
+/** @type {import('../output/printed.js').Watcher} */
+function refuseStrays(moment, input, tool) {
+  if (moment !== 'call' || tool === 'ask' || /^\{"file_path":"[^"]*\.log"/.test(input)) return false
+  const stray = strays.values().find(message => input.includes(JSON.stringify(message).slice(1, -1)))
+  if (!stray) return false
+  throw new TypeError(
+    `${tool} was not called, since its input holds ${JSON.stringify(stray)}. A command's output has its stderr too. To leave that out, add 2>/dev/null to the command, and to keep it, 2>&1.`,
+  )
+}
+
+/** @param {string} message */
+function tell(message) {
   const line = `A command printed ${JSON.stringify(message)}. Its output holds stderr too, unless you add 2>/dev/null.`
   tellUnlessPrinted(message, message, line)
+}
+
+/** @param {string} command @param {string[]} programs @param {string} output */
+function watchHiddenExit(command, programs, output) {
+  if (!HIDES_EXIT.test(command) || command.includes('pipefail')) return
+  const runsProgram = programs.some(name => !PLAIN.test(name) && !/^(tee|git|\d)$/.test(name))
+  const sign = runsProgram && FAILURE.exec(output.slice(-2000))?.[0].trim().slice(0, QUOTED_CHARS)
+  const advice = "A pipeline's exit code is that of its last program, unless it starts with set -o pipefail;"
+  if (sign) tellUnlessPrinted('pipeline', sign, `A command printed ${JSON.stringify(sign)}. ${advice}`)
+}
+
+/**
+ * Gives what to do if the script takes the output for a list, in which even a word on progress is a false item.
+ * @param {string} command @param {import('../engine/native.js').Answer} answer
+ */
+export function watchWarnings(command, { text, exitCode }) {
+  const programs = programsOf(command)
+  if (!exitCode) watchHiddenExit(command, programs, text)
+  if (/2>|&>/.test(command)) return undefined
+  const warning = messageIn(command, programs, text, exitCode)
+  const progress = () => programs.map(name => PROGRESS.get(name)?.exec(text)?.[0]).find(Boolean)
+  const message = (warning ?? progress())?.trim().slice(0, QUOTED_CHARS)
+  if (!message || (exitCode && ['exitCode', 'exit_code'].some(scriptText().readsKey))) return undefined
+  const isWanted = ['warn', 'warning', 'warnings', 'stderr'].some(word => scriptText().mentions(word))
+  if (!exitCode && !isWanted && text.includes('\n') && strays.size < MOST_WATCHED) {
+    // In a command, a quote would be written otherwise.
+    strays.add(message.replace(/(?<=.{12})'.*/, ''))
+    printed.watchers.add(refuseStrays)
+  }
+  return warning ? void tell(message) : () => tell(message)
 }

@@ -4,6 +4,7 @@ import { native } from '../engine/native.js'
 import { joinTry, tries } from '../engine/tries.js'
 import { noteFile } from '../errors/recent-files.js'
 import { printed, tellWatchers } from '../output/printed.js'
+import { withLineEnds } from '../shell/line-ends.js'
 import { briefInput, failedCall, failedCalls, shortened } from './failed-calls.js'
 import { inOrder } from './order.js'
 import { overlap, runAs } from './overlap.js'
@@ -142,7 +143,7 @@ export function attempt(tool, input, wantsData = false, command = commandIn(tool
     const refusal = json === '{}' ? undefined : native.wrongArguments(tool, json)
     if (refusal)
       return resolve({ ok: false, denied: false, truncated: false, unsent: true, text: refusal, input: brief })
-    tellWatchers('call', json)
+    tellWatchers('call', json, tool)
     /** @param {number} count How often it has been sent. */
     function send(count) {
       try {
@@ -178,7 +179,8 @@ export function attempt(tool, input, wantsData = false, command = commandIn(tool
 
 /** @param {string} tool @param {object} input */
 export async function call(tool, input, wantsData = false, site = lastSite()) {
-  const answer = await attempt(tool, input, wantsData, undefined, site)
+  const sent = tool === 'Write' ? { ...input, content: withLineEnds(Object(input).content) } : input
+  const answer = await attempt(tool, sent, wantsData, undefined, site)
   if (answer.isDisguised && !wantsData) native.noteUnheeded(`${tool}: ${shortened(answer.text, 200)}`)
   else if (!answer.ok) throw errorFrom(tool, answer)
   if (tool === 'Bash') native.load('shell/warnings.js').watchWarnings(`${Object(input).command}`, answer)

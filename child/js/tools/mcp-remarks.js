@@ -1,12 +1,15 @@
 // What an MCP result says of itself, where the script does not look: that more follows, or that a write went wrong.
 import { native } from '../engine/native.js'
 import { printed } from '../output/printed.js'
-import { tellUnlessPrinted, withdraw } from '../output/unseen.js'
+import { tellUnlessPrinted } from '../output/unseen.js'
 import { shortened } from './failed-calls.js'
 import { latestShapes } from './shapes.js'
 
-const LEADS_ON = /^(has_?more|has_?next(_?page)?|next_?(cursor|token|page(_?token)?))$/i
-const WAS_NOT_DONE = /\b(was|were|could|can)\s?not\b|\b(failed|unable) to\b/i
+const WAS_NOT_DONE =
+  /\b(?:was|were|could|can|does|did)\s?not \w+|\b(?:failed|unable) to \w+|\bnot (?:found|allowed|authorized)\b|\b(?:denied|forbidden|unauthorized)\b|\bno such \w+/i
+const FAILURES = /^\w*(errors?|failed|failures?)$|^(unprocessed|rejected)/i
+/** How many lists and objects of a result are looked into. */
+const MOST_PARTS = 2000
 /** A longer text is content, and no word on the call. */
 const REMARK_CHARS = 300
 
@@ -15,41 +18,39 @@ const scriptText = () => native.load('engine/script-text.js')
 const isFilled = (/** @type {any} */ value) =>
   Boolean(value) && (typeof value !== 'object' || Object.keys(value).length > 0)
 
-/** @param {string} label @param {any} data */
-function watchForMore(label, data) {
-  const holders = [data, data.pageInfo, data.pagination, data.response_metadata].map(Object)
-  const leads = holders.flatMap(holder =>
-    Object.keys(holder)
-      .filter(key => LEADS_ON.test(key))
-      .map(key => [key, holder[key]]),
-  )
-  const [key] = leads[0] ?? []
-  if (!key || !leads.every(([, value]) => value) || leads.some(([name]) => scriptText().readsKey(name)))
-    return withdraw(label)
-  tellUnlessPrinted(
-    label,
-    key,
-    `${label} gave one page, and its ${key} says that more follows. For all items, use paginate.`,
-  )
+/** @param {string} text @param {string} [input] A result may repeat its words. */
+function troubleInText(text, input = '') {
+  const words = text.length <= REMARK_CHARS && WAS_NOT_DONE.exec(text)?.[0]
+  return words && !input.includes(words) ? text : undefined
 }
 
-/** @param {any} data @param {string} [input] A result may repeat its words. @returns {string | undefined} */
-function troubleIn(data, input = '') {
-  if (typeof data === 'string')
-    return data.length <= REMARK_CHARS && WAS_NOT_DONE.test(data) && !WAS_NOT_DONE.test(input) ? data : undefined
-  const key = ['error', 'errors'].find(name => isFilled(data[name]) && !scriptText().readsKey(name))
-  return key && (typeof data[key] === 'string' ? data[key] : JSON.stringify(data[key]))
+/** A bulk write tells of each item, at any depth. @param {any} data @param {boolean} [onlyReads] @returns {string | undefined} */
+function troubleInData(data, onlyReads) {
+  const parts = [data]
+  for (const part of parts) {
+    for (const [key, value] of Object.entries(part)) {
+      const isNo = value === false && /^(ok|success)$/i.test(key)
+      // In what was read, an error is mostly data.
+      const counts = onlyReads ? key === 'errors' && 'data' in part : FAILURES.test(key)
+      if ((isNo ? !onlyReads : counts && isFilled(value)) && !scriptText().readsKey(key)) {
+        const shown = isNo ? part : typeof value === 'object' || typeof value === 'string' ? value : { [key]: value }
+        return typeof shown === 'string' ? shown : JSON.stringify(shown)
+      }
+      if (!onlyReads && !counts && value && typeof value === 'object' && parts.length < MOST_PARTS) parts.push(value)
+    }
+  }
+  return undefined
 }
 
-/** @param {string} label @param {any} data @param {import('../engine/native.js').Answer} answer */
-export function watchResult(label, data, { readOnly, rounded, input }) {
+/** @param {string} label @param {any} data @param {Record<string, unknown>} given @param {import('../engine/native.js').Answer} answer */
+export function watchResult(label, data, given, { readOnly, rounded, input }) {
   // A rounded field throws when it is read.
-  if (rounded || Array.isArray(data)) return
-  if (typeof data === 'object') {
-    watchForMore(label, data)
+  if (rounded || (readOnly && Array.isArray(data))) return
+  if (typeof data === 'object' && !Array.isArray(data)) {
+    native.load('paginate/first-page.js').watchForMore(label, data, given)
     printed.afterResult = noteUndefined
   }
-  const trouble = readOnly ? undefined : troubleIn(data, input)
+  const trouble = typeof data === 'object' ? troubleInData(data, readOnly) : !readOnly && troubleInText(data, input)
   if (trouble)
     tellUnlessPrinted(
       trouble,

@@ -1,5 +1,7 @@
 // Pi's lower-case tools, made of the same checked calls as the rest.
 import { native } from '../engine/native.js'
+import { readsKey } from '../engine/script-text.js'
+import { tellUnlessPrinted } from '../output/unseen.js'
 import { guarded } from '../shell/output.js'
 import { attemptCommand } from '../shell/shell.js'
 import { watchWarnings } from '../shell/warnings.js'
@@ -48,6 +50,12 @@ export async function bash(input) {
   if (!answer.ok && (answer.exitCode === undefined || answer.truncated)) throw errorFrom('Bash', answer)
   if (!answer.ok) native.acceptExit(answer.id)
   watchWarnings(input.command, answer)
+  if (!answer.ok && !readsKey('exit_code'))
+    tellUnlessPrinted(
+      'exit',
+      'exit_code',
+      `tools.bash gave exit_code ${answer.exitCode}, which the script does not read.`,
+    )
   const result = {
     output: answer.text,
     exit_code: answer.exitCode ?? 0,

@@ -123,10 +123,8 @@ const grepCommand =
     return `${rg} ${command`--json --hidden ${flags} -g '!.git' -e ${regex}`} -- ${path} || ${PRINT_MARK}`
   }
 
-/** @param {Input} input */
-export async function grep(input) {
-  check('grep', input, ['pattern'], ['path', 'glob', 'ignoreCase', 'literal', 'context', 'limit'])
-  const path = pathWord(input.path || '.')
+/** Gives ripgrep's rows of JSON. @param {Input} input @param {string} path */
+async function rowsFound(input, path) {
   const { root, folder, results } = await ripgrep(`grep ${input.pattern} in ${path}`, path, grepCommand(input, path))
   const rows = results.flat()
   // A mark stands for a failure, since Claude Code cuts the output of a command that fails. It also comes with no match.
@@ -136,12 +134,27 @@ export async function grep(input) {
   if (results.length > 1 && said.length > 0) throw failure('grep', said.slice(0, 20).join('\n'))
   if (!folder?.startsWith('/') || !rows.some(row => row.startsWith('{') && row.endsWith('"type":"summary"}')))
     throw failure('grep', "the output is not ripgrep's own, whole output. The user's shell may define another rg.")
+  return { root, folder, rows }
+}
 
+/** @param {string[]} rows */
+function hitsByFile(rows) {
   const hits = rows.filter(row => row.startsWith('{"type":"match"') || row.startsWith('{"type":"context"'))
-  const byFile = Map.groupBy(
+  return Map.groupBy(
     hits.map(row => JSON.parse(row)),
     hit => decoded(hit.data.path),
   )
+}
+
+/** @param {Input} input */
+export async function grep(input) {
+  check('grep', input, ['pattern'], ['path', 'glob', 'ignoreCase', 'literal', 'context', 'limit'])
+  const { root, folder, rows } = await rowsFound(input, pathWord(input.path || '.'))
+  const byFile = hitsByFile(rows)
+  // ripgrep leaves a file at its first NUL byte, unless that file is named.
+  const cut = rows.filter(row => row.startsWith('{"type":"end"') && /"binary_offset":\d/.test(row))
+  for (const file of cut.map(row => decoded(JSON.parse(row).data.path)).filter(file => file !== root))
+    byFile.set(file, hitsByFile((await rowsFound(input, command`${file}`)).rows).get(file) ?? [])
   /** @param {string} file */
   const absolute = file => (file.startsWith('/') ? file : `${folder}/${file}`)
   const files = [...byFile.keys()].filter(file => isWithin(file, root)).sort()

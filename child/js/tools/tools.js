@@ -51,7 +51,7 @@ const dataTool = (label, tool) =>
   callable(label, tool, async input => {
     const answer = await call(tool, input, true)
     const data = dataOf(answer)
-    watchResult(label, data, answer)
+    watchResult(label, data, input, answer)
     return data
   })
 

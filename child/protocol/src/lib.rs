@@ -144,6 +144,8 @@ wire! {
         pub is_latin1: Option<bool>,
         /// Blanks at the ends of a command's output may be missing from `text`.
         pub is_trimmed: Option<bool>,
+        /// The line ends that were taken off the end of a command's output.
+        pub line_ends: Option<String>,
     }
 
     /// What a host needs to know of a command, besides its text, to run it and to judge its end.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use crate::credentials::hidden_in;
 use crate::protocol::{ASK, Answer, CallState, Queued};
 use crate::refused;
 use crate::text::{counted, excerpt, words};
@@ -29,6 +30,8 @@ struct Item {
     accepts_exit: bool,
     is_beside: bool,
     may_be_batch: bool,
+    /// It is a list of rows for a server, or a command of several steps.
+    has_parts: bool,
     /// Present if the tool sent an error as its result.
     error: Option<String>,
 }
@@ -48,8 +51,9 @@ impl Item {
     }
 
     fn line(&self, id: u32) -> String {
+        let arguments = hidden_in(&self.arguments);
         if self.is_undone {
-            return format!("#{id} {} {} — undone", self.tool, self.arguments);
+            return format!("#{id} {} {arguments} — undone", self.tool);
         }
         let state = format!("{:?}", self.state()).to_lowercase();
         let detail = match (self.state(), self.detail.as_str()) {
@@ -58,7 +62,7 @@ impl Item {
             (_, "") => "no output".to_owned(),
             (_, detail) => detail.to_owned(),
         };
-        format!("#{id} {} {} — {state}: {detail}", self.tool, self.arguments)
+        format!("#{id} {} {arguments} — {state}: {detail}", self.tool)
     }
 }
 
@@ -75,7 +79,11 @@ impl Ledger {
     pub fn open(&mut self, id: u32, tool: &str, input: &str, is_read_only: bool) {
         let arguments = excerpt(input, ARGUMENT_CHARS);
         self.waiting.remove(&id);
-        let position = self.entries.len();
+        let (position, may_be_batch) = (self.entries.len(), !is_read_only && refused::may_be_batch(input));
+        let steps = input.strip_prefix(r#"{"command":""#).map(|command| {
+            let settings = |step: &&str| step.starts_with("cd ") || step.starts_with("export ");
+            command.split("&& ").flat_map(|part| part.split("; ")).skip_while(settings).take(2).count()
+        });
         self.entries.insert(
             id,
             Item {
@@ -88,7 +96,8 @@ impl Ledger {
                 is_undone: false,
                 accepts_exit: false,
                 is_beside: false,
-                may_be_batch: !is_read_only && refused::may_be_batch(input),
+                may_be_batch,
+                has_parts: steps.map_or(may_be_batch && tool.starts_with("mcp__"), |steps| steps > 1),
                 error: None,
             },
         );
@@ -152,6 +161,12 @@ impl Ledger {
     /// The side effects that are unknown since their tool sent an error as its result.
     pub fn errors_as_results(&self) -> Vec<u32> {
         self.entries.iter().filter(|(_, entry)| entry.error.is_some()).map(|(&id, _)| id).collect()
+    }
+
+    /// The side effects that failed, and held several rows or steps.
+    pub fn maybe_half_done(&self) -> Vec<u32> {
+        let failed = self.entries.iter().filter(|(_, it)| it.state() == CallState::Failed && !it.is_read_only);
+        failed.filter(|(_, entry)| entry.has_parts).map(|(&id, _)| id).collect()
     }
 
     /// The one of those that a resume will take as failed, if the run ends with `error`.

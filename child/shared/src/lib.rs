@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub mod catalog;
+pub mod credentials;
 pub mod cut;
 pub mod ending;
 pub mod failure;

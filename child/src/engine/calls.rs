@@ -260,6 +260,7 @@ impl<'js> Calls<'js> {
         object.set("isDisguised", is_disguised)?;
         object.set("isLatin1", answer.is_latin1 == Some(true))?;
         object.set("isTrimmed", answer.is_trimmed == Some(true))?;
+        object.set("lineEnds", answer.line_ends.as_deref())?;
         object.set("content", answer.content.as_ref().map(|blocks| to_js(ctx, blocks)).transpose()?)?;
         if let Some(details) = answer.structured.as_ref().filter(|_| !has_result) {
             // A JSON-RPC error's data may be any value, and only inside an array does each count as data.

@@ -58,7 +58,7 @@ pub fn explain<'js>(
     let position = frame.map(|(depth, (_, at))| (depth, at));
     let within = frame.and_then(|(_, (name, _))| saved.borrow().get(name).cloned());
     let prepared = within.as_ref().map_or(prepared, |(prepared, _)| &**prepared);
-    let mut clues = vec![call];
+    let mut clues = vec![crate::credentials::hidden_in(&call)];
     if let (Some((depth, at)), Some(shapes)) = (position, shapes) {
         let property = failed_property(&message).filter(|_| depth == 0);
         let misuse = match property {

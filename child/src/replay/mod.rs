@@ -124,6 +124,8 @@ pub struct Replay {
     notes: Vec<Note>,
     /// As [`Record::outdated`].
     outdated: HashMap<u32, String>,
+    /// The places of those that the script has been given, though the model has not named them.
+    old_results: Vec<usize>,
 }
 
 /// The engine decides on calls as the script makes them, and the supervisor reports even if the engine is stuck.
@@ -185,6 +187,7 @@ impl Replay {
             skipped: Vec::new(),
             notes: Vec::new(),
             outdated: record.outdated.into_iter().collect(),
+            old_results: Vec::new(),
             host,
             record_id,
             entries,
@@ -209,6 +212,11 @@ impl Replay {
         // Whatever the model said of this call, it would wait behind the held one.
         if matches!(decision, Decision::Stop(_)) && self.is_holding() {
             return Decision::Stop(self.says_held());
+        }
+        let made = self.steps.last().filter(|_| matches!(decision, Decision::Make { .. }));
+        let effect = made.filter(|step| !step.only_reads && !is_plain_read(&step.facts, &self.readers));
+        if let Some(effect) = effect.filter(|_| !self.old_results.is_empty()) {
+            return Decision::Stop(self.says_built_on_old(&effect.facts));
         }
         decision
     }
@@ -325,6 +333,7 @@ impl Replay {
             folder: call.answer.folder.clone().filter(|_| may_move),
         };
         self.history.show(entry, at);
+        self.old_results.extend((entry.named.is_none() && self.outdated.contains_key(&call.id)).then_some(at));
         self.add_step(Step {
             id: call.id,
             facts,

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::facts::Facts;
 use super::past_call::{Named, PastCall};
 use super::{NOW, Replay, Step};
+use crate::credentials::hidden_in;
 use crate::protocol::CallState;
 use crate::text::{counted, excerpt};
 
@@ -24,7 +25,7 @@ const IF_NEW: &str = "If it is another call, as for another item, resume with th
 const IF_LEFT_OUT: &str = "The word is \"all-new\" if the script now leaves out done calls, and changes none.";
 
 pub(super) fn call(facts: &Facts) -> String {
-    format!("{} {}", facts.tool, excerpt(&json!(facts.arguments).to_string(), ARGUMENT_CHARS))
+    format!("{} {}", facts.tool, hidden_in(&excerpt(&json!(facts.arguments).to_string(), ARGUMENT_CHARS)))
 }
 
 fn numbered(entry: &PastCall) -> String {
@@ -49,7 +50,10 @@ fn differences(recorded: &Facts, now: &Facts) -> String {
             [recorded, now].map(|facts| facts.arguments.get(name).map_or("absent".into(), Value::to_string));
         let skipped = was.chars().zip(is.chars()).take_while(|(a, b)| a == b).count().saturating_sub(CONTEXT_CHARS);
         let [was, is] = [was, is].map(|text| {
-            let rest: String = text.chars().skip(skipped).take(ARGUMENT_CHARS + 1).collect();
+            // The cut could take away the name by which a credential is known.
+            let start: String = text.chars().take(skipped + ARGUMENT_CHARS + 1).collect();
+            let start = hidden_in(&format!("{name}: {}", &start));
+            let rest: String = start.chars().skip(name.chars().count() + 2 + skipped).collect();
             format!("{}{}", if skipped > 0 { "…" } else { "" }, excerpt(&rest, ARGUMENT_CHARS))
         });
         format!("  {} was {was} and is now {is}", excerpt(name, CONTEXT_CHARS))
@@ -149,6 +153,25 @@ impl Replay {
             step.id,
             call(&step.facts),
             self.choices(at, "To go on with its recorded result", "If it must happen a second time", is_next)
+        )
+    }
+
+    pub(super) fn says_built_on_old(&self, now: &Facts) -> String {
+        let old = || self.old_results.iter().map(|&at| &self.entries[at]);
+        let line = |entry: &PastCall| format!("{} is older than {}.", numbered(entry), self.outdated[&entry.call.id]);
+        let ids = id_list(old().map(|entry| entry.call.id));
+        let anew = match old().all(PastCall::only_reads) {
+            true => format!(
+                "To read afresh, send the script again with:\n  {}",
+                json!({ "resume": self.record_id, "redo": ids })
+            ),
+            false => format!("For new results, resume with those of {ids} in redo that are safe to run twice."),
+        };
+        format!(
+            "The resume stopped before {}, which would build on results from before a file changed:\n{}\n{anew}\n\
+             To go on with a recorded result, put its number in done.",
+            call(now),
+            Vec::from_iter(old().take(REPLAYED_SHOWN).map(line)).join("\n"),
         )
     }
 

@@ -69,6 +69,13 @@ pub fn for_resume(ledger: &Ledger, error: &str) -> String {
             list(&doubted)
         ));
     }
+    let halves = ledger.maybe_half_done();
+    lines.extend((!halves.is_empty()).then(|| {
+        format!(
+            "{} failed, but may have done its first steps or rows. Take those out before you send it again.",
+            list(&halves)
+        )
+    }));
     let (beside, later) = ledger.started_beside();
     if !beside.is_empty() {
         let rest = match later.is_empty() {

@@ -1,9 +1,8 @@
 //! Hides the credentials in a call's arguments. Those that no config has are given away only by their names.
 
 use std::cmp::Reverse;
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use codemode_shared::credentials;
 use serde_json::Value;
 
 use super::recognise::Hidden;
@@ -71,29 +70,10 @@ impl Secrets {
         }
     }
 
-    /// A password in a URL, and `name=value` or `name: value` as in a query, a command, a header or JSON.
     fn hide_in_prose(&self, text: &str, found: &mut Found) -> String {
-        static LEAD: LazyLock<Regex> = LazyLock::new(|| {
-            let password = r#"\w*://[^\s:/?#"']*:(?<password>[^\s/?#"]+)@"#;
-            let name = r#"(?<name>[\w-]+)\\?["']?[:=] ?\\?["']?(?i:(?:bearer|basic|token) )?"#;
-            Regex::new(&format!("{password}|{name}")).expect("the pattern is valid")
-        });
-        let ends_value = |c: char| c.is_whitespace() || "\"'\\&;,".contains(c);
-        let (mut hidden, mut copied, mut end) = (String::new(), 0, 0);
-        for lead in LEAD.captures_iter(text) {
-            let (name, place, least) = match (lead.name("password"), lead.name("name")) {
-                (Some(password), _) => ("password", password.range(), Hidden::InErrors),
-                (_, name) => {
-                    let start = lead.get(0).map_or(0, |lead| lead.end());
-                    if end <= start {
-                        end = text[start..].find(ends_value).map_or(text.len(), |length| start + length);
-                    }
-                    // In `token: string`, a plain word is no credential.
-                    (name.map_or("", |name| name.as_str()), start..end, Hidden::Everywhere)
-                }
-            };
-            let is_new = place.start >= copied && !text[place.start..].trim_start_matches('[').starts_with(HIDDEN);
-            if is_new && [least, Hidden::Everywhere].contains(&self.names.judge(name, &text[place.clone()], false)) {
+        let (mut hidden, mut copied) = (String::new(), 0);
+        for (name, place) in credentials::in_text(text, |name, value| self.names.judge(name, value, false)) {
+            if !text[place.start..].trim_start_matches('[').starts_with(HIDDEN) {
                 hidden += &text[copied..place.start];
                 hidden += &found.note(name, &text[place.clone()]);
                 copied = place.end;

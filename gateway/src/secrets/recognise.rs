@@ -1,15 +1,8 @@
-//! Tells a credential from a setting, by its name and by how its value looks.
+//! The user's word on which names hold credentials, before the usual judgement.
 
-use std::sync::LazyLock;
-
+pub use codemode_shared::credentials::Hidden;
+use codemode_shared::credentials::{SHORTEST_IN_ERRORS, judge};
 use globset::{GlobBuilder, GlobMatcher};
-use regex_lite::Regex;
-
-/// Shorter values turn up in ordinary text by chance.
-const SHORTEST_IN_ERRORS: usize = 4;
-const SHORTEST_IN_DATA: usize = 8;
-/// Up to this many lower-case letters, or digits, are taken for a word or a number, such as the password `postgres`.
-const LONGEST_WORD: usize = 15;
 
 /// The user's own word on which names hold credentials.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -29,59 +22,6 @@ fn pattern(text: &str) -> Result<GlobMatcher, globset::Error> {
     Ok(GlobBuilder::new(&glob).case_insensitive(true).build()?.compile_matcher())
 }
 
-/// Hiding too much would spoil data but only blurs an error, so errors lose more.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Hidden {
-    Nowhere,
-    InErrors,
-    Everywhere,
-}
-
-enum Suspicion {
-    None,
-    /// The name may mean a credential, as `OPENAI_KEY` does, or not, as `DEFAULT_KEY`.
-    Possible,
-    Certain,
-}
-
-fn regex(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
-
-fn suspicion(name: &str) -> Suspicion {
-    const WORDS: &str = "token|secret|password|passwd|passphrase|credentials?|cookies?|authorization";
-    static HUMP: LazyLock<Regex> = LazyLock::new(|| regex("([a-z0-9])([A-Z])|[^A-Za-z0-9]"));
-    static SETTING: LazyLock<Regex> = LazyLock::new(|| {
-        let data = "project|space|issue|partition|sort|primary|foreign|cache|object|row|routing|public|publishable";
-        let about = "file|path|dir|url|uri|endpoint|name|id|arn|type|mode|method|header|env|var|limit|ttl|sock";
-        regex(&format!("(^|_)({data})_?key$|_({about})$"))
-    });
-    static CERTAIN: LazyLock<Regex> = LazyLock::new(|| {
-        let kinds = "api|access|secret|private|license|master|signing|encryption|auth|subscription|admin";
-        regex(&format!("({WORDS}|({kinds})_?key|(^|_)(pat|pass|sig|signature)|_pwd)(_?[0-9]+)?$"))
-    });
-    static POSSIBLE: LazyLock<Regex> = LazyLock::new(|| regex(&format!("({WORDS}|key|auth|(^|_)pat)s?(_|$)")));
-    let words = HUMP.replace_all(name, "${1}_${2}").to_lowercase();
-    match words.trim_matches('_') {
-        words if !POSSIBLE.is_match(words) && !CERTAIN.is_match(words) || SETTING.is_match(words) => Suspicion::None,
-        words if CERTAIN.is_match(words) => Suspicion::Certain,
-        _ => Suspicion::Possible,
-    }
-}
-
-/// Whether a machine seems to have made the value up: it mixes letters with digits, or runs longer than any word.
-fn looks_generated(value: &str) -> bool {
-    let is_mixed = |run: &str| run.contains(|c: char| c.is_ascii_digit()) && run.contains(char::is_alphabetic);
-    let mut runs = value.split(|c: char| !c.is_ascii_alphanumeric());
-    value.len() >= 12 && runs.any(|run| run.len() >= 20 || (run.len() >= 6 && is_mixed(run)))
-}
-
-fn could_be_data(value: &str) -> bool {
-    let is_plain =
-        value.bytes().all(|byte| byte.is_ascii_lowercase()) || value.bytes().all(|byte| byte.is_ascii_digit());
-    value.len() < SHORTEST_IN_DATA || (value.len() <= LONGEST_WORD && is_plain)
-}
-
 impl SecretNames {
     pub fn exempts(&self, name: &str) -> bool {
         self.not_secret.iter().any(|pattern| pattern.is_match(name.trim_start_matches('-')))
@@ -96,14 +36,7 @@ impl SecretNames {
         if value.len() < SHORTEST_IN_ERRORS || self.exempts(name) {
             return Hidden::Nowhere;
         }
-        match suspicion(name) {
-            _ if self.adds(name) => Hidden::Everywhere,
-            Suspicion::Certain if could_be_data(value) => Hidden::InErrors,
-            Suspicion::Certain => Hidden::Everywhere,
-            Suspicion::Possible if looks_generated(value) => Hidden::Everywhere,
-            _ if is_configured && looks_generated(value) => Hidden::InErrors,
-            _ => Hidden::Nowhere,
-        }
+        if self.adds(name) { Hidden::Everywhere } else { judge(name, value, is_configured) }
     }
 }
 

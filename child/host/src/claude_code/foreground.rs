@@ -4,7 +4,7 @@
 //! so it is told from those of other commands by its text.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
@@ -104,32 +104,36 @@ impl OutputFiles {
         !self.opened.is_empty()
     }
 
-    /// Other commands may have started meanwhile, so it is the one text that fits.
-    fn only(&self, fits: impl Fn(&str) -> bool) -> Option<String> {
+    /// Other commands may have started meanwhile, so it is the one text that fits. Its final line ends come apart.
+    fn only(&self, fits: impl Fn(&str) -> bool) -> Option<(String, String)> {
         let read = |file: &File| {
             let mut bytes = Vec::new();
             file.take(RESULT_BYTES as u64 + 1).read_to_end(&mut bytes).ok().filter(|&length| length <= RESULT_BYTES)?;
-            Some(lossy(&bytes).trim_end_matches(['\r', '\n']).to_owned())
+            let whole = lossy(&bytes);
+            let (text, line_ends) = super::whole::split_line_ends(&whole);
+            Some((text.to_owned(), line_ends.to_owned()))
         };
-        let mut texts = BTreeSet::from_iter(self.opened.iter().filter_map(read).filter(|text| fits(text)));
+        let mut texts = BTreeMap::from_iter(self.opened.iter().filter_map(read).filter(|(text, _)| fits(text)));
         texts.pop_first().filter(|_| texts.is_empty())
     }
 
     /// What a command that is still running has printed. Empty if that could be another's.
     pub fn so_far(mut self) -> String {
         let is_alone = self.has_any() && self.opened.len() == 1;
-        self.only(|_| is_alone).unwrap_or_default()
+        self.only(|_| is_alone).unwrap_or_default().0
     }
 
-    pub fn recover(mut self, ran: &Ran) -> Recovered {
+    /// Also gives the line ends that were taken off the end of the output.
+    pub fn recover(mut self, ran: &Ran) -> (Recovered, Option<String>) {
         self.has_any();
-        let Some((shown, end)) = output_in(ran) else { return Recovered::AsItIs };
+        let Some((shown, end)) = output_in(ran) else { return (Recovered::AsItIs, None) };
         let cut = end
             .and_then(|_| pattern!(r"(?s)^(.+?)\n\.\.\. \[\d+ characters truncated\] \.\.\.\n(.+)$").captures(shown));
         let is_its_cut = |text: &str| {
             cut.as_ref().is_some_and(|parts| trim(text).starts_with(trim(&parts[1])) && text.contains(trim(&parts[2])))
         };
-        match (self.only(|text| trim(text) == trim(shown) || is_its_cut(text)), end) {
+        let (whole, line_ends) = self.only(|text| trim(text) == trim(shown) || is_its_cut(text)).unzip();
+        let recovered = match (whole, end) {
             (None, _) => Recovered::InDoubt,
             (Some(whole), _) if whole == shown.trim_end_matches(['\r', '\n']) => Recovered::AsItIs,
             (Some(whole), Some(end)) => Recovered::Whole(as_result(&whole, end), Some(end)),
@@ -138,7 +142,8 @@ impl OutputFiles {
                 result["stdout"] = whole.into();
                 Recovered::Whole(result, None)
             }
-        }
+        };
+        (recovered, line_ends)
     }
 }
 
@@ -168,7 +173,7 @@ mod tests {
             file.write_all(text.as_bytes()).and_then(|()| file.rewind()).unwrap();
             file
         };
-        OutputFiles { coming: unbounded_channel().1, opened: files.iter().map(holding).collect() }.recover(ran)
+        OutputFiles { coming: unbounded_channel().1, opened: files.iter().map(holding).collect() }.recover(ran).0
     }
 
     #[test]

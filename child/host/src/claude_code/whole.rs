@@ -214,6 +214,11 @@ pub fn as_read(text: &str, offset: Option<usize>, limit: Option<usize>) -> Strin
     lines.take(limit.unwrap_or(usize::MAX)).collect::<Vec<_>>().join("\n")
 }
 
+/// A command's output as a script gets it, and the line ends that follow that.
+pub fn split_line_ends(output: &str) -> (&str, &str) {
+    output.split_at(output.trim_end_matches(['\r', '\n']).len())
+}
+
 fn whole_output(result: &Value, path: &str) -> Result<Value, String> {
     let bytes = read_bytes(path)?;
     if (bytes.len() as u64) < result["persistedOutputSize"].as_u64().unwrap_or(0) {

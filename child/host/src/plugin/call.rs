@@ -100,6 +100,8 @@ pub struct Findings {
     pub end: Option<TaskEnd>,
     /// Blanks at the ends of that output may be missing.
     pub is_trimmed: bool,
+    /// As [`crate::protocol::Answer::line_ends`], for a command in the foreground.
+    pub line_ends: Option<String>,
     /// What an `ask` cost, once it has been sent.
     pub tokens: Option<u64>,
     pub price: f64,

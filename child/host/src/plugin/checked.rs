@@ -10,7 +10,7 @@ use super::changes::Change;
 use super::channel::{Action, Sending, Sent};
 use super::dialog::{self, Offer};
 use super::run::Halt;
-use super::{beside, bytes, edits, exact, files, servers, shell};
+use super::{beside, bytes, edits, exact, files, line_endings, servers, shell};
 use crate::claude_code::answers::{self, Made};
 use crate::claude_code::changes::changes_in;
 use crate::claude_code::refusals::{
@@ -47,6 +47,8 @@ pub async fn answer(call: &Rc<NestedCall>) -> Option<Answer> {
     }
     if let Some(command) = &call.order.command {
         answer.is_latin1 = found.task.as_ref().and_then(|task| task.is_latin1.get().then_some(true));
+        let line_ends = found.task.as_ref().map(|task| task.line_ends.take()).or(found.line_ends.clone());
+        answer.line_ends = line_ends.filter(|ends| !ends.is_empty());
         answer.is_trimmed = found.is_trimmed.then_some(true);
         if !command.is_exact {
             call.run.notes.output(call.order.input["command"].as_str().unwrap_or_default(), &answer.text);
@@ -56,6 +58,11 @@ pub async fn answer(call: &Rc<NestedCall>) -> Option<Answer> {
         return Some(answer);
     }
     if let Some(path) = &found.path {
+        if let Some(why) =
+            line_endings::hidden_from(&call.run.script.code, path).filter(|_| !files::is_marked_read(call))
+        {
+            return Some(Answer { read_only: answer.read_only, ..failed(why) });
+        }
         call.run.session.conversation().files.note_read(path);
         call.run.notes.read(path);
     }

@@ -11,12 +11,12 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 
 use super::call::NestedCall;
+use super::line_endings::in_the_style_of;
 use super::{bytes, edits, exact, lines};
 use crate::claude_code::Ran;
 use crate::claude_code::refusals::could_not_show;
 use crate::claude_code::tools::{EDIT, READ, WRITE, absolute};
 use crate::claude_code::whole::{self, is_refused_for_size, line_count, read_bytes};
-use crate::pattern;
 use crate::undo::real_path;
 
 /// Two Writes of the same small text lose nothing, unless each was built on a Read.
@@ -134,33 +134,14 @@ pub async fn prepare_write(call: &NestedCall) -> Result<(), String> {
         let styled = in_the_style_of(&current, content).ok_or_else(|| {
             format!("{path} mixes CRLF and LF, and Read gave it all as LF, so this Write would change its line endings. Use Edit, which keeps them.")
         })?;
-        // Either may be an attempt to convert the file.
-        if styled != content
-            && (styled.as_bytes() == current || pattern!(r"(?i)\\r|feff|crlf").is_match(&run.script.code))
-        {
+        // It may be an attempt to convert the file.
+        if styled != content && styled.as_bytes() == current {
             run.notes.kept_style(given);
         }
+        run.notes.rewrote(given, &current, content);
         call.found.borrow_mut().sent["content"] = styled.into();
     }
     Ok(())
-}
-
-/// `content` with the line endings and BOM of `current`. `None` if those are mixed, and the script wrote none of its own.
-fn in_the_style_of(current: &[u8], content: &str) -> Option<String> {
-    const BOM: &str = "\u{feff}";
-    let is_utf16 = current.starts_with(&[0xff, 0xfe]);
-    let bytes: Vec<_> = current.iter().copied().filter(|&byte| byte != 0 || !is_utf16).collect();
-    let (crlf, all) = (memchr::memmem::find_iter(&bytes, "\r\n").count(), memchr::memchr_iter(b'\n', &bytes).count());
-    let content = match crlf {
-        0 => content.to_owned(),
-        _ if crlf == all => content.replace("\r\n", "\n").replace('\n', "\r\n"),
-        _ => content.contains("\r\n").then(|| content.to_owned())?,
-    };
-    Some(if current.starts_with(BOM.as_bytes()) && !content.starts_with(BOM) {
-        [BOM, &content].concat()
-    } else {
-        content
-    })
 }
 
 /// Whether a Write that the script made at `made_at` would undo a change that came since.
@@ -258,20 +239,6 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-
-    #[test]
-    fn what_read_gives_written_back_is_the_file_again() {
-        for file in ["", "a", "a\nb\n", "a\r\nb", "\r\n\r\n", "a\rb\r\n", "\u{feff}a\r\n"] {
-            let read = whole::as_read(file.trim_start_matches('\u{feff}'), None, None);
-            assert_eq!(in_the_style_of(file.as_bytes(), &read).as_deref(), Some(file));
-        }
-    }
-
-    #[test]
-    fn mixed_endings_are_refused_unless_the_script_wrote_its_own() {
-        assert_eq!(in_the_style_of(b"a\r\nb\n", "a\nb\n"), None);
-        assert_eq!(in_the_style_of(b"a\r\nb\n", "x\r\ny\n").as_deref(), Some("x\r\ny\n"));
-    }
 
     #[test]
     fn a_write_is_refused_only_if_it_would_lose_a_change_that_overlapped_it() {

@@ -11,6 +11,7 @@ use super::channel::Script;
 use super::run::Run;
 use crate::catalog::names;
 use crate::claude_code::{items, plain};
+use crate::credentials::hidden_in;
 use crate::files::write_private;
 use crate::nightly::name_for;
 use crate::text::{counted, excerpt};
@@ -93,7 +94,7 @@ fn describe(past: &PastRun) -> String {
     );
     for [tool, target, state] in shown {
         let label = names::split(tool).map_or(tool.clone(), |(server, name)| format!("{server}.{name}"));
-        lines.push(format!("    {label} {} — {state}", excerpt(target, TARGET_CHARS)));
+        lines.push(format!("    {label} {} — {state}", hidden_in(&excerpt(target, TARGET_CHARS))));
     }
     lines.join("\n")
 }

@@ -71,7 +71,8 @@ pub async fn run(
         found.end = Some(TaskEnd::Killed);
         return Ok((Ran::default(), Some(tasks::as_result(&files.so_far(), TaskEnd::Killed))));
     };
-    let (has_any, recovered) = (files.has_any(), files.recover(&ran));
+    let (has_any, (recovered, line_ends)) = (files.has_any(), files.recover(&ran));
+    found.line_ends = line_ends;
     found.is_trimmed = recovered == Recovered::InDoubt;
     if has_any || found.is_trimmed {
         has_found_files.set(has_found_files.get().max(Some(has_any)));

@@ -20,6 +20,7 @@ mod files;
 mod grant;
 mod history;
 mod in_front;
+mod line_endings;
 mod lines;
 mod link;
 mod notes;

@@ -2,20 +2,18 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::line_endings::has_crlf;
 use super::run::Run;
 use crate::claude_code::{OUTPUT_SO_FAR, instructions};
+use crate::credentials::hidden_in;
 use crate::text::excerpt;
 
 const COMMAND_CHARS: usize = 120;
 /// A failure's text leaves little room before Claude Code cuts it.
 const TAIL_BYTES: usize = 600;
 const MOST_NOTES: usize = 4;
-/// A file's first lines show its endings.
-const SNIFFED_BYTES: u64 = 8192;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
@@ -23,6 +21,7 @@ enum Kind {
     NotUtf8,
     LineEndings,
     KeptStyle,
+    LostComments,
     /// Of this tool.
     Caveat(String),
     CutCommand(u32),
@@ -37,19 +36,13 @@ pub struct Notes {
     changed: RefCell<BTreeSet<PathBuf>>,
 }
 
-fn has_crlf(path: &str) -> bool {
-    let mut start = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start));
-    read.is_ok() && memchr::memmem::find(&start, b"\r\n").is_some()
-}
-
 impl Notes {
     fn add(&self, kind: Kind, line: String) {
         self.lines.borrow_mut().entry(kind).or_insert(format!("[{line}]"));
     }
 
     pub fn rewritten(&self, command: &str) {
-        let command = excerpt(command, COMMAND_CHARS);
+        let command = hidden_in(&excerpt(command, COMMAND_CHARS));
         self.add(
             Kind::Rewritten,
             format!("A hook changed this script's commands. The output of one came from: {command}"),
@@ -59,7 +52,7 @@ impl Notes {
     pub fn output(&self, command: &str, output: &str) {
         if output.contains(char::REPLACEMENT_CHARACTER) {
             let advice = "For the bytes, use $`…`.bytes(), or pipe it through iconv";
-            let command = excerpt(command, COMMAND_CHARS);
+            let command = hidden_in(&excerpt(command, COMMAND_CHARS));
             self.add(
                 Kind::NotUtf8,
                 format!("Output has U+FFFD in place of bytes that are not UTF-8. {advice}: {command}"),
@@ -84,6 +77,23 @@ impl Notes {
     pub fn kept_style(&self, path: &str) {
         let advice = "To convert it, write await writeBytes(path, Buffer.from(text)).";
         self.add(Kind::KeptStyle, format!("Write gave {path} its CRLF or BOM back. {advice}"));
+    }
+
+    /// `stringify` lays out anew a value that it cannot trace to a text.
+    pub fn rewrote(&self, path: &str, old: &[u8], new: &str) {
+        let has_comment = |text: &[u8]| {
+            text.split(|&byte| byte == b'\n')
+                .any(|line| line.starts_with(b"#") || line.windows(3).any(|it| it == b" # "))
+        };
+        if [".yml", ".yaml", ".toml"].iter().any(|end| path.ends_with(end))
+            && has_comment(old)
+            && !has_comment(new.as_bytes())
+        {
+            self.add(
+                Kind::LostComments,
+                format!("The new text of {path} has none of its comments. editData keeps them."),
+            );
+        }
     }
 
     pub fn read(&self, path: &str) {

@@ -1,13 +1,20 @@
 //! Finds the recorded results that are older than a change which the model or the user made after the failed run.
 
+use std::cell::LazyCell;
 use std::path::Path;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
+use walkdir::{DirEntry, WalkDir};
 
-use crate::claude_code::tools::{READ, SHELL};
+use crate::claude_code::tools::{EDIT, READ, SHELL, WRITE};
+use crate::pattern;
 use crate::protocol::{Record, Recorded};
-use crate::shell;
+use crate::shell::{self, Syntax};
+use crate::undo::is_remade;
+
+/// The host does nothing else meanwhile.
+const LONGEST_LOOK: Duration = Duration::from_secs(2);
 
 /// The words of a call that may name a file which its result tells of.
 fn names(call: &Recorded) -> Vec<String> {
@@ -35,19 +42,62 @@ fn millis(time: SystemTime) -> Option<u64> {
     Some(time.duration_since(UNIX_EPOCH).ok()?.as_millis() as u64)
 }
 
+/// Whether it seems to test or build, so that any file of the project may bear on its result.
+fn checks_project(call: &Recorded) -> bool {
+    let input: Value = serde_json::from_str(call.input.get()).unwrap_or_default();
+    let plain = pattern!("^(cd|export|git|gh|curl|echo|printf|test|cat|ls|cp|mv|rm|mkdir|touch)$");
+    let checks = pattern!(concat!(
+        r"\b(tests?|pytest|jest|vitest|mocha|rspec|lint|eslint|clippy|ruff|mypy|tsc|check|typecheck|verify|validate",
+        r"|build|make|compile|gen|generate|codegen)\b",
+    ));
+    let is_check = |words: Vec<&str>| {
+        words.first().is_some_and(|program| !plain.is_match(program))
+            && words.iter().take(3).any(|word| checks.is_match(word))
+    };
+    let command = input["command"].as_str().filter(|_| call.tool == SHELL && !call.answer.is_read_only());
+    command.is_some_and(|command| Syntax::of_start(command).likely_commands().any(is_check))
+}
+
+/// The project's files that have changed since then, as far as it looks, each with its time.
+fn changed_since(project: &Path, time: u64) -> Vec<(u64, String)> {
+    let counts = |entry: &DirEntry| {
+        let is_own = [".git", ".claude", "logs"].iter().any(|name| entry.file_name() == *name);
+        !(is_own || is_remade(entry.path(), project) || entry.path().extension().is_some_and(|end| end == "log"))
+    };
+    let started = Instant::now();
+    let entries = WalkDir::new(project).into_iter().filter_entry(counts).flatten();
+    let changed = entries.take_while(|_| started.elapsed() < LONGEST_LOOK).filter_map(|entry| {
+        let at = changed_at(entry.path(), false).filter(|&at| at > time)?;
+        Some((at, entry.path().strip_prefix(project).ok()?.to_string_lossy().into_owned()))
+    });
+    changed.collect()
+}
+
+/// Whether one of these calls is a file tool's change to the file, after which an earlier result is old by design.
+fn is_edited_by(calls: &[Recorded], name: &str) -> bool {
+    let file = name.rsplit('/').next().unwrap_or_default();
+    calls.iter().any(|call| [EDIT, WRITE].contains(&&*call.tool) && call.input.get().contains(file))
+}
+
 /// Fills in [`Record::outdated`]. `cwd` is for a record that names no folder.
-pub fn mark(record: &mut Record, cwd: &str) {
+pub fn mark(record: &mut Record, cwd: &str, project: &str) {
     let folder = Path::new(record.first_folder.as_deref().unwrap_or(cwd));
-    let last_answer = record.calls.iter().map(|call| call.answered_at).max().unwrap_or_default();
+    // What changed before this may be the script's own work.
+    let effects = record.calls.iter().filter(|call| !call.answer.is_read_only());
+    let last_effect = effects.map(|call| call.answered_at.max(call.trace.at)).max().unwrap_or_default();
+    let changed = LazyCell::new(|| changed_since(project.as_ref(), last_effect));
     let now = millis(SystemTime::now()).unwrap_or_default();
     for place in 0..record.calls.len() {
         let [call, later @ ..] = &mut record.calls[place..] else { continue };
         let is_read = call.tool == READ;
         let times = names(call).into_iter().filter_map(|name| Some((changed_at(&folder.join(&name), is_read)?, name)));
+        let of_project =
+            checks_project(call).then(|| changed.iter().filter(|(_, name)| !is_edited_by(later, name)).max());
+        let times = times.chain(of_project.flatten().cloned());
         let Some((at, name)) = times.max().filter(|&(at, _)| at > call.answered_at) else { continue };
         let is_same = |text: String| text == call.answer.text || text.replace("\r\n", "\n") == call.answer.text;
         if !(is_read && std::fs::read_to_string(folder.join(&name)).is_ok_and(is_same)) {
-            record.outdated.extend((at > last_answer).then_some((call.id, name)));
+            record.outdated.extend((at > last_effect && !is_edited_by(later, &name)).then_some((call.id, name)));
             continue;
         }
         // An undo has put back the very text, so a Write may build on this Read as on one made just now. If a change

@@ -104,7 +104,7 @@ fn begin(
         Some(job) => job.open_journal(opening)?,
         None => Journal::open(opening).map_err(|refusal| refusal.to_string())?,
     };
-    record.iter_mut().for_each(|record| super::outdated::mark(record, &script.cwd));
+    record.iter_mut().for_each(|record| super::outdated::mark(record, &script.cwd, &script.root));
     let request = Request {
         token: Uuid::new_v4().to_string(),
         code: script.code.clone(),

@@ -1,6 +1,6 @@
 //! A script's command that Claude Code runs as a background task: its end, and its output.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ use super::beside::is_beside;
 use super::call::NestedCall;
 use super::channel::Action;
 use crate::claude_code::tasks::{self, TaskEnd};
-use crate::claude_code::whole::{lossy, read_bytes};
+use crate::claude_code::whole::{lossy, read_bytes, split_line_ends};
 use crate::limits::MAX_TIMEOUT_MS;
 
 /// The file's last line may come a moment after the notice.
@@ -26,6 +26,8 @@ pub struct Task {
     is_exact: bool,
     /// That output is not UTF-8, so each byte has become one character.
     pub is_latin1: Cell<bool>,
+    /// Those that were taken off the end of its output.
+    pub line_ends: RefCell<String>,
     pub stop: CancellationToken,
     pub ended: CancellationToken,
     /// The exit code in Claude Code's notice of that.
@@ -41,6 +43,7 @@ impl Task {
             path: path.to_owned(),
             is_exact: call.order.command.as_ref().is_some_and(|command| command.is_exact),
             is_latin1: Cell::default(),
+            line_ends: RefCell::default(),
             stop: call.run.cancel.child_token(),
             ended: CancellationToken::new(),
             noticed: Cell::default(),
@@ -97,10 +100,9 @@ impl Task {
             };
             if let Some((output, end)) = tasks::split_output(&file).filter(is_its_own) {
                 self.end.set(Some(end));
-                return Ok(tasks::as_result(
-                    if self.is_exact { output } else { output.trim_end_matches(['\r', '\n']) },
-                    end,
-                ));
+                let (output, line_ends) = if self.is_exact { (output, "") } else { split_line_ends(output) };
+                self.line_ends.replace(line_ends.to_owned());
+                return Ok(tasks::as_result(output, end));
             }
             sleep(READ_PAUSE).await;
         }

@@ -8,7 +8,7 @@ use super::log::{Change, Gap, Heading, Line, Log, listed};
 use super::plan::{Plan, is_of_folder};
 use super::version::{Version, changed_at};
 use super::watch::{KILLED, LAST_SIGN_MS, Watch};
-use super::{Folders, first_format, wording};
+use super::{Folders, first_format, last_copies, wording};
 use crate::claude_code::tools::SHELL;
 use crate::record;
 use crate::text::quoted;
@@ -63,7 +63,9 @@ impl Folders {
             return Err(format!("script {id} is still running"));
         }
         let heading = Heading { title: "an earlier script".to_owned(), of: None };
-        self.log(id, heading).map_err(|error| error.to_string())
+        let mut log = self.log(id, heading).map_err(|error| error.to_string())?;
+        last_copies::spare(&mut log);
+        Ok(log)
     }
 
     /// The latest first.

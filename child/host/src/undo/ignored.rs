@@ -31,6 +31,13 @@ fn is_built(path: &Path) -> bool {
         .is_match(&name(path))
 }
 
+/// Whether a program would make it again. A log is scratch too, but may be worth keeping.
+pub fn is_remade(path: &Path, project: &Path) -> bool {
+    let is_log = |path: &Path| path.ends_with("logs") || name(path).ends_with(".log");
+    let mut within = path.ancestors().take_while(|above| !project.starts_with(above));
+    within.any(|above| is_built(above) || (is_scratch(above) && !is_log(above)))
+}
+
 impl Ignored {
     /// Notes how they stand, as far as there is room.
     pub fn add(&mut self, tops: impl Iterator<Item = PathBuf>) {
@@ -41,6 +48,12 @@ impl Ignored {
             let folders = tops.into_iter().filter(|top| !top.is_symlink() && top.is_dir());
             self.files.survey(folders, is_scratch, &mut BTreeSet::new());
         }
+    }
+
+    /// What was there, and is no longer. `came_or_went` are tops.
+    pub fn gone(&self, came_or_went: &[PathBuf]) -> Vec<PathBuf> {
+        let changed = self.files.changed(|path| path.symlink_metadata().is_ok());
+        changed.into_iter().chain(came_or_went.iter().filter(|top| !top.exists()).cloned()).collect()
     }
 
     /// One name for each top: the file if it is the only one that changed there, and else the top. `came_or_went` are tops.

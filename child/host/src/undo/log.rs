@@ -12,13 +12,14 @@ use std::time::{Duration, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 
 use super::first_format;
+use super::last_copies::Lost;
 use super::version::Version;
 use crate::files::write_private;
 use crate::limits::{MIB, RECORD_DAYS, UNDO_BYTES, UNDO_FILE_BYTES};
 use crate::protocol;
 
-/// Format 2 had no gaps, and is otherwise the same.
-const FORMAT: u32 = 3;
+/// Format 3 did not say what was lost, and format 2 had no gaps either. They are otherwise the same.
+const FORMAT: u32 = 4;
 const LOG: &str = "log.jsonl";
 /// How many scripts and undos of a session are kept.
 const LOGS_KEPT: usize = 50;
@@ -94,6 +95,7 @@ pub(super) enum Line {
     /// These commands may have changed files.
     Commands(Vec<u32>),
     Gap(u64, Gap),
+    Lost(Lost),
     /// A gap of format 2: a sentence, with no path.
     Remark(u64, String),
     /// Why nothing can be undone.
@@ -109,6 +111,7 @@ pub(super) struct Log {
     pub changes: BTreeMap<PathBuf, Change>,
     pub commands: BTreeSet<u32>,
     pub gaps: BTreeSet<Gap>,
+    pub lost: BTreeSet<Lost>,
     pub refusal: Option<String>,
     pub is_passed: bool,
     /// When it last changed anything.
@@ -169,6 +172,7 @@ impl Log {
             // What is added to an older log comes under a heading of its own.
             Line::Start(format, heading) => return (self.heading, self.is_started) = (heading, format == FORMAT),
             Line::Commands(ids) => return self.commands.extend(ids),
+            Line::Lost(lost) => return self.lost.extend([lost]),
             Line::Passed => return self.is_passed = true,
             Line::Change(change) if !change.differs() => return drop(self.changes.insert(change.real.clone(), change)),
             Line::Change(change) => self.changes.entry(change.real.clone()).insert_entry(change).get().at,

@@ -86,6 +86,10 @@ impl Loose {
         }
     }
 
+    pub fn was_there(&self, path: &Path) -> bool {
+        self.stamps.get(path).is_some_and(Option::is_some)
+    }
+
     pub fn has_changed(&self, path: &Path) -> bool {
         let was = self.stamps.get(path).copied().or(self.is_in_listed(path).then_some(None));
         was.is_some_and(|was| was != stamp(path))

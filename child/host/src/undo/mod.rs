@@ -9,6 +9,7 @@ mod cover;
 mod first_format;
 mod git;
 mod ignored;
+mod last_copies;
 mod log;
 mod loose;
 mod plan;
@@ -27,6 +28,7 @@ use std::time::{Duration, Instant};
 
 pub use self::choice::{Choice, Target};
 use self::cover::Refused;
+pub use self::ignored::is_remade;
 use self::log::{Change, Heading, Line, Log, now};
 pub use self::plan::{Original, Plan};
 pub use self::reach::Reach;

@@ -247,8 +247,14 @@ fn outside_git_it_covers_the_file_tools_and_names_what_commands_changed() {
     project.command(&mut script, "sh -c 'echo formatted | tee deep/a deep/b'; cat same");
     script.settle();
     let undone = project.undo();
-    assert_eq!(project.uncovered(&undone), ["deep", "deep/b", "edited", "gone", "x"]);
-    assert_eq!((project.root.join("deep/a").exists(), project.text("edited")), (false, "old\nmore\n".to_owned()));
+    assert_eq!(project.uncovered(&undone), ["deep", "deep/a", "deep/b", "edited", "gone", "x"]);
+    // The new file may hold what was in the folder that went.
+    assert_eq!((project.root.join("deep/a").exists(), project.text("edited")), (true, "old\nmore\n".to_owned()));
+    let mut script = project.script("r2");
+    project.write(&mut script, "deep/c", b"new");
+    project.command(&mut script, "echo formatted > deep/c");
+    script.settle();
+    assert_eq!((project.undo().removed.len(), project.root.join("deep/c").exists()), (1, false));
     assert_eq!(project.undo_commands(&["cat same"]).text, "There is no change to a file to undo.");
 }
 
@@ -393,6 +399,29 @@ fn what_may_be_the_only_copy_from_another_repository_stays() {
         await_clock_tick();
         let undone = project.undo_commands(&[line]);
         assert_eq!((project.text("b/g"), undone.skipped.len()), ("old\n".to_owned(), 1), "{line}");
+    }
+}
+
+#[test]
+fn a_new_file_stays_if_it_may_be_all_that_is_left_of_one_that_has_no_copy() {
+    for (line, stays) in [
+        ("gzip < app.log > made; rm app.log", true),
+        ("tar czf made data; rm -r data", true),
+        ("cat data/a > made; sh -c 'rm data/a'", true),
+        ("cat data/a > made; rm -r target", false),
+        ("echo more >> .env; echo 1 > made", false),
+        ("mv d/b made; rm app.log", false),
+        ("cp .env env.made; echo other > .env", true),
+    ] {
+        let mut project = Project::in_git();
+        project.shell(
+            "printf '.env\\ndata/\\ntarget/\\n' >> .gitignore; mkdir data target; \
+             echo moved > d/b; echo only | tee .env data/a target/a > app.log",
+        );
+        let undone = project.undo_commands(&[line, "echo changed > a"]);
+        let name = if line.contains("env.made") { "env.made" } else { "made" };
+        let seen = (project.root.join(name).exists(), project.uncovered(&undone).contains(&name));
+        assert_eq!((seen, project.text("a")), ((stays, stays), "a\n".to_owned()), "{line}");
     }
 }
 

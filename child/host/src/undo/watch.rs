@@ -9,7 +9,8 @@ use std::time::SystemTime;
 
 use super::baseline::{Baseline, Difference};
 use super::cover::{Cover, Refused};
-use super::ignored::IGNORED;
+use super::ignored::{IGNORED, is_remade};
+use super::last_copies::Lost;
 use super::log::{Change, Gap, Line, Log, damaged, now};
 use super::reach::Reach;
 use super::version::{Version, changed_at};
@@ -165,7 +166,8 @@ impl Watch {
         }
         self.write(found, log, &|path| self.doubt(path, foreign), now())?;
         let is_lost = self.cover.loose.has_changed(path) && !self.is_followed(path, log) && !foreign.contains(path);
-        log.add_gaps(is_lost.then(|| Gap::new(path, NO_COPY)), now())
+        log.add_gaps(is_lost.then(|| Gap::new(path, NO_COPY)), now())?;
+        self.note_lost(Vec::from_iter((is_lost && self.cover.loose.was_there(path)).then(|| path.to_owned())), log)
     }
 
     /// Whether the log has, or will have, what became of it.
@@ -189,9 +191,20 @@ impl Watch {
         let is_told = |path: &Path| self.is_followed(path, log) || foreign.contains(path);
         let lost = self.cover.loose.changed(is_told);
         let is_named = |path: &Path| is_told(path) || lost.iter().any(|named| path.starts_with(named));
+        let mut old = self.cover.ignored.gone(&came_or_went);
+        old.retain(|path| !is_told(path));
+        old.extend(lost.iter().filter(|path| self.cover.loose.was_there(path)).cloned());
         let ignored = self.cover.ignored.changed(came_or_went, is_named);
         let ignored = ignored.iter().map(|path| Gap::new(path, IGNORED));
-        log.add_gaps(lost.iter().map(|path| Gap::new(path, NO_COPY)).chain(ignored), now())
+        log.add_gaps(lost.iter().map(|path| Gap::new(path, NO_COPY)).chain(ignored), now())?;
+        self.note_lost(old, log)
+    }
+
+    fn note_lost(&self, paths: Vec<PathBuf>, log: &mut Log) -> io::Result<()> {
+        let lost = paths.into_iter().filter(|path| !is_remade(path, &self.cover.project)).map(Lost::at);
+        // One that is gone spares every new file, so more would add nothing.
+        let (gone, changed): (Vec<_>, Vec<_>) = lost.partition(Lost::is_gone);
+        log.write(gone.into_iter().take(1).chain(changed).map(Line::Lost))
     }
 
     /// Ends the watch that a killed host has left, if there is one.
@@ -212,6 +225,7 @@ impl Watch {
         let doubt = |path: &Path| (changed_at(path) > last_sign + LAST_SIGN_MS).then_some(KILLED);
         match watch.compare(log, &doubt, last_sign) {
             Ok(came_or_went) => {
+                watch.note_lost(watch.cover.ignored.gone(&came_or_went), log)?;
                 let ignored = watch.cover.ignored.changed(came_or_went, |path| log.changes.contains_key(path));
                 log.add_gaps(ignored.iter().map(|path| Gap::new(path, IGNORED)), last_sign)
             }

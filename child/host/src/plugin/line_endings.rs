@@ -1,0 +1,106 @@
+//! Read gives LF and no BOM, whatever a file has, and a Write puts them back.
+
+use std::fs::File;
+use std::io::Read;
+
+use crate::pattern;
+
+const BOM: &str = "\u{feff}";
+/// A file's first lines show its endings.
+const SNIFFED_BYTES: u64 = 8192;
+
+fn start_of(path: &str) -> Vec<u8> {
+    let mut start = Vec::new();
+    let _ = File::open(path).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start));
+    start
+}
+
+pub fn has_crlf(path: &str) -> bool {
+    let start = start_of(path);
+    // A picture's bytes may hold anything.
+    !start.contains(&0) && memchr::memmem::find(&start, b"\r\n").is_some()
+}
+
+/// Whether the script tests text for `mark`, or takes it out of text that it may write. `\r?\n` takes either ending, and
+/// so does a test that only chooses the ending to write.
+fn looks_for(code: &str, mark: &str) -> bool {
+    let writes = code.contains("tools.write");
+    let is_search = |(at, _): (usize, _)| {
+        let (before, after) = (&code[code.floor_char_boundary(at.saturating_sub(40))..at], &code[at + mark.len()..]);
+        let after = &after[..after.floor_char_boundary(40)];
+        let chooses = pattern!(r#"^[^?;]*\?\s*["'`]\\r"#).is_match(after);
+        let tests = pattern!(r#"\.(includes|startswith|endswith|indexof|match|matchall|search)\(["'`/]\^?$"#)
+            .is_match(before)
+            || pattern!(r"^(\\n|\$)?/\w*\.test\(").is_match(after);
+        let removes = pattern!(r#"\.replace(all)?\(["'`/]\^?$"#).is_match(before);
+        !after.starts_with('?') && ((tests && !chooses) || (removes && writes))
+    };
+    code.match_indices(mark).any(is_search)
+}
+
+/// Why a script must not get this file from Read: it would find no CRLF or BOM, and take the file to have none.
+pub fn hidden_from(code: &str, path: &str) -> Option<String> {
+    let code = code.to_ascii_lowercase();
+    let what = match () {
+        () if looks_for(&code, r"\r") && has_crlf(path) => "CRLF",
+        () if looks_for(&code, r"\ufeff") && start_of(path).starts_with(BOM.as_bytes()) => "a BOM",
+        () => return None,
+    };
+    Some(format!(
+        "{path} has {what}, which the script looks for. But Read takes that out, and Write puts it back. To see or change \
+         it, use (await readBytes(path)).toString() and writeBytes(path, Buffer.from(text)). To keep it, take that part out \
+         of the script."
+    ))
+}
+
+/// `content` with the line endings and BOM of `current`. `None` if those are mixed, and the script wrote none of its own.
+pub fn in_the_style_of(current: &[u8], content: &str) -> Option<String> {
+    let is_utf16 = current.starts_with(&[0xff, 0xfe]);
+    let bytes: Vec<_> = current.iter().copied().filter(|&byte| byte != 0 || !is_utf16).collect();
+    let (crlf, all) = (memchr::memmem::find_iter(&bytes, "\r\n").count(), memchr::memchr_iter(b'\n', &bytes).count());
+    let content = match crlf {
+        0 => content.to_owned(),
+        _ if crlf == all => content.replace("\r\n", "\n").replace('\n', "\r\n"),
+        _ => content.contains("\r\n").then(|| content.to_owned())?,
+    };
+    Some(if current.starts_with(BOM.as_bytes()) && !content.starts_with(BOM) {
+        [BOM, &content].concat()
+    } else {
+        content
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::claude_code::whole;
+
+    #[test]
+    fn what_read_gives_written_back_is_the_file_again() {
+        for file in ["", "a", "a\nb\n", "a\r\nb", "\r\n\r\n", "a\rb\r\n", "\u{feff}a\r\n"] {
+            let read = whole::as_read(file.trim_start_matches('\u{feff}'), None, None);
+            assert_eq!(in_the_style_of(file.as_bytes(), &read).as_deref(), Some(file));
+        }
+    }
+
+    #[test]
+    fn mixed_endings_are_refused_unless_the_script_wrote_its_own() {
+        assert_eq!(in_the_style_of(b"a\r\nb\n", "a\nb\n"), None);
+        assert_eq!(in_the_style_of(b"a\r\nb\n", "x\r\ny\n").as_deref(), Some("x\r\ny\n"));
+    }
+
+    #[test]
+    fn a_script_looks_for_cr_only_where_its_answer_would_be_wrong() {
+        for (code, looks) in [
+            (r"if (text.includes('\r\n')) count++", true),
+            (r"/\r$/m.test(text)", true),
+            (r"tools.write({ path, content: text.replace(/\r\n/g, '\n') })", true),
+            (r"return text.replace(/\r\n/g, '\n').length", false),
+            (r"tools.write({ path, content: text.replace(/\r?\n/g, '\r\n') })", false),
+            (r"const eol = text.includes('\r\n') ? '\r\n' : '\n'", false),
+            (r"text.split(/\r?\n/).join('\r\n')", false),
+        ] {
+            assert_eq!(looks_for(code, r"\r"), looks, "{code}");
+        }
+    }
+}
