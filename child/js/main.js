@@ -9,7 +9,7 @@ import { native } from './engine/native.js'
 import { show, text } from './output/output.js'
 import { printed, tellWatchers } from './output/printed.js'
 
-Object.assign(globalThis, { text, exit: () => (startUnstarted(), close(false), native.exit()) })
+Object.assign(globalThis, { text, exit })
 lazyGlobals('tools/tools.js', ['tools', 'mcp', 'ToolError'])
 lazyGlobals('output/console.js', ['console'])
 lazyGlobals('output/image.js', ['image'])
@@ -112,11 +112,13 @@ export function finish() {
   if (typeof result === 'object' && result !== null) printed.afterResult?.(result)
 }
 
-/** Starts the calls that `tools/order.js` holds, once nothing else can happen. Gives whether there were any. */
-export function startUnstarted() {
-  const steps = native.takeUnstarted?.() ?? []
-  for (const step of steps) step.begin()
-  return steps.length > 0
+/** Starts calls that `tools/order.js` holds, once nothing else can happen. Gives whether there were any. */
+export const startUnstarted = () => native.stopWaiting?.() ?? false
+
+function exit() {
+  for (const step of native.takeUnstarted?.() ?? []) step.begin()
+  close(false)
+  native.exit()
 }
 
 /** All that the script prints has been printed. @param {boolean} dropsTimers */

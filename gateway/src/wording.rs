@@ -67,6 +67,13 @@ pub fn not_utf8(tool: &str) -> String {
     format!("[A result of {tool} has U+FFFD in place of bytes that are not UTF-8, so it is not the exact text.]")
 }
 
+pub fn had_credential(tool: &str) -> String {
+    format!("[A result of {tool} has a marker in place of a credential, so it is not the exact text.]")
+}
+
+pub const NOT_KEPT: &str =
+    "What the script stored is not kept. For a store that lasts, run it as a saved script, by its name.";
+
 pub fn longer_text(tool: &str) -> String {
     format!("[{tool} has more text than structured content. Its data has that as .text, which is not printed with it.]")
 }
@@ -213,6 +220,7 @@ mod tests {
             whole_is_in("/tmp/output.txt"),
             not_utf8("mcp__hub__read"),
             longer_text("mcp__hub__read"),
+            had_credential("mcp__hub__read"),
             NOT_MADE.into(),
             NOT_WAITING.into(),
             some_withheld(2),

@@ -45,6 +45,8 @@ for (const [name, code, expected] of [
     { id: 4, lines: [1], total: 250 },
     { nodes: [1], pageInfo: { hasNextPage: false, endCursor: 'b' } },
     { title: 'a', next: 'b' },
+    { order_id: 4, items: [1], total: 4999 },
+    { id: 1, allow_failure: true },
     { Successful: [1], Failed: [] },
   ].map(page => [`but not ${JSON.stringify(page)}`, `${say(page)}; 1`, '1']),
   [
@@ -70,6 +72,7 @@ for (const [name, code, expected] of [
   ]),
   ['whatever else its input says', "await mcp.s.close({ id: 2, note: 'could not reproduce' }); 1", /but said/],
   ['errors beside the data of a read', 'await mcp.s.query({}); 1', /but said .*timeout/],
+  ['an argument with no prototype', 'await mcp.s.list({ cursor: "b", by: Object.groupBy([1], String) }); 1', '1'],
   ['its words', 'await mcp.s.close({ id: 2 }); 1', /^1\n\[.* said "Ticket 2 was not closed\.\\n"\.\]$/],
   ["but not a read's", 'await mcp.s.get({}); 1', '1'],
   ["nor the script's own", "await mcp.s.say({ text: 'Users cannot log in' }); 1", '1'],

@@ -75,6 +75,11 @@ for (const [name, code, wanted] of [
     'Promise.all([paginate(({ cursor }) => get(cursor ?? 1).then(() => ({ items: [cursor ?? 1], next_cursor: cursor ? null : 3 }))), get(2), put(4)])',
     '12 3 4',
   ],
+  [
+    'a retry may wait for a sign-in that a later function makes',
+    '{ let token; const api = async n => (await (token ??= other(0)), get(n)); await Promise.all([retry(() => api(1)), api(2)]) }',
+    '0 12',
+  ],
   ['it takes functions, and a bare limit', 'parallel([() => put(1), () => put(2), () => put(3)], 2)', '12 3'],
 ])
   test(name, async () => {
@@ -116,9 +121,43 @@ for (const [code, advice] of [
 test('a read that is refused for rate is not made again after a later change', async () => {
   async function after(follower) {
     const answers = [{ state: 'failed', text: 'Rate limit exceeded', readOnly: true }]
-    const tools = { mcp__a__get: () => answers.shift() ?? 'read', mcp__a__put: () => 'done' }
-    return runChild(`await Promise.all([mcp.a.get({}), mcp.a.${follower}({})])`, { tools, readers: ['mcp__a__get'] })
+    const tools = { mcp__a__get: () => answers.shift() ?? 'read', mcp__a__put: () => 'done', mcp__b__put: () => 'done' }
+    return runChild(`await Promise.all([mcp.a.get({}), mcp.${follower}({})])`, { tools, readers: ['mcp__a__get'] })
   }
-  check(await after('get'), '["read","read"]')
-  check(await after('put'), fails('Rate limit', 'write retry(() => call)', 'never ran'))
+  check(await after('a.get'), '["read","read"]')
+  check(await after('b.put'), '["read","done"]')
+  check(await after('a.put'), fails('Rate limit', 'write retry(() => call)', 'never ran'))
+})
+
+test('a write after a helper that failed with no call still belongs to its try', async () => {
+  const code = `await Promise.all([retry(async () => {
+    const slow = mcp.a.get({})
+    await tools.grep({}).catch(() => readBytes()).catch(() => {})
+    await mcp.b.put({}); await slow; throw new Error('late')
+  }, { delayMs: 1 }), retry(() => mcp.c.get({}))])`
+  let resolve
+  const written = new Promise(done => (resolve = done))
+  const read = { state: 'done', text: '', readOnly: true }
+  const tools = {
+    mcp__a__get: () => written.then(() => read),
+    mcp__b__put: () => (setImmediate(resolve), ''),
+    mcp__c__get: () => read,
+    Bash: () => '',
+    Read: () => '',
+  }
+  const run = await runChild(code, { tools, readers: ['mcp__a__get', 'mcp__c__get'] })
+  check(run, fails('retry stopped: mcp__b__put ran'))
+  assert.equal(run.calls.filter(({ tool }) => tool === 'mcp__b__put').length, 1)
+})
+
+test('edits of one file keep their order, though a helper makes the first', async () => {
+  for (const first of ['retry(() => add(1))', 'parallel([0, 1], add, 1)']) {
+    let text = '[]'
+    const tools = { Read: () => text, Write: ({ content }) => ((text = content), '') }
+    const code = `const add = n => editData('a.json', list => void (n && list.push(n)))
+    setInterval(() => {}, 50)
+    await Promise.all([${first}, add(2)]); return 1`
+    check(await runChild(code, { tools }), '1')
+    assert.deepEqual(JSON.parse(text), [1, 2], first)
+  }
 })

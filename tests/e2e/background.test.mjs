@@ -197,7 +197,10 @@ conversation('where nobody can be woken', { env: SHORT, settings: allow('Bash') 
 await $\`touch go\`
 return [await server.waitFor(/port \\d+/), await server.output()]`,
     (result, run) => (
-      check(result, '["on port 80","starting\\non port 80\\n"]'),
+      check(
+        result,
+        '["on port 80","starting\\non port 80\\n"]\n[A command from .start() was still running, and has ended with the script.]',
+      ),
       assert.ok(!isRunning(Number(run.read('pid'))))
     ),
   ],
@@ -205,6 +208,11 @@ return [await server.waitFor(/port \\d+/), await server.output()]`,
     'one that ends early says how',
     "await (await $`echo no port; exit 3`.start()).waitFor('ready')",
     fails('ended with code 3', 'no port'),
+  ],
+  [
+    'also where the script does not look',
+    "const job = await $`exit 3`.start(); await job.waitFor('x').catch(() => {}); const other = await $`exit 4`.start(); while (!/4/.test(JSON.stringify(other))) await sleep(20); await other.stop(); 1",
+    '1\n[A command from .start() ended with code 4.]',
   ],
   [
     'one that is silent',

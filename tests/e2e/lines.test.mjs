@@ -16,6 +16,7 @@ conversation(
   'lines',
   {
     files: {
+      'cr.txt': 'a\rb\r',
       'small.txt': '\ufeffa\r\n\r\nb',
       'empty.txt': '',
       'big.log': numbered(100_000),
@@ -29,6 +30,7 @@ conversation(
   [
     ['lines have no ending and no BOM', all('small.txt'), '["a","","b"]'],
     ['a second reading is as the first', all('small.txt'), '["a","","b"]'],
+    ['they may end in CR alone', all('cr.txt'), '["a","b"]'],
     ['an empty file has none', all('empty.txt'), '[]'],
     ['no line is cut or lost between pieces', tally('big.log'), '100000'],
     [

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { rmSync } from 'node:fs'
 import { test } from 'node:test'
-import { allow, session } from '../harness/session.mjs'
+import { allow, script, session } from '../harness/session.mjs'
 import { has, lacks } from '../harness/table.mjs'
 import { answer, terminal } from '../harness/terminal.mjs'
 import { processesOf, until, workspace } from '../harness/workspace.mjs'
@@ -93,4 +93,19 @@ test('a person is asked which is meant', async t => {
   await term.sees('failed after it had changed something')
   await answer(term, 'Yes, resume it', 'synced')
   assert.equal(space.read('rows'), '1\n2\n')
+})
+
+test('the model does not call a job without its store', async () => {
+  const space = workspace(FILES)
+  await runner(space)('run sync')
+  const steps = ['await scripts.sync()', "store('since', 2)", 'await scripts.sync()'].map(code => script(code))
+  has((await session({ space, settings, steps })).results[0].text, 'sync did not run', '"since"')
+  assert.equal(space.read('rows'), '1\n2\n3\n4\n')
+})
+
+test('under -p a long output is printed whole, and history keeps no token', async () => {
+  const code = "await $`true`.env({ API_TOKEN: 'a-S3' + 'CRET-1' }); return 'row\\n'.repeat(30_000) + 'end'"
+  const command = runner(workspace({ '.codemode/long.js': code }))
+  has((await command('run long')).stdout, `${'row\n'.repeat(30_000)}end`)
+  has((await command('history')).stdout, 'API_TOKEN=[hidden]')
 })

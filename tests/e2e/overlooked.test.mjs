@@ -9,6 +9,7 @@ function project() {
     dos: '\ufeffa\r\nb\r\n',
     conf: 'rate=2',
     total: '5',
+    'up.sh': 'false',
     'c.yml': '# why\na: 1\n',
     source: 'good',
     'test.sh': 'grep good source',
@@ -28,8 +29,9 @@ const read = name => `await tools.Read({ file_path: '${name}' })`
 const rewrite = change => `await tools.Write({ file_path: 'dos', content: (${read('dos')})${change} }); 1`
 const COUNT = "await editData('n.json', doc => { doc.n++ })"
 const ATOMIC = `// @options: {"atomic": true}\n${COUNT}`
-const TOTAL = `const total = ${read('total')}; await $\`touch began\`; await $\`test -e open && echo \${total.trim()} >> sent\``
+const TOTAL = `const total = ${read('total')}; await tools.Write({ file_path: 'notes', content: 'from total' }); await $\`test -e open && echo \${total.trim()} >> sent\``
 const RELEASE = 'await $`sh test.sh`; await $`sh build.sh`; await $`touch published`'
+const UPLOAD = 'await $`sh build.sh`; await $`sh up.sh`; 1'
 const RATES = `const all = [${read('conf')}, await $\`cat conf\`.text()]; await $\`cat conf\`.cwd('sub'); ${read('old/gone')}; await $\`touch ran\``
 
 conversation('files', project, [
@@ -43,7 +45,12 @@ conversation('files', project, [
     rewrite(String.raw`.replaceAll('\r', '') + 'c'`),
     fails('dos has CRLF', 'readBytes'),
   ],
-  ['as is a test for CRLF', String.raw`(${read('dos')}).includes('\r\n')`, fails('dos has CRLF')],
+  [
+    'but not a Write to another file',
+    String.raw`await tools.Write({ file_path: 'copy', content: (${read('dos')}).replaceAll('\r', '').slice(0, 1) }); 1`,
+    '1',
+  ],
+  ['a test for CRLF is refused', String.raw`(${read('dos')}).includes('\r\n')`, fails('dos has CRLF')],
   ['or for a BOM', String.raw`(${read('dos')}).startsWith('\uFEFF')`, fails('dos has a BOM')],
   ['which the advice answers', String.raw`(await readBytes('dos')).toString().includes('\r\n')`, 'true'],
   ['and so does Read, for a file with LF', String.raw`(${read('conf')}).includes('\r\n')`, 'false'],
@@ -103,4 +110,7 @@ conversation('files', project, [
     script(RELEASE, { resume: true, done: [1] }),
     (_, run) => assert.ok(run.has('published')),
   ],
+  ['a build passes, and an upload fails', UPLOAD, fails('exited with code 1')],
+  ['the model mends the upload', call('Bash', { command: 'echo true > up.sh' }), /no output/],
+  ['and the resume goes on', script(UPLOAD, { resume: true }), '1\n[Resumed: 1 call replayed.]'],
 ])

@@ -226,9 +226,10 @@ conversation(
   [
     ['a Read is recorded', `${READ('a.txt')}; oops`, fails('oops')],
     ['the file changes', bash('echo newer > a.txt'), succeeds],
+    ['a resume stops at a Write', resume(`${READ('a.txt')}; ${WRITE('a.txt', '!')}`), fails('is older than a.txt')],
     [
       'it never feeds a Write over newer content',
-      resume(`${READ('a.txt')}; ${WRITE('a.txt', '!')}`),
+      resume(`${READ('a.txt')}; ${WRITE('a.txt', '!')}`, { done: [1] }),
       leaves(fails('has changed since the Read'), 'a.txt', 'newer'),
     ],
     ['another is recorded', `${READ('b.txt')}; other`, fails('other')],
@@ -241,7 +242,11 @@ conversation(
     ['a cat is recorded', `${CAT}; oops`, fails('oops')],
     ['its file changes', bash('printf newer > c.txt'), succeeds],
     ['the model sees that', call('Read', { file_path: 'c.txt' }), succeeds],
-    ['it feeds no Write either', resume(`${CAT}; ${WRITE('c.txt', '!')}`), fails('has changed since', 'redo: [1]')],
+    [
+      'it feeds no Write either',
+      resume(`${CAT}; ${WRITE('c.txt', '!')}`, { done: [1] }),
+      fails('has changed since', 'redo: [1]'),
+    ],
     [
       'until it is redone',
       resume(`${CAT}; ${WRITE('c.txt', '!')}`, { redo: [1] }),

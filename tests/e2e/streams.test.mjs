@@ -56,7 +56,15 @@ conversation(
       "await $`touch ran; sed -e 's/x/y/' -e 's/\\\\ba/b/' a`.text()",
       (result, run) => (fails('\\\\b would match a backslash. Write \\b,')(result), assert.ok(!run.has('ran'))),
     ],
-    ['and its advice finds a backslash', "await $`printf '%s\\n' '\\b' b | grep -c '[\\\\]b'`.text()", '1'],
+    ['and its advice finds a backslash', "await $`printf '%s\\n' '\\b' b | grep -c ${String.raw`\\\\b`}`.text()", '1'],
+    ['not where it is literal', "await $`printf '%s\\n' '\\\\d' | grep -cF '\\\\d'`.text()", '1'],
+    ['or part of a name', "await $`printf '%s\\n' 'App\\Services' | grep -c 'App\\\\Services'`.text()", '1'],
+    ['or of a replacement with an address', "await $`echo v1.2 | sed '/^v/s/\\./\\\\./g'`.text()", 'v1\\.2'],
+    [
+      'data that looks like a message is written',
+      "await tools.Write({ file_path: 'y', content: await $`git init -q; sh -c 'echo sh: 20; echo To install:'`.text() }); 1",
+      /^1/,
+    ],
     [
       'a warning does not go into a file',
       `await tools.Write({ file_path: 'n', content: await ${WARNS}.text() })`,
@@ -73,7 +81,7 @@ conversation(
     [
       'and goes to no command',
       'for (const name of await $`git checkout -b three && ls a`.lines()) await $`touch ${name}`',
-      fails('Bash was not called', 'Switched to'),
+      fails('Bash was not called', 'Switched to', 'filter the line out'),
     ],
     [
       "a failure behind a pipeline's exit code",
@@ -106,6 +114,11 @@ conversation(
       'a failed command of several steps may be half done',
       'await $`echo 1 >> half && false`',
       fails('[1] failed, but may have done its first steps'),
+    ],
+    [
+      'but not one of a single step',
+      "await $`sh -c 'touch x; false'`.cwd('.')",
+      result => (fails('code 1')(result), lacks(result.text, 'first steps')),
     ],
     [
       'a search goes on past a NUL byte',

@@ -124,3 +124,19 @@ test('run FILE --resume takes the latest failure, not an older one that changed 
   has(stdout, 'mended')
   lacks(stdout, 'not reached')
 })
+
+test('a job is not called without its store, and a file hears that its store does not last', async () => {
+  const code = "const seen = load('seen') ?? 0; store('seen', seen + 1); return seen"
+  const space = workspace({ '.codemode/count.js': code, 'count.js': code, 'caller.js': 'await scripts.count()' })
+  const run = name => command(space, ['run', name, '--project', configFlag(space, ['desk'])])
+  assert.equal((await run('caller.js')).exitCode, 0)
+  assert.deepEqual(await run('count'), { exitCode: 0, stdout: '0\n', stderr: '' })
+  has((await run('caller.js')).stdout, 'count did not run', '"seen"')
+  has((await run('count.js')).stderr, 'is not kept')
+})
+
+test('run prints a long output whole', async () => {
+  const space = workspace({ 'long.js': "return 'row\\n'.repeat(30_000) + 'end'" })
+  const { stdout } = await command(space, ['run', 'long.js', configFlag(space, ['desk'])])
+  assert.equal(stdout, `${'row\n'.repeat(30_000)}end\n`)
+})

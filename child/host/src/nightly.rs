@@ -18,9 +18,12 @@ use crate::protocol::flags::RunFlags;
 use crate::protocol::store::{Changes, Store};
 use crate::protocol::{Parts, Record, Report};
 use crate::record::{self, Journal, Opening, ResumeArguments};
+use crate::saved::Saved;
+use crate::text::quoted;
 use crate::{pattern, source};
 
 const STORE_FORMAT: u32 = 1;
+const STORE_FILE: &str = "store.json";
 
 #[derive(Serialize, Deserialize)]
 struct SavedStore {
@@ -49,13 +52,37 @@ pub(crate) fn name_for(parts: &[&str]) -> String {
     format!("{:.32x}", Sha256::digest(parts.join("\0")))
 }
 
+/// The project's one spelling, and the folder of its job.
+fn place_of(data: &Path, project: &Path, name: &str) -> (String, PathBuf) {
+    let project = project.canonicalize().unwrap_or(project.to_owned()).to_string_lossy().into_owned();
+    let folder = data.join("jobs").join(name_for(&[&project, name]));
+    (project, folder)
+}
+
+/// The keys that a saved script has stored as a job, if it loads any.
+pub fn keys_of_job(data: &Path, project: &Path, script: &Saved) -> Vec<String> {
+    let loads = matches!(&script.code, Some(Ok(code)) if code.contains("load("));
+    let bytes = loads.then(|| fs::read(place_of(data, project, &script.name).1.join(STORE_FILE)).ok()).flatten();
+    let saved = bytes.and_then(|bytes| serde_json::from_slice::<SavedStore>(&bytes).ok());
+    saved.into_iter().flat_map(|saved| saved.values.into_keys()).collect()
+}
+
+/// Called from another script, it would start from nothing, and could do again all that it has done as a job.
+pub fn check_store(name: &str, keys_of_job: &[String], own: &Store) -> Result<(), String> {
+    let Some(key) = keys_of_job.iter().find(|key| own.get(key).is_none()) else { return Ok(()) };
+    Err(format!(
+        "{name} did not run. As a job it has stored {}, which it would not find here, so it could repeat its work. Ask the \
+         user to run it by name, or first store a value for that key in a script of its own.",
+        quoted(key)
+    ))
+}
+
 impl Job {
     /// `data` is the host's own folder, and `args` a JSON object.
     pub fn take(data: &Path, project: &Path, name: &str, args: &str, flags: RunFlags) -> Result<Self, String> {
-        let project = project.canonicalize().unwrap_or(project.to_owned()).to_string_lossy().into_owned();
+        let (project, folder) = place_of(data, project, name);
         let mut sorted: Value = serde_json::from_str(args).unwrap_or_default();
         sorted.sort_all_objects();
-        let folder = data.join("jobs").join(name_for(&[&project, name]));
         let owner = format!("{}{}", record::LASTING, name_for(&[&project, name, &sorted.to_string()]));
         let lock = DirBuilder::new()
             .recursive(true)
@@ -121,7 +148,7 @@ impl Job {
     }
 
     fn store_file(&self) -> PathBuf {
-        self.folder.join("store.json")
+        self.folder.join(STORE_FILE)
     }
 
     pub fn store(&self) -> Result<Store, String> {

@@ -12,8 +12,11 @@ class Page {
   /** @type {Map<number, WeakRef<Node>>} */
   #nodes = new Map()
 
-  /** @param {import('./native.js').Tree} tree @param {boolean} isXml */
-  constructor(tree, isXml) {
+  hasChanged = false
+
+  /** @param {import('./native.js').Tree} tree @param {boolean} isXml @param {boolean} isPartial The tree lacks some of the text. */
+  constructor(tree, isXml, isPartial) {
+    this.isPartial = isPartial
     this.tree = tree
     this.isXml = isXml
   }
@@ -79,13 +82,23 @@ class Node {
   /** @param {unknown} name */
   getAttribute(name) {
     const lookUp = (/** @type {string} */ spelt) => this.#tree.attribute(this.#number, spelt)
-    return lookUp(`${name}`) ?? (this.#page.isXml ? undefined : lookUp(`${name}`.toLowerCase())) ?? null
+    return (
+      lookUp(`${name}`) ??
+      (this.#page.isXml ? undefined : lookUp(`${name}`.toLowerCase().replace(/^xlink:/, ''))) ??
+      null
+    )
   }
   getAttributeNames() {
     return this.#tree.attributeNames(this.#number)
   }
   remove() {
     this.#tree.remove(this.#number)
+    this.#page.hasChanged = true
+  }
+  /** Unlike a selector, it goes by the whole name. @param {unknown} name @returns {Node[]} */
+  getElementsByTagName(name) {
+    const found = this.querySelectorAll(`${name}`.replaceAll(/[:.]/g, '\\$&'))
+    return this.#page.isXml && name !== '*' ? found.filter(node => node.nodeName === name) : found
   }
 
   get localName() {
@@ -113,6 +126,11 @@ class Node {
       : this.#tree.innerHtml(this.#number)
   }
   get outerHTML() {
+    const { hasChanged, isPartial } = this.#page
+    if (hasChanged && isPartial && (this.#number === 0 || this.#tree.parent(this.#number) === 0))
+      throw new TypeError(
+        'This XML would lose its comments or its declaration. To change a file, use replace on its text.',
+      )
     return this.#tree.outerHtml(this.#number)
   }
   /** @returns {Node[]} */
@@ -142,6 +160,10 @@ const quoted = text => `"${`${text}`.replace(/["\\]/g, '\\$&')}"`
 const childElements = node => node.childNodes.filter(child => child.nodeType === ELEMENT)
 /** @param {Node} node */
 const classes = node => node.getAttribute('class')?.match(/\S+/g) ?? []
+
+/** In HTML it is enough to be there. XML, whose names keep their case, spells out a No. @param {Node} node @param {string} name */
+const isOn = (node, name) =>
+  node.getAttribute(name) !== null && !(node.getAttribute(name) === 'false' && node.nodeName.endsWith(node.localName))
 
 /** The rest of the DOM, made of the above. @type {Record<string, (node: Node) => unknown>} */
 const PROPERTIES = {
@@ -178,16 +200,16 @@ const PROPERTIES = {
   rows: node => node.querySelectorAll(':scope > tr, :scope > * > tr'),
   cells: node => node.querySelectorAll(':scope > td, :scope > th'),
 }
-for (const name of 'id href src alt name type rel content lang action placeholder'.split(' '))
+for (const name of 'id href src alt name type rel content lang action placeholder target'.split(' '))
   PROPERTIES[name] = node => node.getAttribute(name) ?? ''
-for (const name of 'checked disabled selected required hidden'.split(' '))
-  PROPERTIES[name] = node => node.getAttribute(name) !== null
+PROPERTIES.colSpan = node => Number(node.getAttribute('colspan')) || 1
+PROPERTIES.rowSpan = node => Number(node.getAttribute('rowspan') ?? 1)
+for (const name of 'checked disabled selected required hidden'.split(' ')) PROPERTIES[name] = node => isOn(node, name)
 
 /** @type {Record<string, (node: Node, argument: unknown) => unknown>} */
 const METHODS = {
   hasAttribute: (node, name) => node.getAttribute(name) !== null,
   getElementById: (node, id) => node.querySelector(`[id=${quoted(id)}]`),
-  getElementsByTagName: (node, name) => node.querySelectorAll(`${name}`.replaceAll(/[:.]/g, '\\$&')),
   getElementsByClassName: (node, names) =>
     node.querySelectorAll(
       `${names}`
@@ -225,4 +247,4 @@ for (const [name, { get }] of Object.entries(Object.getOwnPropertyDescriptors(No
 }
 
 /** @param {import('./native.js').Tree} tree @param {boolean} isXml */
-export const documentOf = (tree, isXml) => new Page(tree, isXml).node(0)
+export const documentOf = (tree, isXml, isPartial = false) => new Page(tree, isXml, isPartial).node(0)

@@ -14,6 +14,8 @@ function decoded(bytes) {
 
 export const XML = {
   /** @param {unknown} input */
-  parse: input =>
-    documentOf(data.parseXml(textOf('XML.parse', input instanceof Uint8Array ? decoded(input) : input)), true),
+  parse(input) {
+    const text = textOf('XML.parse', input instanceof Uint8Array ? decoded(input) : input)
+    return documentOf(data.parseXml(text), true, /<(\?|!--|!DOCTYPE)/.test(text))
+  },
 }

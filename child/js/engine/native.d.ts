@@ -90,6 +90,8 @@ export const native: {
   running: Map<string, Function>
   /** The calls that the script has made, and that have not reached the engine. */
   takeUnstarted?: () => { begin(): void }[]
+  /** Lets the first of them go on, and gives whether there were any. */
+  stopWaiting?: () => boolean
 
   print(text: string): void
   /** Keeps a place in the output for `fill`. */

@@ -67,9 +67,9 @@ function ownOf(members, list = '') {
 
 /**
  * The keys by which any result says that its list goes on, the plainest first.
- * @param {any} result @param {object} input @param {boolean} isLater A total says nothing of a later page.
+ * @param {any} result @param {object} input @param {boolean} heedsTotal
  */
-export function leadIn(result, input, isLater) {
+export function leadIn(result, input, heedsTotal) {
   const members = membersOf(result)
   const lists = members.filter(({ path, value }) => Array.isArray(value) && !ASIDE.test(path))
   const list = lists.find(({ name }) => ITEMS.test(name)) ?? lists[0]
@@ -80,7 +80,7 @@ export function leadIn(result, input, isLater) {
     return value && (isToken || (NEXT.test(name) && (list || name !== 'next'))) && !Object.values(input).includes(value)
   })
   // An order has a total too, and lines.
-  const isCounted = lists.length === 1 && !isLater && result.id === undefined
+  const isCounted = heedsTotal && lists.length === 1 && !own.some(({ name }) => /^(order|invoice|cart)?id$/.test(name))
   const totals = own.filter(({ name, value }) => isCounted && TOTAL.test(name) && Number.isInteger(value))
   const goesOn =
     flags.length > 0

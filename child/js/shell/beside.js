@@ -1,5 +1,7 @@
 // The handle to a command that runs beside the script. Its output comes by Read, so the user's rules and hooks meet it.
 import { native } from '../engine/native.js'
+import { readsKey } from '../engine/script-text.js'
+import { printed } from '../output/printed.js'
 import { setTimeout } from '../timers/timers.js'
 import { call } from '../tools/calls.js'
 
@@ -17,6 +19,16 @@ export function handleTo(file) {
   let known = { bytes: state().bytes && -1, text: '' }
   /** The lines before this one have been waited for already. */
   let nextLine = 0
+  let [isStopped, wasReported] = [false, false]
+  printed.watchers.add(moment => {
+    if (moment !== 'end') return false
+    const { hasEnded, exitCode } = state()
+    if (!hasEnded && !isStopped)
+      native.print('[A command from .start() was still running, and has ended with the script.]')
+    else if (exitCode && !isStopped && !wasReported && !readsKey('exitCode'))
+      native.print(`[A command from .start() ended with code ${exitCode}.]`)
+    return true
+  })
 
   async function output() {
     const { bytes, hasEnded } = state()
@@ -40,6 +52,7 @@ export function handleTo(file) {
       const why = hasEnded
         ? `ended${exitCode === null ? '' : ` with code ${exitCode}`}`
         : waited >= limit && `ran for ${limit} ms`
+      wasReported ||= hasEnded
       if (why)
         throw new Error(
           `The command ${why} and printed no line with ${wanted}. Its output ends:\n${text.slice(-TAIL_CHARS)}`,
@@ -51,7 +64,10 @@ export function handleTo(file) {
   return {
     output,
     waitFor,
-    stop: async () => void state(true),
+    async stop() {
+      isStopped ||= !state().hasEnded
+      state(true)
+    },
     get exitCode() {
       return state().exitCode ?? undefined
     },

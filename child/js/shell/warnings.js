@@ -13,15 +13,21 @@ const WARNING =
   /^(?:npm (?:warn|error)\b|(warn(?:ing)?|error|fatal|hint|notice|deprecat\w+)[:[]|\(node:\d+\)|\S+:\d+: \w*Warning: |\s*% Total +% Received)/i
 /** From the shell, and from what Claude Code's shell runs for `grep` and `find`. */
 const UNNAMED = String.raw`(?:ba|z)?sh: (?:line \d|\d+:|.*not found).*|(?:ugrep|bfs): .*`
-/** What these say on stderr when all goes well. @type {Map<string, RegExp>} */
-const PROGRESS = new Map([
-  ['git', /^(Switched to |Already on |Cloning into |Note: switching to |Previous HEAD position ).*|^(From|To) \S+$/m],
-  ['cargo', /^ +(Compiling|Finished|Running|Updating|Downloading|Blocking) .*/m],
-  ['uv', /^((Resolved|Installed|Audited) \d+ package|Using CPython |Creating virtual environment).*/m],
-])
+/** What these commands say on stderr when all goes well. */
+const PROGRESS = [
+  [
+    /\bgit\b.* (checkout|switch|clone)\b/,
+    /^(Switched to |Already on |Cloning into |Note: switching to |Previous HEAD ).*/m,
+  ],
+  [/\bgit\b.* (push|pull|fetch)\b/, /^(From|To) \S*[/.]\S+$/m],
+  [/\bcargo (run|build|test|check)\b/, /^ +(Compiling|Finished|Running|Updating|Downloading|Blocking) .*/m],
+  [/\buv (run|sync)\b/, /^((Resolved|Installed|Audited) \d+ package|Using CPython |Creating virtual environment).*/m],
+]
+/** Without these, a line such as `node: 20` may well be data. */
+const TROUBLE = /warn|error|fatal|deprecat|no such|cannot|can't|denied|not found|failed|invalid|directory|% Total/i
 /** The exit code is that of the last program in a pipeline. */
 const HIDES_EXIT = /\|\s*(tee|tail|head)\b[^|;&]*$/
-const FAILURE = /^.*(\b[1-9]\d* (failed|failing|errors?)\b|\bFAIL(ED)?\b|\berror\b[:[ ]).*/m
+const FAILURE = /^.*(\b[1-9]\d* (failed|failing|errors?)\b|\bFAIL(ED)?\b|\berror[:[]).*/m
 const QUOTED_CHARS = 120
 /** Each is looked for in all that is sent to a tool. */
 const MOST_WATCHED = 20
@@ -47,16 +53,19 @@ function messageIn(command, programs, output, exitCode) {
   })
 }
 
-/** The messages that stand among a command's data. @type {Set<string>} */
-const strays = new Set()
+/** The messages that stand among a command's data, each with whether that command only reads. @type {Map<string, boolean>} */
+const strays = new Map()
 
 /** @type {import('../output/printed.js').Watcher} */
 function refuseStrays(moment, input, tool) {
   if (moment !== 'call' || tool === 'ask' || /^\{"file_path":"[^"]*\.log"/.test(input)) return false
-  const stray = strays.values().find(message => input.includes(JSON.stringify(message).slice(1, -1)))
+  const stray = strays.keys().find(message => input.includes(JSON.stringify(message).slice(1, -1)))
   if (!stray) return false
+  const advice = strays.get(stray)
+    ? 'To leave that out, add 2>/dev/null to the command, and to keep it, 2>&1.'
+    : 'That command has run, so leave it as it is, and filter the line out in the script. In a new run, 2>&1 would keep it.'
   throw new TypeError(
-    `${tool} was not called, since its input holds ${JSON.stringify(stray)}. A command's output has its stderr too. To leave that out, add 2>/dev/null to the command, and to keep it, 2>&1.`,
+    `${tool} was not called, since its input holds ${JSON.stringify(stray)}. A command's output has its stderr too. ${advice}`,
   )
 }
 
@@ -79,18 +88,20 @@ function watchHiddenExit(command, programs, output) {
  * Gives what to do if the script takes the output for a list, in which even a word on progress is a false item.
  * @param {string} command @param {import('../engine/native.js').Answer} answer
  */
-export function watchWarnings(command, { text, exitCode }) {
+export function watchWarnings(command, { text, exitCode, readOnly = false }) {
   const programs = programsOf(command)
   if (!exitCode) watchHiddenExit(command, programs, text)
   if (/2>|&>/.test(command)) return undefined
   const warning = messageIn(command, programs, text, exitCode)
-  const progress = () => programs.map(name => PROGRESS.get(name)?.exec(text)?.[0]).find(Boolean)
+  const progress = () =>
+    PROGRESS.map(([made, says]) => made.test(command) && says.exec(text)?.[0]).find(Boolean) || undefined
   const message = (warning ?? progress())?.trim().slice(0, QUOTED_CHARS)
   if (!message || (exitCode && ['exitCode', 'exit_code'].some(scriptText().readsKey))) return undefined
   const isWanted = ['warn', 'warning', 'warnings', 'stderr'].some(word => scriptText().mentions(word))
-  if (!exitCode && !isWanted && text.includes('\n') && strays.size < MOST_WATCHED) {
+  const isSure = !warning || TROUBLE.test(warning)
+  if (!exitCode && isSure && !isWanted && text.includes('\n') && strays.size < MOST_WATCHED) {
     // In a command, a quote would be written otherwise.
-    strays.add(message.replace(/(?<=.{12})'.*/, ''))
+    strays.set(message.replace(/(?<=.{12})'.*/, ''), readOnly)
     printed.watchers.add(refuseStrays)
   }
   return warning ? void tell(message) : () => tell(message)

@@ -166,6 +166,7 @@ export function attempt(tool, input, wantsData = false, command = commandIn(tool
     const step = inOrder({
       start: () => (send(1), Promise.resolve().then(() => answered)),
       reads: () => onlyReads(tool, json),
+      server: /^mcp__.*?__/.exec(tool)?.[0],
     })
   })
   joinTry(current, () =>

@@ -1,28 +1,30 @@
 // A helper makes several calls, and keeps one place among the script's others.
+import { native } from '../engine/native.js'
 import { atSite, call, lastSite } from './calls.js'
-import { run, soon } from './order.js'
+import { allRead, runLate, soon } from './order.js'
 
 /** @template T @param {import('./order.js').Helper} helper @param {() => Promise<T>} work @returns {Promise<T>} */
 function asOneStep(helper, work) {
   const site = lastSite()
   return new Promise((resolve, reject) => {
     const start = () => atSite(site, async () => work()).then(resolve, reject)
-    soon({ start, reads: () => helper !== 'edit', helper })
+    soon({ start, reads: () => helper === 'read', helper })
   })
 }
 
 /** @template T @param {() => Promise<T>} work */
-export const asOneRead = work => asOneStep('other', work)
+export const asOneRead = work => asOneStep('read', work)
 
 /** The last edit of each path, which the next one waits for. @type {Map<string, Promise<unknown>>} */
 const lastEdits = new Map()
 
 /** @template T @param {{ file_path: string, $exact?: boolean }} input For a Read. @param {(text: string) => Promise<T>} change */
 export function readAndChange(input, change) {
-  const [site, earlier] = [lastSite(), lastEdits.get(input.file_path)]
-  const { promise: ended, resolve: end } = Promise.withResolvers()
-  lastEdits.set(input.file_path, ended)
+  const site = lastSite()
   return asOneStep('edit', async () => {
+    const earlier = lastEdits.get(input.file_path)
+    const { promise: ended, resolve: end } = Promise.withResolvers()
+    lastEdits.set(input.file_path, ended)
     try {
       if (earlier) await earlier
       return await change((await call('Read', input, false, site)).text)
@@ -42,11 +44,12 @@ export async function asOneRetry(work) {
   /** @type {import('../engine/tries.js').Gate} */
   const gate = { early }
   const done = work(gate)
-  function start() {
+  async function start() {
+    if (early.length > 0) await native.load('timers/timers.js').ownPause()
     gate.early = undefined
-    if (early.length > 0) run(early)
+    if (early.length > 0) runLate(early)
     return done
   }
-  soon({ start, reads: () => early.length > 0 && early.every(step => step.reads), helper: 'try' })
+  soon({ start, reads: () => allRead(early), helper: 'try', first: early })
   return done
 }

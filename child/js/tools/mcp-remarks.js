@@ -31,7 +31,9 @@ function troubleInData(data, onlyReads) {
     for (const [key, value] of Object.entries(part)) {
       const isNo = value === false && /^(ok|success)$/i.test(key)
       // In what was read, an error is mostly data.
-      const counts = onlyReads ? key === 'errors' && 'data' in part : FAILURES.test(key)
+      const counts = onlyReads
+        ? key === 'errors' && 'data' in part
+        : FAILURES.test(key) && (value !== true || /^(is_?)?(error|failed)$/i.test(key))
       if ((isNo ? !onlyReads : counts && isFilled(value)) && !scriptText().readsKey(key)) {
         const shown = isNo ? part : typeof value === 'object' || typeof value === 'string' ? value : { [key]: value }
         return typeof shown === 'string' ? shown : JSON.stringify(shown)

@@ -4,7 +4,7 @@ import { native } from '../engine/native.js'
 import { joinTry, tries } from '../engine/tries.js'
 import { overlap } from './overlap.js'
 
-/** Edits that stand side by side overlap. What a try does shows only at its first calls. @typedef {'edit' | 'try' | 'other'} Helper */
+/** Edits that stand side by side overlap. What a try does shows only at its first calls. @typedef {'edit' | 'read' | 'try' | 'group'} Helper */
 
 /**
  * A call, or a helper with all of its calls.
@@ -12,6 +12,8 @@ import { overlap } from './overlap.js'
  * @property {() => Promise<unknown> | void} start Gives its end.
  * @property {() => boolean} reads Whether it is known to change nothing. This may cost a query.
  * @property {Helper} [helper]
+ * @property {Step[]} [first] The first calls of a helper that runs the script's own function.
+ * @property {string} [server]
  */
 
 /** The steps that have been written since the last microtask. @type {Step[]} */
@@ -26,6 +28,7 @@ const line = () => tries.current?.gate?.early ?? written
 
 export class Step {
   item = overlap.item
+  try = tries.current
   peers = line()
   hasBegun = false
   #work
@@ -38,6 +41,8 @@ export class Step {
   constructor(work) {
     this.#work = work
     this.helper = work.helper
+    this.first = work.first
+    this.server = work.server
     if (this.peers.push(this) === 1 && this.peers === written) void Promise.resolve().then(flush)
     // `retry` must see all that a try leads to before it makes another.
     joinTry(tries.current, () => this.ended.then(() => undefined))
@@ -66,7 +71,8 @@ export class Step {
   /** If so, this call has passed its turn on, and to send it again would put it after that change. */
   precedesChange() {
     const later = this.peers.slice(this.peers.indexOf(this) + 1)
-    return later.some(other => !other.helper && other.hasBegun && other.mustFollow(this))
+    const isNear = (/** @type {Step} */ { server = this.server }) => server === this.server
+    return later.some(other => !other.helper && other.hasBegun && isNear(other) && other.mustFollow(this))
   }
 }
 
@@ -80,12 +86,15 @@ export function inOrder(work) {
   return step
 }
 
+/** @param {Step[]} steps */
+export const allRead = steps => steps.every(step => step.reads)
+
 /** Makes what follows wait for the end of `work`, which has its calls overlap. @template T @param {() => Promise<T>} work */
 export function asOneGroup(work) {
   const from = line().length
   const done = work()
   const first = line().slice(from)
-  soon({ start: () => done, reads: () => first.length > 0 && first.every(step => step.reads), helper: 'other' })
+  if (first.length > 0) soon({ start: () => done, reads: () => allRead(first), helper: 'group' })
   return done
 }
 
@@ -100,7 +109,7 @@ function flush() {
  * Starts each step, or holds it until those before it have ended. Among themselves, single calls are left to the engine.
  * @param {Step[]} steps @param {Step[]} [begun] Present once the tries have come to their first calls.
  */
-export function run(steps, begun) {
+function run(steps, begun) {
   const before = begun ?? []
   const helpers = before.filter(step => step.helper)
   native.keepOrder()
@@ -116,6 +125,8 @@ export function run(steps, begun) {
       continue
     }
     step.begin()
+    // A try that has made no call may be waiting for one that follows it, such as a shared sign-in.
+    if (step.first?.length === 0) continue
     before.push(step)
     if (step.helper) helpers.push(step)
   }
@@ -127,7 +138,13 @@ async function hold(steps, ahead, begun) {
   for (const { ended } of ahead) await ended
   // If nothing catches a failure, the script ends during this pause, and the steps never start.
   await native.load('timers/timers.js').ownPause()
-  if (release(steps)) run(steps, begun)
+  if (release(steps)) runLate(steps, begun)
+}
+
+/** Nothing else may run in the same turn of the loop, since all of that turn counts as their try's. @param {Step[]} steps @param {Step[]} [begun] */
+export function runLate(steps, begun) {
+  tries.current = steps[0].try
+  run(steps, begun)
 }
 
 /** @param {Step[]} steps */
@@ -139,8 +156,14 @@ function release(steps) {
 /** Settles when some steps that are held go on. It gives nothing if there are none. */
 export const nextRelease = () => (held.size > 0 ? new Promise(resolve => awaitingRelease.push(resolve)) : undefined)
 
+native.stopWaiting = () => {
+  const [steps] = held
+  if (steps && release(steps)) runLate(steps, [])
+  return Boolean(steps)
+}
+
 native.takeUnstarted = () => {
-  const steps = [...held, written.splice(0)].flat().filter(step => !step.hasBegun)
+  const steps = [...held, written.splice(0)].flat().filter(step => !step.hasBegun && step.helper !== 'group')
   held.forEach(release)
   return steps
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::credentials::hidden_in;
 use crate::protocol::{ASK, Answer, CallState, Queued};
-use crate::refused;
 use crate::text::{counted, excerpt, words};
+use crate::{pattern, refused};
 
 const ARGUMENT_CHARS: usize = 120;
 const DETAIL_CHARS: usize = 100;
@@ -30,8 +30,6 @@ struct Item {
     accepts_exit: bool,
     is_beside: bool,
     may_be_batch: bool,
-    /// It is a list of rows for a server, or a command of several steps.
-    has_parts: bool,
     /// Present if the tool sent an error as its result.
     error: Option<String>,
 }
@@ -48,6 +46,16 @@ impl Item {
             Some(command) => numberless(command.rsplit("&& ").next().unwrap_or(command)).take(2).collect(),
             None => numberless(&self.arguments).take(2).filter(|word| !word.contains(char::is_lowercase)).collect(),
         }
+    }
+
+    /// Whether it is a list of rows for a server, or a command of several steps.
+    fn has_parts(&self) -> bool {
+        let Some(command) = self.arguments.strip_prefix(r#"{"command":""#) else {
+            return self.may_be_batch && self.tool.starts_with("mcp__");
+        };
+        let bare = pattern!(r#"'[^']*('|$)|\\".*?(\\"|$)"#).replace_all(command, "");
+        let is_setting = |step: &&str| step.starts_with("cd ") || step.starts_with("export ");
+        bare.split("&& ").flat_map(|part| part.split("; ")).skip_while(is_setting).nth(1).is_some()
     }
 
     fn line(&self, id: u32) -> String {
@@ -79,11 +87,7 @@ impl Ledger {
     pub fn open(&mut self, id: u32, tool: &str, input: &str, is_read_only: bool) {
         let arguments = excerpt(input, ARGUMENT_CHARS);
         self.waiting.remove(&id);
-        let (position, may_be_batch) = (self.entries.len(), !is_read_only && refused::may_be_batch(input));
-        let steps = input.strip_prefix(r#"{"command":""#).map(|command| {
-            let settings = |step: &&str| step.starts_with("cd ") || step.starts_with("export ");
-            command.split("&& ").flat_map(|part| part.split("; ")).skip_while(settings).take(2).count()
-        });
+        let position = self.entries.len();
         self.entries.insert(
             id,
             Item {
@@ -96,8 +100,7 @@ impl Ledger {
                 is_undone: false,
                 accepts_exit: false,
                 is_beside: false,
-                may_be_batch,
-                has_parts: steps.map_or(may_be_batch && tool.starts_with("mcp__"), |steps| steps > 1),
+                may_be_batch: !is_read_only && refused::may_be_batch(input),
                 error: None,
             },
         );
@@ -166,7 +169,7 @@ impl Ledger {
     /// The side effects that failed, and held several rows or steps.
     pub fn maybe_half_done(&self) -> Vec<u32> {
         let failed = self.entries.iter().filter(|(_, it)| it.state() == CallState::Failed && !it.is_read_only);
-        failed.filter(|(_, entry)| entry.has_parts).map(|(&id, _)| id).collect()
+        failed.filter(|(_, entry)| entry.has_parts()).map(|(&id, _)| id).collect()
     }
 
     /// The one of those that a resume will take as failed, if the run ends with `error`.

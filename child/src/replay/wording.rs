@@ -17,6 +17,8 @@ use crate::text::{counted, excerpt};
 const ARGUMENT_CHARS: usize = 100;
 /// How much that two texts share is shown ahead of their first difference.
 const CONTEXT_CHARS: usize = 30;
+/// How far into an argument credentials are looked for.
+const SEARCHED_BYTES: usize = 4096;
 const DIFFERENCES_SHOWN: usize = 3;
 const REPLAYED_SHOWN: usize = 5;
 /// More reads than this are offered as `"reads"`.
@@ -46,14 +48,15 @@ fn differences(recorded: &Facts, now: &Facts) -> String {
     let names: BTreeSet<_> = recorded.arguments.keys().chain(now.arguments.keys()).collect();
     let changed = names.into_iter().filter(|&name| recorded.arguments.get(name) != now.arguments.get(name));
     let describe = |name: &String| {
-        let [was, is] =
-            [recorded, now].map(|facts| facts.arguments.get(name).map_or("absent".into(), Value::to_string));
+        let [was, is] = [recorded, now].map(|facts| {
+            let text = facts.arguments.get(name).map_or("absent".into(), Value::to_string);
+            let (start, rest) = text.split_at(text.floor_char_boundary(SEARCHED_BYTES));
+            let label = format!("{name}: ");
+            hidden_in(&format!("{label}{start}")).replacen(&label, "", 1) + rest
+        });
         let skipped = was.chars().zip(is.chars()).take_while(|(a, b)| a == b).count().saturating_sub(CONTEXT_CHARS);
         let [was, is] = [was, is].map(|text| {
-            // The cut could take away the name by which a credential is known.
-            let start: String = text.chars().take(skipped + ARGUMENT_CHARS + 1).collect();
-            let start = hidden_in(&format!("{name}: {}", &start));
-            let rest: String = start.chars().skip(name.chars().count() + 2 + skipped).collect();
+            let rest: String = text.chars().skip(skipped).take(ARGUMENT_CHARS + 1).collect();
             format!("{}{}", if skipped > 0 { "…" } else { "" }, excerpt(&rest, ARGUMENT_CHARS))
         });
         format!("  {} was {was} and is now {is}", excerpt(name, CONTEXT_CHARS))

@@ -54,11 +54,12 @@ fn of_opencode(settings: &Value, server: &str) -> Rules {
     Rules { prefix: Some(prefix), list }
 }
 
-/// Claude Code's deny rules.
+/// Claude Code's deny rules. One for certain arguments, as in `tool(table:users)`, turns the whole tool off.
 fn of_claude_code(settings: &Value, server: &str) -> Rules {
     let whole = format!("mcp__{}", plain(server));
     let prefix = format!("{whole}__");
-    let denied = texts(&settings["permissions"]["deny"]).map(str::trim).filter(|rule| rule.starts_with("mcp__"));
+    let denied =
+        texts(&settings["permissions"]["deny"]).map(|rule| rule.split_once('(').map_or(rule, |(tool, _)| tool).trim());
     let list = denied.map(|rule| (Pattern::wild(if rule == whole { "*" } else { rule }), false)).collect();
     Rules { prefix: Some(prefix), list }
 }
@@ -85,6 +86,9 @@ mod tests {
             (json!({ "permission": "deny" }), [false, false], true),
             (json!({ "permissions": [{ "action": "*_c", "resource": "*", "effect": "deny" }] }), [true, false], false),
             (json!({ "permissions": { "deny": ["Bash", "mcp__my_hub__c", "mcp__my"] } }), [true, false], false),
+            (json!({ "permissions": { "deny": ["mcp__my_hub__c(table:users)", "Bash(*)"] } }), [true, false], false),
+            (json!({ "permissions": { "deny": ["*a_b*"] } }), [false, true], false),
+            (json!({ "permissions": { "deny": ["*"] } }), [false, false], true),
             (json!({ "permissions": { "deny": ["mcp__my_hub"] } }), [false, false], true),
         ] {
             let mut filter = ToolFilter::default();

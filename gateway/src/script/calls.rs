@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use codemode_host::nightly;
 use codemode_host::relay::Driver;
 use codemode_host::turns::{Nature, Turns};
 use codemode_host::{disguised, lost_answer};
@@ -118,7 +119,14 @@ impl Driver for Calls<'_> {
         match query {
             Query::Catalog { schemas } => json(toolbox.catalog(schemas, runner.shapes())),
             Query::Schema { tool, .. } => json(toolbox.catalog_of(&tool)),
-            Query::Scripts(name) => json(saved::find(&runner.saved, &name)),
+            Query::Scripts(name) => {
+                let found = saved::find(&runner.saved, &name);
+                if let Some(script) = saved::pick(&found, &name).filter(|_| runner.job().is_none()) {
+                    let keys = nightly::keys_of_job(&runner.data_folder, &runner.project, script);
+                    nightly::check_store(&script.name, &keys, &runner.state().store)?;
+                }
+                json(found)
+            }
             Query::Store if let Some(job) = runner.job() => job.store().map(|store| store.to_json()),
             Query::Store => Ok(runner.state().store.to_json()),
             Query::Turns(moves) => {

@@ -28,6 +28,7 @@ use self::calls::Calls;
 pub use self::command_line::CommandLine;
 use crate::client::Caller;
 use crate::own_process;
+use crate::subcommands::warn;
 use crate::toolbox::Toolbox;
 
 const SHAPES_FILE: &str = "shapes.json";
@@ -65,6 +66,9 @@ pub struct Runner {
     /// The text of a report is then JSON, for a program.
     pub gives_json: bool,
     cache_folder: PathBuf,
+    /// Where jobs keep their stores, and the project whose jobs count.
+    data_folder: PathBuf,
+    project: PathBuf,
     /// Whose records these are. Gateways that start in one folder share them, so a record outlasts a restart.
     owner: String,
     /// Made only when some output is too long to show.
@@ -97,7 +101,13 @@ fn host(toolbox: &Toolbox, is_resumed: bool) -> Host {
 }
 
 impl Runner {
-    pub fn new(limits: Limits, max_model_calls: u32, saved: Vec<PathBuf>, cache_folder: &Path) -> Self {
+    pub fn new(
+        limits: Limits,
+        max_model_calls: u32,
+        saved: Vec<PathBuf>,
+        cache_folder: &Path,
+        data_folder: PathBuf,
+    ) -> Self {
         let spill_folder = std::env::temp_dir().join(format!("{}-{}", crate::NAME, Uuid::new_v4().simple()));
         let cwd = std::env::current_dir().unwrap_or_default();
         let owner = format!("{:x}", Sha256::digest(cwd.as_os_str().as_encoded_bytes()));
@@ -109,6 +119,8 @@ impl Runner {
             gives_json: false,
             owner,
             cache_folder: cache_folder.to_owned(),
+            data_folder,
+            project: cwd,
             spill_folder,
             state: Mutex::default(),
         }
@@ -207,6 +219,10 @@ impl Runner {
         let stored = match self.job() {
             _ if !report.ok || report.stored.values.is_empty() => Ok(()),
             Some(job) => job.change_store(&report.stored),
+            None if self.command_line.is_some() => {
+                warn(crate::wording::NOT_KEPT);
+                Ok(())
+            }
             None => self.state().store.apply(&report.stored).map_err(|refusal| refusal.to_string()),
         };
         if let Err(refusal) = stored {
@@ -217,6 +233,10 @@ impl Runner {
     }
 
     fn keep_effects(&self, report: &mut Report, spill_path: &Path) {
+        // The limit is for a model. What `run` prints may be another program's input.
+        if let Some(whole) = report.spill.take_if(|_| report.ok && self.command_line.is_some()) {
+            report.text = whole;
+        }
         spill::save(report, spill_path, self.limits.max_output_chars as usize);
         if !report.shapes.is_empty() {
             // Shapes are only hints.

@@ -17,6 +17,7 @@ use crate::wording;
 pub struct Notes {
     not_utf8: OnceLock<String>,
     longer_text: OnceLock<String>,
+    hidden: OnceLock<String>,
 }
 
 /// Structured content must be an object, so a server may put under one key the list that its text gives bare.
@@ -30,6 +31,9 @@ impl Notes {
         if answer.structured.iter().chain([&answer.text]).any(|text| text.contains(char::REPLACEMENT_CHARACTER)) {
             self.not_utf8.get_or_init(|| wording::not_utf8(tool));
         }
+        if answer.structured.iter().chain([&answer.text]).any(|text| text.contains(wording::HIDDEN)) {
+            self.hidden.get_or_init(|| wording::had_credential(tool));
+        }
         let has_more = answer.state == CallState::Done
             && answer
                 .structured
@@ -42,7 +46,8 @@ impl Notes {
 
     /// With no client, the output may be another program's input, so they go to stderr.
     pub fn add_to(&self, output: &mut String, caller: &Caller) {
-        for note in [&self.not_utf8, &self.longer_text].into_iter().filter_map(OnceLock::get) {
+        let hidden = self.hidden.get().filter(|_| !output.contains(wording::HIDDEN));
+        for note in [self.not_utf8.get(), self.longer_text.get(), hidden].into_iter().flatten() {
             if caller.has_client() {
                 output.extend((!output.is_empty()).then_some('\n'));
                 output.push_str(note);

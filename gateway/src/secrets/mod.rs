@@ -99,7 +99,11 @@ impl Secrets {
         let written = password_in(value).unwrap_or_default();
         let encoded = url.as_ref().and_then(Url::password).unwrap_or_default();
         for password in [written, encoded, &percent_decode_str(written).decode_utf8_lossy()] {
-            self.add(name, password, self.names.judge("password", password, false));
+            // Data names the user and the database, and on a developer's machine the password is often the same.
+            let is_public =
+                url.as_ref().is_some_and(|url| url.username() == password || url.path().get(1..) == Some(password));
+            let hidden = self.names.judge("password", password, false);
+            self.add(name, password, if is_public && hidden == Hidden::Everywhere { Hidden::InErrors } else { hidden });
         }
         if let Some(url) = &url {
             for (parameter, value) in url.query_pairs() {
@@ -217,6 +221,13 @@ mod tests {
     fn in_data(secrets: &Secrets, mut value: Value) -> Value {
         secrets.hide_in_data(&mut value);
         value
+    }
+
+    #[test]
+    fn a_password_that_is_also_the_users_name_stays_in_data() {
+        let secrets = stdio(&[], &[("DATABASE_URL", "postgres://my_shop_1:my_shop_1@localhost/db")]);
+        assert_eq!(in_data(&secrets, json!("my_shop_1")), "my_shop_1");
+        assert!(!secrets.hide_in_error("bad password my_shop_1").contains("my_shop_1"));
     }
 
     #[test]

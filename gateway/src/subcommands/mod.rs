@@ -208,7 +208,13 @@ impl Command {
         match self {
             Self::Serve { .. } if environment.filled(NESTING_MARK).is_some() => Err(CommandError::Nested),
             Self::Serve { choice, limits, max_model_calls } => {
-                let runner = Runner::new(limits, max_model_calls, choice.sources.script_folders(environment), &cache);
+                let runner = Runner::new(
+                    limits,
+                    max_model_calls,
+                    choice.sources.script_folders(environment),
+                    &cache,
+                    environment.data_folder(),
+                );
                 choice
                     .with_servers(environment, client, async |servers, interrupted| {
                         serve(servers, runner, interrupted).await
@@ -233,7 +239,7 @@ impl Command {
                     Ok(line) => line,
                     Err(why) => return job::refuse(why, gives_json),
                 };
-                let mut runner = Runner::new(limits, 0, folders, &cache);
+                let mut runner = Runner::new(limits, 0, folders, &cache, environment.data_folder());
                 (runner.command_line, runner.gives_json) = (Some(line), gives_json);
                 choice
                     .with_servers(environment, client, async |servers, interrupted| {

@@ -59,7 +59,7 @@ pub async fn answer(call: &Rc<NestedCall>) -> Option<Answer> {
     }
     if let Some(path) = &found.path {
         if let Some(why) =
-            line_endings::hidden_from(&call.run.script.code, path).filter(|_| !files::is_marked_read(call))
+            line_endings::against_read(&call.run.script.code, path).filter(|_| !files::is_marked_read(call))
         {
             return Some(Answer { read_only: answer.read_only, ..failed(why) });
         }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 
 use super::call::NestedCall;
-use super::line_endings::in_the_style_of;
+use super::line_endings::{against_write, in_the_style_of};
 use super::{bytes, edits, exact, lines};
 use crate::claude_code::Ran;
 use crate::claude_code::refusals::could_not_show;
@@ -134,6 +134,9 @@ pub async fn prepare_write(call: &NestedCall) -> Result<(), String> {
         let styled = in_the_style_of(&current, content).ok_or_else(|| {
             format!("{path} mixes CRLF and LF, and Read gave it all as LF, so this Write would change its line endings. Use Edit, which keeps them.")
         })?;
+        if let Some(why) = against_write(&run.script.code, &path).filter(|_| styled != content) {
+            return Err(why);
+        }
         // It may be an attempt to convert the file.
         if styled != content && styled.as_bytes() == current {
             run.notes.kept_style(given);

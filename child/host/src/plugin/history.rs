@@ -68,7 +68,7 @@ pub fn note(run: &Run, row: &Value) {
         call_count,
         calls: items(&row["calls"])
             .iter()
-            .map(|call| ["tool", "target", "state"].map(|key| plain(&call[key])))
+            .map(|call| [plain(&call["tool"]), hidden_in(&plain(&call["target"])), plain(&call["state"])])
             .collect(),
     };
     let path = folder(&run.script).join(format!("{:015}-{}.json", started.as_millis(), run.id));
@@ -94,7 +94,7 @@ fn describe(past: &PastRun) -> String {
     );
     for [tool, target, state] in shown {
         let label = names::split(tool).map_or(tool.clone(), |(server, name)| format!("{server}.{name}"));
-        lines.push(format!("    {label} {} — {state}", hidden_in(&excerpt(target, TARGET_CHARS))));
+        lines.push(format!("    {label} {} — {state}", excerpt(target, TARGET_CHARS)));
     }
     lines.join("\n")
 }

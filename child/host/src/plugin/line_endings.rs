@@ -8,6 +8,7 @@ use crate::pattern;
 const BOM: &str = "\u{feff}";
 /// A file's first lines show its endings.
 const SNIFFED_BYTES: u64 = 8192;
+const CONTEXT_BYTES: usize = 80;
 
 fn start_of(path: &str) -> Vec<u8> {
     let mut start = Vec::new();
@@ -21,29 +22,46 @@ pub fn has_crlf(path: &str) -> bool {
     !start.contains(&0) && memchr::memmem::find(&start, b"\r\n").is_some()
 }
 
-/// Whether the script tests text for `mark`, or takes it out of text that it may write. `\r?\n` takes either ending, and
-/// so does a test that only chooses the ending to write.
-fn looks_for(code: &str, mark: &str) -> bool {
-    let writes = code.contains("tools.write");
-    let is_search = |(at, _): (usize, _)| {
-        let (before, after) = (&code[code.floor_char_boundary(at.saturating_sub(40))..at], &code[at + mark.len()..]);
-        let after = &after[..after.floor_char_boundary(40)];
+/// The script's text before and after each `mark`, but for `\r?\n`, which takes either ending.
+fn around<'a>(code: &'a str, mark: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let sides = code.match_indices(mark).map(move |(at, _)| {
+        let after = &code[at + mark.len()..];
+        (
+            &code[code.floor_char_boundary(at.saturating_sub(CONTEXT_BYTES))..at],
+            &after[..after.floor_char_boundary(CONTEXT_BYTES)],
+        )
+    });
+    sides.filter(|(_, after)| !after.starts_with('?'))
+}
+
+fn removes(code: &str, mark: &str) -> bool {
+    around(code, mark).any(|(before, _)| pattern!(r#"\.replace(all)?\(["'`/]\^?$"#).is_match(before))
+}
+
+/// A test that only chooses the ending to write, or whether to quote a cell, comes to no harm.
+fn tests_for(code: &str, mark: &str) -> bool {
+    around(code, mark).any(|(before, after)| {
         let chooses = pattern!(r#"^[^?;]*\?\s*["'`]\\r"#).is_match(after);
+        let quotes = [before, after].iter().any(|side| pattern!(r#"includes\(["'][,"]["']\)"#).is_match(side));
         let tests = pattern!(r#"\.(includes|startswith|endswith|indexof|match|matchall|search)\(["'`/]\^?$"#)
             .is_match(before)
             || pattern!(r"^(\\n|\$)?/\w*\.test\(").is_match(after);
-        let removes = pattern!(r#"\.replace(all)?\(["'`/]\^?$"#).is_match(before);
-        !after.starts_with('?') && ((tests && !chooses) || (removes && writes))
-    };
-    code.match_indices(mark).any(is_search)
+        // As in `const lf = text.replace(/\r/g, ''); if (lf !== text)`.
+        let compares = pattern!(r#"(\w+) = (\w+)\.replace(all)?\(["'`/]\^?$"#).captures(before).is_some_and(|names| {
+            let pairs = [(&names[1], &names[2]), (&names[2], &names[1])];
+            pairs
+                .iter()
+                .any(|(one, other)| ["!==", "==="].iter().any(|sign| code.contains(&format!("{one} {sign} {other}"))))
+        });
+        (tests && !chooses && !quotes) || compares
+    })
 }
 
-/// Why a script must not get this file from Read: it would find no CRLF or BOM, and take the file to have none.
-pub fn hidden_from(code: &str, path: &str) -> Option<String> {
+fn refusal(code: &str, path: &str, is_meant: fn(&str, &str) -> bool) -> Option<String> {
     let code = code.to_ascii_lowercase();
     let what = match () {
-        () if looks_for(&code, r"\r") && has_crlf(path) => "CRLF",
-        () if looks_for(&code, r"\ufeff") && start_of(path).starts_with(BOM.as_bytes()) => "a BOM",
+        () if is_meant(&code, r"\r") && has_crlf(path) => "CRLF",
+        () if is_meant(&code, r"\ufeff") && start_of(path).starts_with(BOM.as_bytes()) => "a BOM",
         () => return None,
     };
     Some(format!(
@@ -51,6 +69,16 @@ pub fn hidden_from(code: &str, path: &str) -> Option<String> {
          it, use (await readBytes(path)).toString() and writeBytes(path, Buffer.from(text)). To keep it, take that part out \
          of the script."
     ))
+}
+
+/// Why a script must not get this file from Read: it would find no CRLF or BOM, and take the file to have none.
+pub fn against_read(code: &str, path: &str) -> Option<String> {
+    refusal(code, path, tests_for)
+}
+
+/// Why a Write must not give this file its CRLF or BOM back: the script may mean to convert it.
+pub fn against_write(code: &str, path: &str) -> Option<String> {
+    refusal(code, path, removes)
 }
 
 /// `content` with the line endings and BOM of `current`. `None` if those are mixed, and the script wrote none of its own.
@@ -94,13 +122,14 @@ mod tests {
         for (code, looks) in [
             (r"if (text.includes('\r\n')) count++", true),
             (r"/\r$/m.test(text)", true),
-            (r"tools.write({ path, content: text.replace(/\r\n/g, '\n') })", true),
+            (r"const lf = text.replace(/\r\n/g, '\n'); if (lf !== text) count++", true),
+            (r"cell.includes(',') || cell.includes('\r')", false),
             (r"return text.replace(/\r\n/g, '\n').length", false),
             (r"tools.write({ path, content: text.replace(/\r?\n/g, '\r\n') })", false),
             (r"const eol = text.includes('\r\n') ? '\r\n' : '\n'", false),
             (r"text.split(/\r?\n/).join('\r\n')", false),
         ] {
-            assert_eq!(looks_for(code, r"\r"), looks, "{code}");
+            assert_eq!(tests_for(code, r"\r"), looks, "{code}");
         }
     }
 }

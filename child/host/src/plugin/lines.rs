@@ -73,7 +73,12 @@ pub fn piece(request: &Request) -> Result<String, Refusal> {
         return Err(Refusal::NotAFile);
     }
     let (next, text) = read(&mut File::open(&request.path)?, encoding, request.from, LINES_PIECE_BYTES)?;
-    let text = if request.exact { text } else { text.replace("\r\n", "\n") };
+    let text = match () {
+        () if request.exact => text,
+        // Some programs still end each line in CR alone.
+        () if request.from.is_none() && !text.contains('\n') => text.replace('\r', "\n"),
+        () => text.replace("\r\n", "\n"),
+    };
     Ok(format!("{}\n{text}", serde_json::json!(next)))
 }
 

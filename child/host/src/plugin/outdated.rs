@@ -1,7 +1,8 @@
 //! Finds the recorded results that are older than a change which the model or the user made after the failed run.
 
 use std::cell::LazyCell;
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
@@ -9,9 +10,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::claude_code::tools::{EDIT, READ, SHELL, WRITE};
 use crate::pattern;
-use crate::protocol::{Record, Recorded};
+use crate::protocol::{CallState, Record, Recorded};
 use crate::shell::{self, Syntax};
-use crate::undo::is_remade;
+use crate::undo::{is_remade, real_path};
 
 /// The host does nothing else meanwhile.
 const LONGEST_LOOK: Duration = Duration::from_secs(2);
@@ -42,20 +43,26 @@ fn millis(time: SystemTime) -> Option<u64> {
     Some(time.duration_since(UNIX_EPOCH).ok()?.as_millis() as u64)
 }
 
+/// The word of each step of a command that says what it runs, such as `test` in `npm run test`.
+fn programs(call: &Recorded) -> Vec<String> {
+    let input: Value = serde_json::from_str(call.input.get()).unwrap_or_default();
+    let runner = pattern!(concat!(
+        r"^(-.*|(ba|z)?sh|node|python3?|ruby|npm|npx|pnpm|yarn|bun|run|exec|uv|poetry|bundle|cargo|go|dotnet|mvn|just",
+        r"|(\./)?gradlew?)$",
+    ));
+    let syntax = Syntax::of_start(input["command"].as_str().filter(|_| call.tool == SHELL).unwrap_or_default());
+    // The shell's own `test` checks no project.
+    let steps = syntax.likely_commands().filter(|words| words.first() != Some(&"test"));
+    steps.filter_map(|words| words.into_iter().find(|word| !runner.is_match(word)).map(str::to_owned)).collect()
+}
+
 /// Whether it seems to test or build, so that any file of the project may bear on its result.
 fn checks_project(call: &Recorded) -> bool {
-    let input: Value = serde_json::from_str(call.input.get()).unwrap_or_default();
-    let plain = pattern!("^(cd|export|git|gh|curl|echo|printf|test|cat|ls|cp|mv|rm|mkdir|touch)$");
     let checks = pattern!(concat!(
-        r"\b(tests?|pytest|jest|vitest|mocha|rspec|lint|eslint|clippy|ruff|mypy|tsc|check|typecheck|verify|validate",
-        r"|build|make|compile|gen|generate|codegen)\b",
+        r"(\b|_)(tests?|pytest|jest|vitest|mocha|rspec|lint|eslint|clippy|ruff|mypy|tsc|check|typecheck|verify|validate",
+        r"|build|make|compile|gen|generate|codegen)(\b|_)",
     ));
-    let is_check = |words: Vec<&str>| {
-        words.first().is_some_and(|program| !plain.is_match(program))
-            && words.iter().take(3).any(|word| checks.is_match(word))
-    };
-    let command = input["command"].as_str().filter(|_| call.tool == SHELL && !call.answer.is_read_only());
-    command.is_some_and(|command| Syntax::of_start(command).likely_commands().any(is_check))
+    !call.answer.is_read_only() && programs(call).iter().any(|program| checks.is_match(program))
 }
 
 /// The project's files that have changed since then, as far as it looks, each with its time.
@@ -73,10 +80,11 @@ fn changed_since(project: &Path, time: u64) -> Vec<(u64, String)> {
     changed.collect()
 }
 
-/// Whether one of these calls is a file tool's change to the file, after which an earlier result is old by design.
-fn is_edited_by(calls: &[Recorded], name: &str) -> bool {
-    let file = name.rsplit('/').next().unwrap_or_default();
-    calls.iter().any(|call| [EDIT, WRITE].contains(&&*call.tool) && call.input.get().contains(file))
+/// The file that it has changed, if it is a file tool's call.
+fn edited(call: &Recorded, folder: &Path) -> Option<PathBuf> {
+    let has_changed = [EDIT, WRITE].contains(&&*call.tool) && call.answer.state != CallState::Failed;
+    let input: Value = serde_json::from_str(has_changed.then(|| call.input.get())?).ok()?;
+    Some(real_path(folder.join(input["file_path"].as_str()?)))
 }
 
 /// Fills in [`Record::outdated`]. `cwd` is for a record that names no folder.
@@ -85,19 +93,28 @@ pub fn mark(record: &mut Record, cwd: &str, project: &str) {
     // What changed before this may be the script's own work.
     let effects = record.calls.iter().filter(|call| !call.answer.is_read_only());
     let last_effect = effects.map(|call| call.answered_at.max(call.trace.at)).max().unwrap_or_default();
+    // To mend the program that failed says nothing against the tests before it.
+    let failed = record.calls.iter().filter(|call| call.answer.state == CallState::Failed);
+    let mended = Vec::from_iter(failed.flat_map(programs).map(|program| real_path(folder.join(program))));
     let changed = LazyCell::new(|| changed_since(project.as_ref(), last_effect));
+    // A result from before the script's own change to a file is old by design.
+    let edits = record.calls.iter().enumerate().filter_map(|(place, call)| Some((edited(call, folder)?, place)));
+    let last_edits = HashMap::<_, _>::from_iter(edits);
     let now = millis(SystemTime::now()).unwrap_or_default();
     for place in 0..record.calls.len() {
         let [call, later @ ..] = &mut record.calls[place..] else { continue };
         let is_read = call.tool == READ;
         let times = names(call).into_iter().filter_map(|name| Some((changed_at(&folder.join(&name), is_read)?, name)));
-        let of_project =
-            checks_project(call).then(|| changed.iter().filter(|(_, name)| !is_edited_by(later, name)).max());
-        let times = times.chain(of_project.flatten().cloned());
+        let is_own = |path: &Path| last_edits.get(&real_path(path)).is_some_and(|&edit| edit > place);
+        let bears = |(_, name): &&(u64, String)| {
+            let path = Path::new(project).join(name);
+            !is_own(&path) && !mended.contains(&real_path(path))
+        };
+        let times = times.chain(checks_project(call).then(|| changed.iter().filter(bears).max()).flatten().cloned());
         let Some((at, name)) = times.max().filter(|&(at, _)| at > call.answered_at) else { continue };
         let is_same = |text: String| text == call.answer.text || text.replace("\r\n", "\n") == call.answer.text;
         if !(is_read && std::fs::read_to_string(folder.join(&name)).is_ok_and(is_same)) {
-            record.outdated.extend((at > last_effect && !is_edited_by(later, &name)).then_some((call.id, name)));
+            record.outdated.extend((at > last_effect && !is_own(&folder.join(&name))).then_some((call.id, name)));
             continue;
         }
         // An undo has put back the very text, so a Write may build on this Read as on one made just now. If a change

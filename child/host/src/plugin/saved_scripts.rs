@@ -157,8 +157,9 @@ async fn save(hooks: &Hooks, line: &str) -> Result<String, String> {
         writeln!(File::create_new(&path)?, "{about}{}", code.trim())
     };
     let shown = path.display();
+    let store = if code.contains("load(") { " Run so, it has a store of its own, which starts empty." } else { "" };
     match write() {
-        Ok(()) => Ok(format!("Saved as {shown}. Run it with /codemode run {name}.")),
+        Ok(()) => Ok(format!("Saved as {shown}. Run it with /codemode run {name}.{store}")),
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
             Err(format!("{shown} exists. Add --force to replace it."))
         }
