@@ -112,8 +112,8 @@ export function finish() {
   if (typeof result === 'object' && result !== null) printed.afterResult?.(result)
 }
 
-/** Starts calls that `tools/order.js` holds, once nothing else can happen. Gives whether there were any. */
-export const startUnstarted = () => native.stopWaiting?.() ?? false
+/** Starts calls that `tools/order.js` holds, once nothing else can happen. Gives whether there were any. @param {boolean} hasTimers */
+export const startUnstarted = hasTimers => native.stopWaiting?.(hasTimers) ?? false
 
 function exit() {
   for (const step of native.takeUnstarted?.() ?? []) step.begin()

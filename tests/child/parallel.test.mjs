@@ -80,6 +80,18 @@ for (const [name, code, wanted] of [
     '{ let token; const api = async n => (await (token ??= other(0)), get(n)); await Promise.all([retry(() => api(1)), api(2)]) }',
     '0 12',
   ],
+  ['a read waits for a retry within a retry', 'Promise.all([retry(() => retry(() => put(1))), get(2)])', '1 2'],
+  [
+    'and for items that first await something',
+    'Promise.all([parallel([1, 2], async n => (await Promise.resolve(), other(n))), get(3)])',
+    '12 3',
+  ],
+  [
+    'an item after one that is skipped waits too',
+    'Promise.all([retry(() => put(1)), parallel([0, 2, 3], n => n && other(n), 2)])',
+    '1 23',
+  ],
+  ['groups that read overlap', 'Promise.all([parallel([1, 2], get), parallel([3, 4], get), get(5)])', '12345'],
   ['it takes functions, and a bare limit', 'parallel([() => put(1), () => put(2), () => put(3)], 2)', '12 3'],
 ])
   test(name, async () => {
@@ -160,4 +172,24 @@ test('edits of one file keep their order, though a helper makes the first', asyn
     check(await runChild(code, { tools }), '1')
     assert.deepEqual(JSON.parse(text), [1, 2], first)
   }
+})
+
+test('a helper may wait for a call that follows it, though a time limit is set', async () => {
+  const code = `let known; const users = () => (known ??= mcp.a.get({}))
+  const work = Promise.all([parallel([1, 2], async () => (await mcp.a.put({}), users())), users()])
+  return Promise.race([work, sleep(20_000).then(() => 'too late')])`
+  const tools = { mcp__a__get: () => 'x', mcp__a__put: () => '' }
+  check(await runChild(code, { tools, readers: ['mcp__a__get'] }), '[["x","x"],"x"]')
+})
+
+test('retry does not repeat a try whose calls went through a queue', async () => {
+  const code = `let last = Promise.resolve(); const inTurn = job => (last = last.then(job))
+  await Promise.all([1, 2].map(n => retry(async () => {
+    const read = mcp.b.get({}); await inTurn(() => mcp.a.put({ n })); await read
+    if (n === 2) throw new Error('late')
+  }, { delayMs: 1 })))`
+  const tools = { mcp__b__get: () => ({ state: 'done', text: '', readOnly: true }), mcp__a__put: () => '' }
+  const run = await runChild(code, { tools, readers: ['mcp__b__get'] })
+  check(run, fails('retry stopped', 'queue'))
+  assert.equal(run.calls.filter(({ tool }) => tool === 'mcp__a__put').length, 2)
 })

@@ -214,9 +214,9 @@ conversation(
       (_, run) => has(run.read('wide.txt').replaceAll('\0', ''), 'a\r\nb\r\nx'),
     ],
     [
-      'mixed endings are refused',
-      `await tools.Write({ file_path: 'mixed.txt', content: await tools.Read({ file_path: 'mixed.txt' }) })`,
-      fails('mixes CRLF and LF'),
+      'mixed endings stay with their lines',
+      `await tools.Write({ file_path: 'mixed.txt', content: (await tools.Read({ file_path: 'mixed.txt' })).toUpperCase() }); await $\`cat mixed.txt\`.text()`,
+      'A\r\nB',
     ],
     [
       'edits apply all or none',

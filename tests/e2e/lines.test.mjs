@@ -31,6 +31,11 @@ conversation(
     ['lines have no ending and no BOM', all('small.txt'), '["a","","b"]'],
     ['a second reading is as the first', all('small.txt'), '["a","","b"]'],
     ['they may end in CR alone', all('cr.txt'), '["a","b"]'],
+    [
+      'a second pass is no empty file',
+      "const all = lines('small.txt'); await Array.fromAsync(all); await Array.fromAsync(all)",
+      fails('call lines() again'),
+    ],
     ['an empty file has none', all('empty.txt'), '[]'],
     ['no line is cut or lost between pieces', tally('big.log'), '100000'],
     [

@@ -31,7 +31,7 @@ const COUNT = "await editData('n.json', doc => { doc.n++ })"
 const ATOMIC = `// @options: {"atomic": true}\n${COUNT}`
 const TOTAL = `const total = ${read('total')}; await tools.Write({ file_path: 'notes', content: 'from total' }); await $\`test -e open && echo \${total.trim()} >> sent\``
 const RELEASE = 'await $`sh test.sh`; await $`sh build.sh`; await $`touch published`'
-const UPLOAD = 'await $`sh build.sh`; await $`sh up.sh`; 1'
+const UPLOAD = 'await $`timeout 60 sh -c : test`; await $`sh -c : test-user`; await $`sh up.sh`; 1'
 const RATES = `const all = [${read('conf')}, await $\`cat conf\`.text()]; await $\`cat conf\`.cwd('sub'); ${read('old/gone')}; await $\`touch ran\``
 
 conversation('files', project, [
@@ -110,7 +110,12 @@ conversation('files', project, [
     script(RELEASE, { resume: true, done: [1] }),
     (_, run) => assert.ok(run.has('published')),
   ],
-  ['a build passes, and an upload fails', UPLOAD, fails('exited with code 1')],
-  ['the model mends the upload', call('Bash', { command: 'echo true > up.sh' }), /no output/],
-  ['and the resume goes on', script(UPLOAD, { resume: true }), '1\n[Resumed: 1 call replayed.]'],
+  ['a test passes behind other words, and a program fails', UPLOAD, fails('exited with code 1')],
+  ['the model mends the program', call('Bash', { command: 'echo true > up.sh' }), /no output/],
+  [
+    'so the test is old, and no other call',
+    script(UPLOAD, { resume: true }),
+    fails('is older than up.sh', 'those of [1] in'),
+  ],
+  ['and the resume goes on once it is named', script(UPLOAD, { resume: true, redo: [1], done: [2] }), /^1\n\[Resumed/],
 ])

@@ -127,11 +127,17 @@ test('run FILE --resume takes the latest failure, not an older one that changed 
 
 test('a job is not called without its store, and a file hears that its store does not last', async () => {
   const code = "const seen = load('seen') ?? 0; store('seen', seen + 1); return seen"
-  const space = workspace({ '.codemode/count.js': code, 'count.js': code, 'caller.js': 'await scripts.count()' })
+  const space = workspace({
+    '.codemode/count.js': code,
+    'count.js': code,
+    'caller.js': 'await scripts.count()',
+    '.codemode/all.js': 'await scripts.count()',
+  })
   const run = name => command(space, ['run', name, '--project', configFlag(space, ['desk'])])
   assert.equal((await run('caller.js')).exitCode, 0)
   assert.deepEqual(await run('count'), { exitCode: 0, stdout: '0\n', stderr: '' })
   has((await run('caller.js')).stdout, 'count did not run', '"seen"')
+  has((await run('all')).stdout, 'count did not run')
   has((await run('count.js')).stderr, 'is not kept')
 })
 

@@ -59,22 +59,35 @@ fn place_of(data: &Path, project: &Path, name: &str) -> (String, PathBuf) {
     (project, folder)
 }
 
-/// The keys that a saved script has stored as a job, if it loads any.
-pub fn keys_of_job(data: &Path, project: &Path, script: &Saved) -> Vec<String> {
-    let loads = matches!(&script.code, Some(Ok(code)) if code.contains("load("));
-    let bytes = loads.then(|| fs::read(place_of(data, project, &script.name).1.join(STORE_FILE)).ok()).flatten();
-    let saved = bytes.and_then(|bytes| serde_json::from_slice::<SavedStore>(&bytes).ok());
-    saved.into_iter().flat_map(|saved| saved.values.into_keys()).collect()
+/// What a saved script has stored as a job. Called from another script, it would not find that, and could do again all
+/// that it has done.
+pub struct UnseenStore {
+    file: PathBuf,
+    saved: SavedStore,
 }
 
-/// Called from another script, it would start from nothing, and could do again all that it has done as a job.
-pub fn check_store(name: &str, keys_of_job: &[String], own: &Store) -> Result<(), String> {
-    let Some(key) = keys_of_job.iter().find(|key| own.get(key).is_none()) else { return Ok(()) };
-    Err(format!(
-        "{name} did not run. As a job it has stored {}, which it would not find here, so it could repeat its work. Ask the \
-         user to run it by name, or first store a value for that key in a script of its own.",
-        quoted(key)
-    ))
+impl UnseenStore {
+    /// `running` is the job that makes the call, if one does.
+    pub fn of(data: &Path, project: &Path, script: &Saved, running: Option<&Job>) -> Option<Self> {
+        let loads = matches!(&script.code, Some(Ok(code)) if code.contains("load("));
+        let is_called = loads && running.is_none_or(|job| job.name != script.name);
+        let file = is_called.then(|| place_of(data, project, &script.name).1.join(STORE_FILE))?;
+        Some(Self { saved: serde_json::from_slice(&fs::read(&file).ok()?).ok()?, file })
+    }
+
+    /// `own` is the caller's.
+    pub fn check(&self, own: &Store) -> Result<(), String> {
+        let SavedStore { script, values, .. } = &self.saved;
+        let Some(key) = values.keys().next().filter(|_| values.keys().all(|key| own.get(key).is_none())) else {
+            return Ok(());
+        };
+        Err(format!(
+            "{script} did not run. As a job it has stored keys such as {}, which it would not find here, so it could repeat \
+             its work. The user can run it by name, or to let it start from nothing, remove {}.",
+            quoted(key),
+            self.file.display()
+        ))
+    }
 }
 
 impl Job {

@@ -7,7 +7,7 @@ import { data } from './native.js'
 /** @typedef {{ key: string, spelt: string, number: string }} Place */
 
 const AMOUNT = /^(price|amount|cost|total|balance|fee|tax|rate|ratio|weight|percent|cpu)s?$/i
-const VERSION = /version|release/i
+const VERSION = /version|release|^(tag|terraform|python|node|go|ruby|java|php)$/i
 const ENDS_IN_ZERO = /(?<=[\s[,])\d+\.\d*0(?![\w.])/g
 
 const numbersIn = (/** @type {string} */ text) => new Set(text.match(/\d+(?:\.\d+)*/g))

@@ -91,7 +91,7 @@ export const native: {
   /** The calls that the script has made, and that have not reached the engine. */
   takeUnstarted?: () => { begin(): void }[]
   /** Lets the first of them go on, and gives whether there were any. */
-  stopWaiting?: () => boolean
+  stopWaiting?: (hasTimers: boolean) => boolean
 
   print(text: string): void
   /** Keeps a place in the output for `fill`. */

@@ -6,6 +6,7 @@ export class Pieces {
   #caller
   #path
   #request
+  #isUsedUp = false
   /** Failures point at the script's line, which an `await` would lose. */
   #site = new Error()
   /** Where the next piece starts: undefined before the first, and null after the last. @type {unknown} */
@@ -24,6 +25,8 @@ export class Pieces {
   }
 
   [Symbol.asyncIterator]() {
+    if (this.#isUsedUp)
+      throw new TypeError(`This has been read to its end. For a second pass, call ${this.#caller}() again.`)
     return this
   }
 
@@ -37,7 +40,7 @@ export class Pieces {
 
   /** For a subclass that has used up the piece. @returns {IteratorResult<any> | Promise<IteratorResult<any>>} */
   next() {
-    if (this.isLastPiece) return { value: undefined, done: true }
+    if ((this.#isUsedUp = this.isLastPiece)) return { value: undefined, done: true }
     return (this.#reading ??= this.#readPiece()).then(() => this.next())
   }
 

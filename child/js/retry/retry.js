@@ -1,5 +1,5 @@
 // Tries again after a pause, but only while no call would be repeated that may have had its effect.
-import { wasTurnedAway } from './requests.js'
+import { hidesStatus, wasTurnedAway } from './requests.js'
 import { STANDARD, askedWait, backoff, isRateLimit } from './waits.js'
 import { tries } from '../engine/tries.js'
 import { tellUnlessPrinted } from '../output/unseen.js'
@@ -14,6 +14,8 @@ import { asOneRetry } from '../tools/helpers.js'
 /** A write that failed in other words may have been done all the same. */
 const TURNED_AWAY = /\bbusy\b|unavailable|\block(ed)?\b|deadlock|conflict|ECONNREFUSED|connection refused|not ready/i
 const PARTLY_DONE = /\b(created|added|saved|sent|updated|deleted|succeeded)\b.*\b(but|however)\b|already exists/i
+/** As in `await limit(() => call)`. The call then starts when another ends, and counts as a part of that one's try. */
+const HANDS_OVER = /\bawait (?!retry|paginate|parallel)[\w.]+\(\s*(async )?\(\) =>/
 const FILE_TOOLS = ['Edit', 'Write', 'NotebookEdit']
 const USAGE = 'Write retry(() => mcp.server.tool(args), { attempts?, delayMs?, maxWaitMs?, idempotent? }).'
 const IF_SAFE = 'If each of its calls is safe to make twice, write retry(fn, { idempotent: true })'
@@ -26,6 +28,7 @@ function hazard({ tool, answer, command }, isListing) {
   if (answer.denied) return undefined
   if (answer.unknown && !(answer.isDisguised && answer.readOnly)) return `${tool} may have taken effect`
   if (answer.readOnly || answer.unsent || (command && wasTurnedAway(command, answer, isListing))) return undefined
+  if (hidesStatus(answer)) return 'curl -s hides the status that it got. Write -sSf, and a 429 or a 503 is waited out'
   if (answer.ok || answer.exitCode !== undefined) return `${tool} ran, and is not known to be read-only`
   const { text: message, data = answer.details?.[0] } = answer
   const wasRefused = (TURNED_AWAY.test(message) || isRateLimit({ message, data })) && !PARTLY_DONE.test(message)
@@ -52,13 +55,15 @@ function isRunningIn(made) {
   return open === made
 }
 
-/** Why the try must not be repeated, or `''` where the error says it all. @param {unknown} error @param {Try} made @param {Options} options */
-async function reasonToStop(error, made, { idempotent, isListing }) {
+/** Why the try must not be repeated, or `''` where the error says it all. @param {unknown} error @param {Try} made @param {Options} options @param {Function} work */
+async function reasonToStop(error, made, { idempotent, isListing }, work) {
   if ([TypeError, ReferenceError, SyntaxError].some(kind => error instanceof kind)) return ''
   const failed = failedCalls.get(/** @type {object} */ (error))
   if (failed?.answer.denied || (failed && hadBadArguments(failed.tool, failed.answer) && !isRateLimit(error))) return ''
   if (!failed && !isRunningIn(made))
     return 'its function awaited something that was started outside it, so its calls are not known. Await that before retry'
+  if (!idempotent && HANDS_OVER.test(`${work}`) && `${work}`.split('await ').length > 2)
+    return `its function hands calls to a queue, so they are not known. Put retry inside the queue. ${IF_SAFE}`
   const calls = []
   // A call that is still running may lead to more, and the loop reaches those too.
   for (const answered of made.calls) calls.push(await answered)
@@ -90,7 +95,7 @@ export async function retryIf(work, options, isWorthIt, gate) {
     } catch (error) {
       const asked = askedWait(error)
       const reason =
-        (isWorthIt(error) ? await reasonToStop(error, made, options) : '') ??
+        (isWorthIt(error) ? await reasonToStop(error, made, options, work) : '') ??
         (attempt >= attempts ? `it failed ${attempt} times` : undefined) ??
         ((asked ?? 0) > maxWaitMs
           ? `the server asks for a wait of ${asked} ms, which is more than maxWaitMs`

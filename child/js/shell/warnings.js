@@ -27,7 +27,7 @@ const PROGRESS = [
 const TROUBLE = /warn|error|fatal|deprecat|no such|cannot|can't|denied|not found|failed|invalid|directory|% Total/i
 /** The exit code is that of the last program in a pipeline. */
 const HIDES_EXIT = /\|\s*(tee|tail|head)\b[^|;&]*$/
-const FAILURE = /^.*(\b[1-9]\d* (failed|failing|errors?)\b|\bFAIL(ED)?\b|\berror[:[]).*/m
+const FAILURE = /^.*(\b[1-9]\d* (failed|failing|errors?)\b|\bFAIL(ED)?\b|\berror( [A-Z]+\d+)?[:[]).*/m
 const QUOTED_CHARS = 120
 /** Each is looked for in all that is sent to a tool. */
 const MOST_WATCHED = 20

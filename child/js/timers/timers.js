@@ -55,6 +55,9 @@ export function noteTimeLimit(entrants) {
   for (const entrant of entrants) void Promise.resolve(entrant).then(end, end)
 }
 
+/** Whether some code waits for a timer to go on. An interval, and the time limit of a race, only stand by. */
+export const isAnyoneAsleep = () => waiting.keys().some(id => !limits.has(id))
+
 /** A loop of `forEach(async …)` that was cut off at a pause must not pass for done. */
 export function noteDropped() {
   for (const id of limits) waiting.delete(id)

@@ -50,6 +50,7 @@ export async function asOneRetry(work) {
     if (early.length > 0) runLate(early)
     return done
   }
-  soon({ start, reads: () => allRead(early), helper: 'try', first: early })
+  // A try that has made no call may be waiting for one that follows it, such as a shared sign-in.
+  soon({ start, reads: () => allRead(early), helper: 'try', holdsNothing: () => early.length === 0 })
   return done
 }

@@ -12,7 +12,7 @@ import { overlap } from './overlap.js'
  * @property {() => Promise<unknown> | void} start Gives its end.
  * @property {() => boolean} reads Whether it is known to change nothing. This may cost a query.
  * @property {Helper} [helper]
- * @property {Step[]} [first] The first calls of a helper that runs the script's own function.
+ * @property {() => boolean} [holdsNothing] Whether, once it has begun, what follows need not wait for it.
  * @property {string} [server]
  */
 
@@ -41,7 +41,7 @@ export class Step {
   constructor(work) {
     this.#work = work
     this.helper = work.helper
-    this.first = work.first
+    this.holdsNothing = work.holdsNothing
     this.server = work.server
     if (this.peers.push(this) === 1 && this.peers === written) void Promise.resolve().then(flush)
     // `retry` must see all that a try leads to before it makes another.
@@ -87,14 +87,20 @@ export function inOrder(work) {
 }
 
 /** @param {Step[]} steps */
-export const allRead = steps => steps.every(step => step.reads)
+export const allRead = steps => steps.length > 0 && steps.every(step => step.reads)
 
-/** Makes what follows wait for the end of `work`, which has its calls overlap. @template T @param {() => Promise<T>} work */
+/**
+ * For `work` whose calls overlap. Its first calls show whether it only reads, and its others must wait for `turn`.
+ * @template T @param {(turn: Promise<unknown>) => Promise<T>} work
+ */
 export function asOneGroup(work) {
+  const { promise: turn, resolve } = Promise.withResolvers()
+  const reads = () => allRead(first)
+  soon({ start: () => resolve(undefined), reads, helper: 'group', holdsNothing: () => true })
   const from = line().length
-  const done = work()
+  const done = work(turn)
   const first = line().slice(from)
-  if (first.length > 0) soon({ start: () => done, reads: () => allRead(first), helper: 'group' })
+  soon({ start: () => done, reads, helper: 'group' })
   return done
 }
 
@@ -125,8 +131,7 @@ function run(steps, begun) {
       continue
     }
     step.begin()
-    // A try that has made no call may be waiting for one that follows it, such as a shared sign-in.
-    if (step.first?.length === 0) continue
+    if (step.holdsNothing?.()) continue
     before.push(step)
     if (step.helper) helpers.push(step)
   }
@@ -156,8 +161,9 @@ function release(steps) {
 /** Settles when some steps that are held go on. It gives nothing if there are none. */
 export const nextRelease = () => (held.size > 0 ? new Promise(resolve => awaitingRelease.push(resolve)) : undefined)
 
-native.stopWaiting = () => {
+native.stopWaiting = hasTimers => {
   const [steps] = held
+  if (steps && hasTimers && native.load('timers/timers.js').isAnyoneAsleep()) return false
   if (steps && release(steps)) runLate(steps, [])
   return Boolean(steps)
 }

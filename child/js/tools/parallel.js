@@ -36,7 +36,8 @@ export async function parallel(items, work, options) {
   const errors = []
   let [next, done] = [0, 0]
   native.progress(0, all.length)
-  async function worker() {
+  /** @param {Promise<unknown>} turn */
+  async function worker(turn) {
     while (next < all.length && errors.length === 0) {
       const at = next++
       try {
@@ -45,11 +46,12 @@ export async function parallel(items, work, options) {
       } catch (error) {
         errors.push(error)
       }
+      await turn
     }
   }
   // With no `Promise.all`, which would put the calls of an item in order.
-  await asOneGroup(async () => {
-    for (const working of Array.from({ length: Math.min(limit, all.length) }, worker)) await working
+  await asOneGroup(async turn => {
+    for (const working of Array.from({ length: Math.min(limit, all.length) }, () => worker(turn))) await working
   })
   group.close()
   if (errors.length > 0) throw errors[0]

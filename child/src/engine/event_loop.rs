@@ -109,14 +109,15 @@ impl<'js> Run<'js> {
             let returned: Option<bool> = body.result().transpose()?;
             // A `return` drops the timers, unless a promise in the output may be waiting for one.
             let timer = self.timers.until_next().filter(|_| returned != Some(true) || self.unfilled_output.get() > 0);
-            if self.calls.pending() > 0 || timer.is_some() {
+            let is_idle = self.calls.pending() == 0 && timer.is_none_or(|time| !time.is_zero());
+            if is_idle && self.main.get::<_, Function>("startUnstarted")?.call((timer.is_some(),))? {
+                continue;
+            } else if self.calls.pending() > 0 || timer.is_some() {
                 if !self.calls.deliver_next(&self.ctx, timer)?
                     && let Some(callback) = self.timers.take_due()
                 {
                     callback.call::<_, ()>(())?;
                 }
-            } else if self.main.get::<_, Function>("startUnstarted")?.call(())? {
-                continue;
             } else if let Some(finish) = finish.take_if(|_| returned.is_some()) {
                 finish.call::<_, ()>(())?;
             } else if let Some(reason) = rejections.first(&self.ctx) {

@@ -172,7 +172,7 @@ impl Replay {
         };
         format!(
             "The resume stopped before {}, which would build on results from before a file changed:\n{}\n{anew}\n\
-             To go on with a recorded result, put its number in done.",
+             To go on with a recorded result, resume with its number in done.",
             call(now),
             Vec::from_iter(old().take(REPLAYED_SHOWN).map(line)).join("\n"),
         )

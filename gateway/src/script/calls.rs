@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use codemode_host::nightly;
+use codemode_host::nightly::UnseenStore;
 use codemode_host::relay::Driver;
 use codemode_host::turns::{Nature, Turns};
 use codemode_host::{disguised, lost_answer};
@@ -121,9 +121,11 @@ impl Driver for Calls<'_> {
             Query::Schema { tool, .. } => json(toolbox.catalog_of(&tool)),
             Query::Scripts(name) => {
                 let found = saved::find(&runner.saved, &name);
-                if let Some(script) = saved::pick(&found, &name).filter(|_| runner.job().is_none()) {
-                    let keys = nightly::keys_of_job(&runner.data_folder, &runner.project, script);
-                    nightly::check_store(&script.name, &keys, &runner.state().store)?;
+                let unseen = |script| UnseenStore::of(&runner.data_folder, &runner.project, script, runner.job());
+                match (saved::pick(&found, &name).and_then(unseen), runner.job()) {
+                    (Some(unseen), Some(job)) => unseen.check(&job.store()?)?,
+                    (Some(unseen), None) => unseen.check(&runner.state().store)?,
+                    (None, _) => {}
                 }
                 json(found)
             }

@@ -61,12 +61,6 @@ pub async fn close(run: &Rc<Run>, mut ran: Result<Report, Crash>, request: &Requ
     }
     let mut report = run.journal.close(ran);
     rolled_back::amend(run, &mut report);
-    // The limit is for a model. Under `-p`, what a person's command prints may be another program's input.
-    if let Some(whole) =
-        report.spill.take_if(|_| report.ok && run.is_by_person() && run.script.is_interactive != Some(true))
-    {
-        report.text = whole;
-    }
     notes.extend(keep(run, &mut report, &request.spill_path).await);
     run.job.get().iter().for_each(|job| job.conclude(&mut report));
     let context = run.feedback.take();

@@ -2,12 +2,16 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::time::Duration;
+
+use similar::TextDiff;
 
 use crate::pattern;
 
 const BOM: &str = "\u{feff}";
 /// A file's first lines show its endings.
 const SNIFFED_BYTES: u64 = 8192;
+const DIFF_TIME: Duration = Duration::from_secs(1);
 const CONTEXT_BYTES: usize = 80;
 
 fn start_of(path: &str) -> Vec<u8> {
@@ -81,7 +85,21 @@ pub fn against_write(code: &str, path: &str) -> Option<String> {
     refusal(code, path, removes)
 }
 
-/// `content` with the line endings and BOM of `current`. `None` if those are mixed, and the script wrote none of its own.
+/// `content`, in which each line that `old` has keeps its ending, and the others get the usual one.
+fn with_mixed_endings(old: &str, content: &str, usual: &str) -> String {
+    let (old_lines, new_lines) = (Vec::from_iter(old.lines()), Vec::from_iter(content.lines()));
+    let endings = Vec::from_iter(old.split_inclusive('\n').zip(&old_lines).map(|(whole, line)| &whole[line.len()..]));
+    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_slices(&old_lines, &new_lines);
+    let mut kept = vec![usual; new_lines.len()];
+    // A line that is only changed keeps its ending too.
+    for op in diff.ops().iter().filter(|op| op.old_range().len() == op.new_range().len()) {
+        kept[op.new_range()].copy_from_slice(&endings[op.old_range()]);
+    }
+    let lines = content.split_inclusive('\n').zip(kept);
+    lines.map(|(line, ending)| if ending == "\r\n" { line.replace('\n', ending) } else { line.to_owned() }).collect()
+}
+
+/// `content` with the line endings and BOM of `current`. `None` if those are mixed, and the file is not UTF-8.
 pub fn in_the_style_of(current: &[u8], content: &str) -> Option<String> {
     let is_utf16 = current.starts_with(&[0xff, 0xfe]);
     let bytes: Vec<_> = current.iter().copied().filter(|&byte| byte != 0 || !is_utf16).collect();
@@ -89,7 +107,11 @@ pub fn in_the_style_of(current: &[u8], content: &str) -> Option<String> {
     let content = match crlf {
         0 => content.to_owned(),
         _ if crlf == all => content.replace("\r\n", "\n").replace('\n', "\r\n"),
-        _ => content.contains("\r\n").then(|| content.to_owned())?,
+        _ if content.contains("\r\n") => content.to_owned(),
+        _ => {
+            let old = str::from_utf8(current).ok()?.trim_start_matches(BOM);
+            with_mixed_endings(old, content, if 2 * crlf > all { "\r\n" } else { "\n" })
+        }
     };
     Some(if current.starts_with(BOM.as_bytes()) && !content.starts_with(BOM) {
         [BOM, &content].concat()
@@ -105,15 +127,15 @@ mod tests {
 
     #[test]
     fn what_read_gives_written_back_is_the_file_again() {
-        for file in ["", "a", "a\nb\n", "a\r\nb", "\r\n\r\n", "a\rb\r\n", "\u{feff}a\r\n"] {
+        for file in ["", "a", "a\nb\n", "a\r\nb", "\r\n\r\n", "a\rb\r\n", "\u{feff}a\r\n", "\u{feff}a\r\nb\n\r\nc"] {
             let read = whole::as_read(file.trim_start_matches('\u{feff}'), None, None);
             assert_eq!(in_the_style_of(file.as_bytes(), &read).as_deref(), Some(file));
         }
     }
 
     #[test]
-    fn mixed_endings_are_refused_unless_the_script_wrote_its_own() {
-        assert_eq!(in_the_style_of(b"a\r\nb\n", "a\nb\n"), None);
+    fn mixed_endings_stay_with_their_lines_unless_the_script_wrote_its_own() {
+        assert_eq!(in_the_style_of(b"a\r\nb\nc\r\nd\n", "a\nB\nc\nnew\nd\n").as_deref(), Some("a\r\nB\nc\r\nnew\nd\n"));
         assert_eq!(in_the_style_of(b"a\r\nb\n", "x\r\ny\n").as_deref(), Some("x\r\ny\n"));
     }
 

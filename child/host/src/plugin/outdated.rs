@@ -43,26 +43,21 @@ fn millis(time: SystemTime) -> Option<u64> {
     Some(time.duration_since(UNIX_EPOCH).ok()?.as_millis() as u64)
 }
 
-/// The word of each step of a command that says what it runs, such as `test` in `npm run test`.
-fn programs(call: &Recorded) -> Vec<String> {
-    let input: Value = serde_json::from_str(call.input.get()).unwrap_or_default();
-    let runner = pattern!(concat!(
-        r"^(-.*|(ba|z)?sh|node|python3?|ruby|npm|npx|pnpm|yarn|bun|run|exec|uv|poetry|bundle|cargo|go|dotnet|mvn|just",
-        r"|(\./)?gradlew?)$",
-    ));
-    let syntax = Syntax::of_start(input["command"].as_str().filter(|_| call.tool == SHELL).unwrap_or_default());
-    // The shell's own `test` checks no project.
-    let steps = syntax.likely_commands().filter(|words| words.first() != Some(&"test"));
-    steps.filter_map(|words| words.into_iter().find(|word| !runner.is_match(word)).map(str::to_owned)).collect()
-}
-
 /// Whether it seems to test or build, so that any file of the project may bear on its result.
 fn checks_project(call: &Recorded) -> bool {
-    let checks = pattern!(concat!(
-        r"(\b|_)(tests?|pytest|jest|vitest|mocha|rspec|lint|eslint|clippy|ruff|mypy|tsc|check|typecheck|verify|validate",
-        r"|build|make|compile|gen|generate|codegen)(\b|_)",
+    const CHECKS: &str = "tests?|pytest|jest|vitest|mocha|rspec|lint|eslint|clippy|ruff|mypy|tsc|check|typecheck|verify|validate\
+        |build|make|compile|gen|generate|codegen";
+    let plain = pattern!("^(cd|export|git|gh|curl|echo|printf|test|cat|ls|cp|mv|rm|mkdir|touch)$");
+    // A task such as `test:unit`, or a file such as `run_tests.sh`. `test-user` is neither.
+    let checks = pattern!(&format!(
+        r"^(\S*/)?(({CHECKS})(:\S+)?|([\w.-]*[_.-])?({CHECKS})([_.-][\w.-]*)?\.(sh|py|rb|[mc]?[jt]s))$"
     ));
-    !call.answer.is_read_only() && programs(call).iter().any(|program| checks.is_match(program))
+    let is_check = |words: Vec<&str>| {
+        words.first().is_some_and(|program| !plain.is_match(program)) && words.iter().any(|word| checks.is_match(word))
+    };
+    let input: Value = serde_json::from_str(call.input.get()).unwrap_or_default();
+    let command = input["command"].as_str().filter(|_| call.tool == SHELL && !call.answer.is_read_only());
+    command.is_some_and(|command| Syntax::of_start(command).likely_commands().any(is_check))
 }
 
 /// The project's files that have changed since then, as far as it looks, each with its time.
@@ -93,9 +88,6 @@ pub fn mark(record: &mut Record, cwd: &str, project: &str) {
     // What changed before this may be the script's own work.
     let effects = record.calls.iter().filter(|call| !call.answer.is_read_only());
     let last_effect = effects.map(|call| call.answered_at.max(call.trace.at)).max().unwrap_or_default();
-    // To mend the program that failed says nothing against the tests before it.
-    let failed = record.calls.iter().filter(|call| call.answer.state == CallState::Failed);
-    let mended = Vec::from_iter(failed.flat_map(programs).map(|program| real_path(folder.join(program))));
     let changed = LazyCell::new(|| changed_since(project.as_ref(), last_effect));
     // A result from before the script's own change to a file is old by design.
     let edits = record.calls.iter().enumerate().filter_map(|(place, call)| Some((edited(call, folder)?, place)));
@@ -106,10 +98,7 @@ pub fn mark(record: &mut Record, cwd: &str, project: &str) {
         let is_read = call.tool == READ;
         let times = names(call).into_iter().filter_map(|name| Some((changed_at(&folder.join(&name), is_read)?, name)));
         let is_own = |path: &Path| last_edits.get(&real_path(path)).is_some_and(|&edit| edit > place);
-        let bears = |(_, name): &&(u64, String)| {
-            let path = Path::new(project).join(name);
-            !is_own(&path) && !mended.contains(&real_path(path))
-        };
+        let bears = |(_, name): &&(u64, String)| !is_own(&Path::new(project).join(name));
         let times = times.chain(checks_project(call).then(|| changed.iter().filter(bears).max()).flatten().cloned());
         let Some((at, name)) = times.max().filter(|&(at, _)| at > call.answered_at) else { continue };
         let is_same = |text: String| text == call.answer.text || text.replace("\r\n", "\n") == call.answer.text;

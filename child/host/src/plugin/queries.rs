@@ -19,7 +19,7 @@ use crate::claude_code::description::CLAUDE_CODE;
 use crate::claude_code::permission::Decision;
 use crate::claude_code::plain;
 use crate::claude_code::tools::{READ, SHELL, absolute, read_pattern};
-use crate::nightly;
+use crate::nightly::UnseenStore;
 use crate::protocol::store::Changes;
 use crate::protocol::store::Store;
 use crate::protocol::{Query, Queued};
@@ -46,8 +46,7 @@ pub async fn reply(run: Rc<Run>, query: Query) -> Result<String, String> {
         Query::Jobs(None) => text(background::list(&run.session)),
         Query::Jobs(Some(id)) if id == run.id => Err("To stop itself, a script calls exit().".to_owned()),
         Query::Jobs(Some(id)) => text(background::stop_named(&run.session, &id, "Another script stopped it.").await?),
-        Query::Store if let Some(job) = run.job.get() => job.store().map(|store| store.to_json()),
-        Query::Store => conversations_store(&run).await.map(|store| store.to_json()),
+        Query::Store => store_of(&run).await.map(|store| store.to_json()),
         Query::Readable(paths) => text(readable(hooks, paths).await),
         Query::Turns(moves) => {
             let natures = natures(&run, &Vec::from_iter(moves.joining.iter().map(|(call, _)| call))).await?;
@@ -57,11 +56,9 @@ pub async fn reply(run: Rc<Run>, query: Query) -> Result<String, String> {
         Query::Scripts(name) => {
             let found = saved_scripts::readable(hooks, &name).await?;
             let picked = saved::pick(&found, &name);
-            if let Some(script) = picked.filter(|_| run.job.get().is_none())
-                && let keys @ [_, ..] =
-                    &*nightly::keys_of_job(run.script.data_folder.as_ref(), run.script.root.as_ref(), script)
-            {
-                nightly::check_store(&script.name, keys, &conversations_store(&run).await?)?;
+            let (data, project) = (run.script.data_folder.as_ref(), run.script.root.as_ref());
+            if let Some(unseen) = picked.and_then(|script| UnseenStore::of(data, project, script, run.job.get())) {
+                unseen.check(&store_of(&run).await?)?;
             }
             if let Some((name, Some(Ok(code)))) = picked.map(|script| (&script.name, &script.code)) {
                 run.is_atomic.update(|is_atomic| is_atomic || saved::is_atomic(code));
@@ -82,7 +79,10 @@ pub async fn reply(run: Rc<Run>, query: Query) -> Result<String, String> {
     }
 }
 
-async fn conversations_store(run: &Run) -> Result<Store, String> {
+async fn store_of(run: &Run) -> Result<Store, String> {
+    if let Some(job) = run.job.get() {
+        return job.store();
+    }
     let (name, _) = store_state(&run.hooks).await?;
     store::open(&store_folder(run), name.as_deref()).map_err(|error| error.to_string())
 }

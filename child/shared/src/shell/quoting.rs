@@ -17,13 +17,17 @@ pub fn command(parts: &[String], values: &[Vec<String>]) -> Result<String, Unquo
         command += part;
         let Some(words) = values.get(index) else { break };
         scanner.read(part);
-        if let Some(place) = scanner.lost {
-            return Err(Unquotable(place));
-        }
         if words.iter().any(|word| word.contains('\0')) {
             return Err(Unquotable("if it holds a NUL"));
         }
         let after = parts.get(index + 1).map_or("", String::as_str);
+        if let Some(place) = scanner.lost {
+            command += &words.join(" ");
+            if scanner.document_at.is_some_and(|at| stays_in_document(&command, at, after)) {
+                continue;
+            }
+            return Err(Unquotable(place));
+        }
         let ends_word = match after.chars().next() {
             Some(next) => matches!(next, ' ' | '\t' | '\n' | ';' | '|' | '&' | ')' | '<' | '>'),
             None => index + 1 == values.len(),
@@ -51,6 +55,18 @@ pub fn command(parts: &[String], values: &[Vec<String>]) -> Result<String, Unquo
         }
     }
     Ok(command)
+}
+
+/// Whether `command` ends within the here-document that opens at `at`, which the shell does not expand or run.
+fn stays_in_document(command: &str, at: usize, after: &str) -> bool {
+    let opening = crate::pattern!(r#"(?:^|[;&\n])\s*(?:cat|tee) [^|;&\n<(]*<< ?['"](\w+)['"][\w ./>~-]*\n"#);
+    let Some((whole, end)) = opening.captures(command).and_then(|found| found.get(0).zip(found.get(1))) else {
+        return false;
+    };
+    let body = [&command[whole.end()..], after.split('\n').next().unwrap_or_default()].concat();
+    whole.range().contains(&at)
+        && !body.contains(|c: char| c.is_control() && !c.is_whitespace())
+        && body.lines().all(|line| line.trim() != end.as_str())
 }
 
 fn is_keyword(word: &str) -> bool {
@@ -105,6 +121,9 @@ struct Scanner {
     /// Within `[[ ]]`, a bare value can be an operator or a pattern.
     is_in_test: bool,
     lost: Option<&'static str>,
+    bytes_read: usize,
+    /// Where it was lost, if at a here-document that stands within nothing else.
+    document_at: Option<usize>,
 }
 
 impl Scanner {
@@ -115,6 +134,7 @@ impl Scanner {
                 Ok(length) => {
                     self.note(&rest[..length], was_quoted);
                     rest = &rest[length..];
+                    self.bytes_read += length;
                 }
                 Err(place) => self.lost = Some(place),
             }
@@ -206,7 +226,10 @@ impl Scanner {
             (_, '"', _) => self.open.push(Open::Double),
             (_, '#', _) if at_word_start => return rest.find('\n').ok_or("in a comment"),
             (_, '<', Some('<')) if rest.starts_with("<<<") => return Ok(self.begin_word(3)),
-            (_, '<', Some('<')) => return Err("in or after a here-document"),
+            (around, '<', Some('<')) => {
+                self.document_at = around.is_none().then_some(self.bytes_read);
+                return Err("in or after a here-document");
+            }
             (_, '(', Some('(')) => return simple("((", "))", "in or after arithmetic"),
             (_, '<' | '>', Some('(')) => {
                 self.open.push(Open::Substitution);
@@ -303,6 +326,15 @@ mod tests {
     fn places_where_quotes_do_not_hold_are_refused() {
         for template in [
             "cat <<E\n@\nE",
+            "sh <<'E'\n@\nE",
+            "cat <<'E' | sh\n@\nE",
+            "cat <<'E' >@\nE",
+            "cat <<'E'\nE\n@",
+            "cat <<'x'\n@\nx",
+            "cat <<'xy'\n@y\nxy",
+            "cat <<E\ncat <<'F'\n@\nF\nE",
+            "echo $(:; cat <<'E'\n@\nE\n)",
+            "echo ';cat <<\"E\"\n'; cat <<F\n@\nF",
             "echo `echo @`",
             "echo # @",
             "echo ${x:-@}",
@@ -318,7 +350,8 @@ mod tests {
     }
 
     /// Each prints `<`, the value and `>`.
-    const TEMPLATES: [&str; 10] = [
+    const TEMPLATES: [&str; 11] = [
+        "cat > f <<'E'\n<@>\nE\nprintf %s \"$(cat f)\"",
         "printf '<%s>' @",
         "printf %s \\<@\\>",
         "printf %s '<@>'",
