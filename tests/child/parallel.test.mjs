@@ -193,3 +193,19 @@ test('retry does not repeat a try whose calls went through a queue', async () =>
   check(run, fails('retry stopped', 'queue'))
   assert.equal(run.calls.filter(({ tool }) => tool === 'mcp__a__put').length, 2)
 })
+
+test('a helper that waits for a timer is not taken to be stuck', async () => {
+  const order = []
+  const tools = { mcp__a__put: ({ n }) => (order.push(n), '') }
+  const code = `const slots = []; setInterval(() => slots.shift()?.(), 20)
+  const put = async n => { await mcp.a.put({ n }); await new Promise(go => slots.push(go)) }
+  await Promise.all([parallel([1, 2], put, 1), mcp.a.put({ n: 3 })]); return 1`
+  check(await runChild(code, { tools }), '1')
+  assert.deepEqual(order, [1, 2, 3])
+})
+
+test('workers may wait for jobs that a later call brings', async () => {
+  const code = `let job; const work = async () => { while (!job) await sleep(5); return job }
+  return Promise.all([parallel([1, 2], work), mcp.a.put({}).then(made => (job = made))])`
+  check(await runChild(code, { tools: { mcp__a__put: () => 'x' } }), '[["x","x"],"x"]')
+})

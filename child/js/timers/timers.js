@@ -1,6 +1,7 @@
 // Timers, as on the web.
 import { native } from '../engine/native.js'
 import { tries } from '../engine/tries.js'
+import { overlap } from '../tools/overlap.js'
 
 const LONGEST_MS = 2 ** 31 - 1
 let lastId = 0
@@ -8,6 +9,14 @@ let lastId = 0
 const waiting = new Map()
 /** Those that the loser of a race waits for. @type {Set<number>} */
 const limits = new Set()
+/** Those that repeat, or that were set within `retry` or `parallel`. @type {Set<number>} */
+const driving = new Set()
+
+/** @param {number} id */
+function forget(id) {
+  waiting.delete(id)
+  driving.delete(id)
+}
 
 /** @param {Function} callback @param {unknown} delay @param {unknown[]} values @param {boolean} repeats */
 function schedule(callback, delay, values, repeats) {
@@ -18,11 +27,12 @@ function schedule(callback, delay, values, repeats) {
   const fire = () => {
     tries.current = current
     if (repeats) native.setTimer(id, ms, fire)
-    else waiting.delete(id)
+    else forget(id)
     callback(...values)
   }
   native.setTimer(id, ms, fire)
   if (!repeats) waiting.set(id, ms)
+  if (repeats || current?.isOver === false || overlap.group !== undefined) driving.add(id)
   return id
 }
 
@@ -37,7 +47,7 @@ export const setImmediate = (callback, ...values) => schedule(callback, 0, value
 
 /** @param {unknown} id */
 export function clearTimeout(id) {
-  waiting.delete(Number(id))
+  forget(Number(id))
   native.clearTimer(Number(id) >>> 0)
 }
 
@@ -55,8 +65,8 @@ export function noteTimeLimit(entrants) {
   for (const entrant of entrants) void Promise.resolve(entrant).then(end, end)
 }
 
-/** Whether some code waits for a timer to go on. An interval, and the time limit of a race, only stand by. */
-export const isAnyoneAsleep = () => waiting.keys().some(id => !limits.has(id))
+/** Whether some code waits for a timer to go on. The time limit of a race at the top only stands by. */
+export const isAnyoneAsleep = () => driving.size > 0 || waiting.keys().some(id => !limits.has(id))
 
 /** A loop of `forEach(async …)` that was cut off at a pause must not pass for done. */
 export function noteDropped() {

@@ -51,6 +51,6 @@ export async function asOneRetry(work) {
     return done
   }
   // A try that has made no call may be waiting for one that follows it, such as a shared sign-in.
-  soon({ start, reads: () => allRead(early), helper: 'try', holdsNothing: () => early.length === 0 })
+  soon({ start, reads: () => allRead(early), helper: 'try', isLate: true, holdsNothing: () => early.length === 0 })
   return done
 }

@@ -4,7 +4,7 @@ import { native } from '../engine/native.js'
 import { joinTry, tries } from '../engine/tries.js'
 import { overlap } from './overlap.js'
 
-/** Edits that stand side by side overlap. What a try does shows only at its first calls. @typedef {'edit' | 'read' | 'try' | 'group'} Helper */
+/** Edits that stand side by side overlap. @typedef {'edit' | 'read' | 'try' | 'group'} Helper */
 
 /**
  * A call, or a helper with all of its calls.
@@ -12,6 +12,7 @@ import { overlap } from './overlap.js'
  * @property {() => Promise<unknown> | void} start Gives its end.
  * @property {() => boolean} reads Whether it is known to change nothing. This may cost a query.
  * @property {Helper} [helper]
+ * @property {boolean} [isLate] Its first calls, which show what it does, come only after a pause.
  * @property {() => boolean} [holdsNothing] Whether, once it has begun, what follows need not wait for it.
  * @property {string} [server]
  */
@@ -22,6 +23,8 @@ let written = []
 const held = new Set()
 /** @type {((value?: unknown) => void)[]} */
 const awaitingRelease = []
+/** Each `parallel` that has made no call yet. @type {Set<number | undefined>} */
+const idleGroups = new Set()
 
 /** Where the running code's steps go. A try keeps its own until its turn has come. */
 const line = () => tries.current?.gate?.early ?? written
@@ -40,7 +43,9 @@ export class Step {
   /** @param {Work} work */
   constructor(work) {
     this.#work = work
+    idleGroups.delete(overlap.group)
     this.helper = work.helper
+    this.isLate = work.isLate
     this.holdsNothing = work.holdsNothing
     this.server = work.server
     if (this.peers.push(this) === 1 && this.peers === written) void Promise.resolve().then(flush)
@@ -91,16 +96,19 @@ export const allRead = steps => steps.length > 0 && steps.every(step => step.rea
 
 /**
  * For `work` whose calls overlap. Its first calls show whether it only reads, and its others must wait for `turn`.
- * @template T @param {(turn: Promise<unknown>) => Promise<T>} work
+ * @template T @param {number} group @param {(turn: Promise<unknown>) => Promise<T>} work
  */
-export function asOneGroup(work) {
+export function asOneGroup(group, work) {
   const { promise: turn, resolve } = Promise.withResolvers()
   const reads = () => allRead(first)
   soon({ start: () => resolve(undefined), reads, helper: 'group', holdsNothing: () => true })
   const from = line().length
   const done = work(turn)
   const first = line().slice(from)
-  soon({ start: () => done, reads, helper: 'group' })
+  const isLate = first.length === 0
+  // One that still makes no call may be waiting for what follows it, as workers do for their jobs.
+  soon({ start: () => done, reads, helper: 'group', isLate, holdsNothing: () => isLate && idleGroups.has(group) })
+  if (isLate) idleGroups.add(group)
   return done
 }
 
@@ -113,7 +121,7 @@ function flush() {
 
 /**
  * Starts each step, or holds it until those before it have ended. Among themselves, single calls are left to the engine.
- * @param {Step[]} steps @param {Step[]} [begun] Present once the tries have come to their first calls.
+ * @param {Step[]} steps @param {Step[]} [begun] Present once the late ones have come to their first calls.
  */
 function run(steps, begun) {
   const before = begun ?? []
@@ -121,7 +129,7 @@ function run(steps, begun) {
   native.keepOrder()
   for (let at = 0; at < steps.length;) {
     const [first, step] = [at, steps[at++]]
-    if (step.helper === 'try' && !begun) return void hold(steps.slice(first), [], before)
+    if (step.isLate && !begun) return void hold(steps.slice(first), [], before)
     // A helper has been compared with all that came before it, so the last one stands for them.
     const last = helpers.findLast(step.isTiedTo)
     if ((last ? [last] : step.helper ? before : []).some(other => step.mustFollow(other))) {

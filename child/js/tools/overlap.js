@@ -75,6 +75,7 @@ export function openGroup() {
     Object.defineProperties(prototype, { constructor: { value: STAND_IN }, then: { get: thenInGroup } })
   open.add(group)
   return {
+    id: group,
     /** @template T @param {() => T} work */
     run: work => runAs({ group, item: ++lastItem }, work),
     close() {

@@ -50,7 +50,7 @@ export async function parallel(items, work, options) {
     }
   }
   // With no `Promise.all`, which would put the calls of an item in order.
-  await asOneGroup(async turn => {
+  await asOneGroup(group.id, async turn => {
     for (const working of Array.from({ length: Math.min(limit, all.length) }, () => worker(turn))) await working
   })
   group.close()

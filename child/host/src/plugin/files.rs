@@ -131,8 +131,8 @@ pub async fn prepare_write(call: &NestedCall) -> Result<(), String> {
     }
     let keeps_style = !exact::has_bytes(call) && files.read.borrow().contains(&real_path(&path));
     if let Some(current) = keeps_style.then(|| read_bytes(&path).ok()).flatten() {
-        let styled = in_the_style_of(&current, content).ok_or_else(|| {
-            format!("{path} mixes CRLF and LF, and Read gave it all as LF, so this Write would change its line endings. Use Edit, which keeps them.")
+        let styled = in_the_style_of(&path, &current, content).ok_or_else(|| {
+            format!("{path} mixes CRLF and LF, and Read gave it all as LF, so this Write would change its line endings. Use Edit or editData, which keep them.")
         })?;
         if let Some(why) = against_write(&run.script.code, &path).filter(|_| styled != content) {
             return Err(why);

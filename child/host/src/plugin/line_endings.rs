@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use similar::TextDiff;
 
+use crate::claude_code::whole::read_bytes;
 use crate::pattern;
 
 const BOM: &str = "\u{feff}";
@@ -14,16 +15,14 @@ const SNIFFED_BYTES: u64 = 8192;
 const DIFF_TIME: Duration = Duration::from_secs(1);
 const CONTEXT_BYTES: usize = 80;
 
-fn start_of(path: &str) -> Vec<u8> {
-    let mut start = Vec::new();
-    let _ = File::open(path).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start));
-    start
+fn holds_crlf(bytes: &[u8]) -> bool {
+    // A picture's bytes may hold anything.
+    !bytes.contains(&0) && memchr::memmem::find(bytes, b"\r\n").is_some()
 }
 
 pub fn has_crlf(path: &str) -> bool {
-    let start = start_of(path);
-    // A picture's bytes may hold anything.
-    !start.contains(&0) && memchr::memmem::find(&start, b"\r\n").is_some()
+    let mut start = Vec::new();
+    File::open(path).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start)).is_ok() && holds_crlf(&start)
 }
 
 /// The script's text before and after each `mark`, but for `\r?\n`, which takes either ending.
@@ -63,9 +62,11 @@ fn tests_for(code: &str, mark: &str) -> bool {
 
 fn refusal(code: &str, path: &str, is_meant: fn(&str, &str) -> bool) -> Option<String> {
     let code = code.to_ascii_lowercase();
+    let (means_cr, means_bom) = (is_meant(&code, r"\r"), is_meant(&code, r"\ufeff"));
+    let bytes = (means_cr || means_bom).then(|| read_bytes(path).ok())??;
     let what = match () {
-        () if is_meant(&code, r"\r") && has_crlf(path) => "CRLF",
-        () if is_meant(&code, r"\ufeff") && start_of(path).starts_with(BOM.as_bytes()) => "a BOM",
+        () if means_cr && holds_crlf(&bytes) => "CRLF",
+        () if means_bom && bytes.starts_with(BOM.as_bytes()) => "a BOM",
         () => return None,
     };
     Some(format!(
@@ -85,22 +86,28 @@ pub fn against_write(code: &str, path: &str) -> Option<String> {
     refusal(code, path, removes)
 }
 
-/// `content`, in which each line that `old` has keeps its ending, and the others get the usual one.
-fn with_mixed_endings(old: &str, content: &str, usual: &str) -> String {
+/// `content`, in which each line that `old` has keeps its ending, and new ones get the usual one. `None` where a line
+/// with another ending may have moved or been split.
+fn with_mixed_endings(old: &str, content: &str, usual: &str) -> Option<String> {
     let (old_lines, new_lines) = (Vec::from_iter(old.lines()), Vec::from_iter(content.lines()));
-    let endings = Vec::from_iter(old.split_inclusive('\n').zip(&old_lines).map(|(whole, line)| &whole[line.len()..]));
+    let endings = old.split_inclusive('\n').zip(&old_lines).map(|(whole, line)| &whole[line.len()..]);
+    let endings = Vec::from_iter(endings.map(|ending| if ending.is_empty() { usual } else { ending }));
     let diff = TextDiff::configure().timeout(DIFF_TIME).diff_slices(&old_lines, &new_lines);
-    let mut kept = vec![usual; new_lines.len()];
-    // A line that is only changed keeps its ending too.
-    for op in diff.ops().iter().filter(|op| op.old_range().len() == op.new_range().len()) {
-        kept[op.new_range()].copy_from_slice(&endings[op.old_range()]);
+    let (mut kept, mut has_lost_one, mut has_new_one) = (vec![usual; new_lines.len()], false, false);
+    for (was, now) in diff.ops().iter().map(|op| (&endings[op.old_range()], op.new_range())) {
+        if was.len() == now.len() {
+            kept[now].copy_from_slice(was);
+        } else {
+            has_lost_one |= was.iter().any(|ending| *ending != usual);
+            has_new_one |= !now.is_empty();
+        }
     }
-    let lines = content.split_inclusive('\n').zip(kept);
-    lines.map(|(line, ending)| if ending == "\r\n" { line.replace('\n', ending) } else { line.to_owned() }).collect()
+    let ended = |(line, ending): (&str, &str)| line.replace('\n', ending);
+    (!(has_lost_one && has_new_one)).then(|| content.split_inclusive('\n').zip(kept).map(ended).collect())
 }
 
-/// `content` with the line endings and BOM of `current`. `None` if those are mixed, and the file is not UTF-8.
-pub fn in_the_style_of(current: &[u8], content: &str) -> Option<String> {
+/// `content` with the line endings and BOM of `current`. `None` if those are mixed, and it is not sure where each belongs.
+pub fn in_the_style_of(path: &str, current: &[u8], content: &str) -> Option<String> {
     let is_utf16 = current.starts_with(&[0xff, 0xfe]);
     let bytes: Vec<_> = current.iter().copied().filter(|&byte| byte != 0 || !is_utf16).collect();
     let (crlf, all) = (memchr::memmem::find_iter(&bytes, "\r\n").count(), memchr::memchr_iter(b'\n', &bytes).count());
@@ -108,9 +115,11 @@ pub fn in_the_style_of(current: &[u8], content: &str) -> Option<String> {
         0 => content.to_owned(),
         _ if crlf == all => content.replace("\r\n", "\n").replace('\n', "\r\n"),
         _ if content.contains("\r\n") => content.to_owned(),
+        // In a table, LF among CRLF is the data of a cell.
+        _ if pattern!(r"(?i)\.[ct]sv$").is_match(path) => return None,
         _ => {
             let old = str::from_utf8(current).ok()?.trim_start_matches(BOM);
-            with_mixed_endings(old, content, if 2 * crlf > all { "\r\n" } else { "\n" })
+            with_mixed_endings(old, content, if 2 * crlf > all { "\r\n" } else { "\n" })?
         }
     };
     Some(if current.starts_with(BOM.as_bytes()) && !content.starts_with(BOM) {
@@ -129,14 +138,20 @@ mod tests {
     fn what_read_gives_written_back_is_the_file_again() {
         for file in ["", "a", "a\nb\n", "a\r\nb", "\r\n\r\n", "a\rb\r\n", "\u{feff}a\r\n", "\u{feff}a\r\nb\n\r\nc"] {
             let read = whole::as_read(file.trim_start_matches('\u{feff}'), None, None);
-            assert_eq!(in_the_style_of(file.as_bytes(), &read).as_deref(), Some(file));
+            assert_eq!(in_the_style_of("a", file.as_bytes(), &read).as_deref(), Some(file));
         }
     }
 
     #[test]
     fn mixed_endings_stay_with_their_lines_unless_the_script_wrote_its_own() {
-        assert_eq!(in_the_style_of(b"a\r\nb\nc\r\nd\n", "a\nB\nc\nnew\nd\n").as_deref(), Some("a\r\nB\nc\r\nnew\nd\n"));
-        assert_eq!(in_the_style_of(b"a\r\nb\n", "x\r\ny\n").as_deref(), Some("x\r\ny\n"));
+        assert_eq!(in_the_style_of("a", b"a\r\nb\r\nc\nd", "a\nb\nc\nd\ne").as_deref(), Some("a\r\nb\r\nc\nd\r\ne"));
+        assert_eq!(in_the_style_of("a", b"a\nb\r\nc\n", "a\nB\nnew\nc\n"), None);
+        assert_eq!(in_the_style_of("a.csv", b"a\r\nb\n", "a\nb\n"), None);
+        assert_eq!(
+            in_the_style_of("a", b"a\r\nb\nc\r\nd\n", "a\nB\nc\nnew\nd\n").as_deref(),
+            Some("a\r\nB\nc\r\nnew\nd\n")
+        );
+        assert_eq!(in_the_style_of("a", b"a\r\nb\n", "x\r\ny\n").as_deref(), Some("x\r\ny\n"));
     }
 
     #[test]

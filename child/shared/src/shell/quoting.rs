@@ -59,14 +59,15 @@ pub fn command(parts: &[String], values: &[Vec<String>]) -> Result<String, Unquo
 
 /// Whether `command` ends within the here-document that opens at `at`, which the shell does not expand or run.
 fn stays_in_document(command: &str, at: usize, after: &str) -> bool {
-    let opening = crate::pattern!(r#"(?:^|[;&\n])\s*(?:cat|tee) [^|;&\n<(]*<< ?['"](\w+)['"][\w ./>~-]*\n"#);
+    let opening =
+        crate::pattern!(r#"(?:^|[^\\][;&\n])\s*(?:cat|tee) [^|;&\n<(]*<< ?('\w+'|"\w+")(?:[ >][\w ./>~-]*)?\n"#);
     let Some((whole, end)) = opening.captures(command).and_then(|found| found.get(0).zip(found.get(1))) else {
         return false;
     };
     let body = [&command[whole.end()..], after.split('\n').next().unwrap_or_default()].concat();
     whole.range().contains(&at)
-        && !body.contains(|c: char| c.is_control() && !c.is_whitespace())
-        && body.lines().all(|line| line.trim() != end.as_str())
+        && !body.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t'))
+        && body.lines().all(|line| line.trim() != end.as_str().trim_matches(['\'', '"']))
 }
 
 fn is_keyword(word: &str) -> bool {
@@ -335,6 +336,9 @@ mod tests {
             "cat <<E\ncat <<'F'\n@\nF\nE",
             "echo $(:; cat <<'E'\n@\nE\n)",
             "echo ';cat <<\"E\"\n'; cat <<F\n@\nF",
+            "cat <<'E'1\n@\nE1",
+            "cat <<'E\"\n@\nE",
+            "sh -s \\\ncat <<'E'\n@\nE",
             "echo `echo @`",
             "echo # @",
             "echo ${x:-@}",
@@ -350,8 +354,7 @@ mod tests {
     }
 
     /// Each prints `<`, the value and `>`.
-    const TEMPLATES: [&str; 11] = [
-        "cat > f <<'E'\n<@>\nE\nprintf %s \"$(cat f)\"",
+    const TEMPLATES: [&str; 10] = [
         "printf '<%s>' @",
         "printf %s \\<@\\>",
         "printf %s '<@>'",
@@ -373,6 +376,12 @@ mod tests {
             value in r#"([-'"\\$`(){}\[\]*?~!#&|;<>=,. \t\r\naé😀]|\$\(echo x\)|\$HOME){0,10}"#,
         ) {
             prop_assert_eq!(bash(&fill(template, &[&value]).unwrap()), format!("<{value}>"));
+        }
+
+        #[test]
+        fn a_quoted_here_document_gets_the_value_unchanged(value in r#"([-'"\\$`()!#&|;<> \t\naé]|\$\(echo x\)|\nE\n){0,10}"#) {
+            let ran = fill("cd . && cat <<'E' > f\n<@>\nE\ncat f", &[&value]).ok().map(|command| bash(&command));
+            prop_assert_eq!(ran, (!value.contains("\nE\n")).then(|| format!("<{value}>\n")));
         }
 
         #[test]
