@@ -9,6 +9,8 @@ function project() {
     dos: '\ufeffa\r\nb\r\n',
     conf: 'rate=2',
     total: '5',
+    'p.json': '{"n":1}',
+    'q.json': '{"n":',
     'up.sh': 'false',
     'c.yml': '# why\na: 1\n',
     source: 'good',
@@ -32,6 +34,8 @@ const ATOMIC = `// @options: {"atomic": true}\n${COUNT}`
 const TOTAL = `const total = ${read('total')}; await tools.Write({ file_path: 'notes', content: 'from total' }); await $\`test -e open && echo \${total.trim()} >> sent\``
 const RELEASE = 'await $`sh test.sh`; await $`sh build.sh`; await $`touch published`'
 const UPLOAD = 'await $`timeout 60 sh -c : test`; await $`sh -c : test-user`; await $`sh up.sh`; 1'
+const BUMP =
+  "for (const name of ['p.json', 'q.json']) { await editData(name, doc => { doc.n++ }); await $`echo ${name} >> bumped` }"
 const RATES = `const all = [${read('conf')}, await $\`cat conf\`.text()]; await $\`cat conf\`.cwd('sub'); ${read('old/gone')}; await $\`touch ran\``
 
 conversation('files', project, [
@@ -101,6 +105,14 @@ conversation('files', project, [
     fails('#1 Read', 'older than total', '"redo":[1]'),
   ],
   ['but the new one', script(TOTAL, { resume: true, redo: [1] }), (_, run) => assert.equal(run.read('sent'), '9\n')],
+  ['a loop of edits meets a broken file', BUMP, fails('SyntaxError', 'redo: ["reads"]')],
+  ['the model mends it', call('Bash', { command: `echo '{"n":5}' > q.json` }), /no output/],
+  [
+    'and the advised resume edits each file once',
+    script(BUMP, { resume: true, redo: ['reads'] }),
+    (_, run) =>
+      assert.deepEqual(['p.json', 'q.json', 'bumped'].map(run.read), ['{"n":2}', '{"n":6}\n', 'p.json\nq.json\n']),
+  ],
   ['tests pass, and a build fails', RELEASE, fails('exited with code 1')],
   ['the fix breaks a test', call('Bash', { command: 'echo bad > source' }), /no output/],
   ['so a resume does not publish', script(RELEASE, { resume: true }), fails('sh test.sh', 'is older than source')],

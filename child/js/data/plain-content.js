@@ -15,8 +15,7 @@ function mayBeRemnant(text) {
  * @param {any} wrapper @param {string} text @param {any} error
  */
 export function plainContent(wrapper, text, error) {
-  if (!/there is no JSON or Python literal/.test(error?.message)) throw error
-  if (wrapper?.content !== text || mayBeRemnant(text)) {
+  if (!/there is no JSON or Python literal/.test(error?.message) || wrapper?.content !== text || mayBeRemnant(text)) {
     const key = ['content', 'result'].find(name => wrapper?.[name] === text)
     if (key) error.message += `\nFor the text as it is, take .${key}.`
     throw error

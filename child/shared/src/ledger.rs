@@ -191,9 +191,7 @@ impl Ledger {
 
     /// Whether the script was given data, which could be mended.
     pub fn has_reads(&self) -> bool {
-        // `editData` has changed the file that it read, and would do so again.
-        let is_data = |entry: &Item| entry.tool != ASK && !entry.arguments.contains(r#""$exact":"#);
-        self.entries.values().any(|entry| entry.is_read_only && entry.state() == CallState::Done && is_data(entry))
+        self.entries.values().any(|entry| entry.is_read_only && entry.state() == CallState::Done && entry.tool != ASK)
     }
 
     /// What these calls changed has been put back.

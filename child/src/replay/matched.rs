@@ -114,7 +114,9 @@ impl Replay {
             }
         }
         // Not where the script goes on to change the file, since the read would see that change.
-        let is_fresh = self.reads_afresh && entry.is_plain_read() && !self.unreached.changes_file_of(&facts);
+        let is_fresh = (self.reads_afresh || self.redoes_reads)
+            && entry.is_plain_read()
+            && !self.unreached.changes_file_of(&facts);
         let is_made = named == Some(Named::Redo)
             || state == CallState::Unknown
             || entry.call.digest.is_some()

@@ -100,6 +100,8 @@ pub struct Replay {
     makes_all_new: bool,
     /// Whether a replay of the reads could only fail as the last run did.
     reads_afresh: bool,
+    /// As [`Record::redoes_reads`].
+    redoes_reads: bool,
     unused: Unused,
     unreached: Unreached,
     gone: Gone,
@@ -170,6 +172,7 @@ impl Replay {
         Self {
             others: Others::of(&host, &record, &readers, &entries),
             reads_afresh: record.has_thrown_unchanged && entries.iter().all(is_settled),
+            redoes_reads: record.redoes_reads,
             makes_new: record.makes_new,
             makes_all_new: record.makes_all_new,
             unreached: Unreached::of(&entries),

@@ -61,12 +61,19 @@ impl PastCall {
             };
             if let Some(result) = given {
                 (entry.named, entry.result) = (Some(Named::Done), result);
-            } else if redo.contains(&entry.call.id) || (record.redoes_reads && entry.is_plain_read()) {
+            } else if redo.contains(&entry.call.id)
+                || (record.redoes_reads && entry.is_plain_read() && !entry.starts_edit())
+            {
                 entry.named = Some(Named::Redo);
             }
             entry
         };
         std::mem::take(&mut record.calls).into_iter().map(read).collect()
+    }
+
+    /// The Read of an `editData`. Made anew after that edit was done, it would lead to the same edit a second time.
+    fn starts_edit(&self) -> bool {
+        self.facts.arguments.contains_key("$exact")
     }
 
     /// Whether it changed nothing, going by its arguments or by what the host said.
