@@ -1,7 +1,7 @@
 // What an MCP result says of itself reaches the model, though the script does not look.
 import { test } from 'node:test'
 import { runChild } from '../harness/child.mjs'
-import { check } from '../harness/table.mjs'
+import { check, fails } from '../harness/table.mjs'
 
 const MORE = /^1\n\[mcp\.s\.list gave one page, and its has_more says that more follows.*paginate\.\]$/
 /** The text is reversed, since words that a result repeats from its input do not count. */
@@ -73,6 +73,7 @@ for (const [name, code, expected] of [
   ['whatever else its input says', "await mcp.s.close({ id: 2, note: 'could not reproduce' }); 1", /but said/],
   ['errors beside the data of a read', 'await mcp.s.query({}); 1', /but said .*timeout/],
   ['an argument with no prototype', 'await mcp.s.list({ cursor: "b", by: Object.groupBy([1], String) }); 1', '1'],
+  ['plain text that looks like data has a way on', "parseData({ content: 'tags: [a, b]' })", fails('take .content')],
   ['its words', 'await mcp.s.close({ id: 2 }); 1', /^1\n\[.* said "Ticket 2 was not closed\.\\n"\.\]$/],
   ["but not a read's", 'await mcp.s.get({}); 1', '1'],
   ["nor the script's own", "await mcp.s.say({ text: 'Users cannot log in' }); 1", '1'],

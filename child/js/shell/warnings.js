@@ -1,7 +1,7 @@
 // Claude Code gives stdout and stderr as one text. The model would see a warning, where a script hides it or takes it for data.
 import { native } from '../engine/native.js'
-import { printed } from '../output/printed.js'
 import { tellUnlessPrinted } from '../output/unseen.js'
+import { keepFromTools } from './strays.js'
 
 const QUOTED = /<<[^]*|'[^']*'|"(?:\\[^]|[^"\\])*"/g
 /** The programs of a command, which start their own messages with their name. */
@@ -29,8 +29,6 @@ const TROUBLE = /warn|error|fatal|deprecat|no such|cannot|can't|denied|not found
 const HIDES_EXIT = /\|\s*(tee|tail|head)\b[^|;&]*$/
 const FAILURE = /^.*(\b[1-9]\d* (failed|failing|errors?)\b|\bFAIL(ED)?\b|\berror( [A-Z]+\d+)?[:[]).*/m
 const QUOTED_CHARS = 120
-/** Each is looked for in all that is sent to a tool. */
-const MOST_WATCHED = 20
 
 /** @returns {typeof import('../engine/script-text.js')} */
 const scriptText = () => native.load('engine/script-text.js')
@@ -51,22 +49,6 @@ function messageIn(command, programs, output, exitCode) {
     const [found, word] = WARNING.exec(line) ?? []
     return found && !(word && command.toLowerCase().includes(word.toLowerCase()))
   })
-}
-
-/** The messages that stand among a command's data, each with whether that command only reads. @type {Map<string, boolean>} */
-const strays = new Map()
-
-/** @type {import('../output/printed.js').Watcher} */
-function refuseStrays(moment, input, tool) {
-  if (moment !== 'call' || tool === 'ask' || /^\{"file_path":"[^"]*\.log"/.test(input)) return false
-  const stray = strays.keys().find(message => input.includes(JSON.stringify(message).slice(1, -1)))
-  if (!stray) return false
-  const advice = strays.get(stray)
-    ? 'To leave that out, add 2>/dev/null to the command, and to keep it, 2>&1.'
-    : 'That command has run, so leave it as it is, and filter the line out in the script. In a new run, 2>&1 would keep it.'
-  throw new TypeError(
-    `${tool} was not called, since its input holds ${JSON.stringify(stray)}. A command's output has its stderr too. ${advice}`,
-  )
 }
 
 /** @param {string} message */
@@ -99,10 +81,6 @@ export function watchWarnings(command, { text, exitCode, readOnly = false }) {
   if (!message || (exitCode && ['exitCode', 'exit_code'].some(scriptText().readsKey))) return undefined
   const isWanted = ['warn', 'warning', 'warnings', 'stderr'].some(word => scriptText().mentions(word))
   const isSure = !warning || TROUBLE.test(warning)
-  if (!exitCode && isSure && !isWanted && text.includes('\n') && strays.size < MOST_WATCHED) {
-    // In a command, a quote would be written otherwise.
-    strays.set(message.replace(/(?<=.{12})'.*/, ''), readOnly)
-    printed.watchers.add(refuseStrays)
-  }
+  if (!exitCode && isSure && !isWanted && text.includes('\n')) keepFromTools(message, readOnly)
   return warning ? void tell(message) : () => tell(message)
 }

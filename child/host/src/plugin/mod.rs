@@ -27,6 +27,7 @@ mod notes;
 mod outdated;
 mod own_folder;
 mod price;
+mod project_checks;
 mod proposal;
 mod put_back;
 mod queries;

@@ -1,5 +1,7 @@
 //! A saved script that a person or a scheduler runs: its lasting store, its one run at a time, and its failed runs.
 
+mod unseen_store;
+
 use std::collections::BTreeMap;
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, ErrorKind};
@@ -12,14 +14,13 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+pub use self::unseen_store::UnseenStore;
 use crate::ending::how_to_resume;
 use crate::files::write_private;
 use crate::protocol::flags::RunFlags;
 use crate::protocol::store::{Changes, Store};
 use crate::protocol::{Parts, Record, Report};
 use crate::record::{self, Journal, Opening, ResumeArguments};
-use crate::saved::Saved;
-use crate::text::quoted;
 use crate::{pattern, source};
 
 const STORE_FORMAT: u32 = 1;
@@ -57,37 +58,6 @@ fn place_of(data: &Path, project: &Path, name: &str) -> (String, PathBuf) {
     let project = project.canonicalize().unwrap_or(project.to_owned()).to_string_lossy().into_owned();
     let folder = data.join("jobs").join(name_for(&[&project, name]));
     (project, folder)
-}
-
-/// What a saved script has stored as a job. Called from another script, it would not find that, and could do again all
-/// that it has done.
-pub struct UnseenStore {
-    file: PathBuf,
-    saved: SavedStore,
-}
-
-impl UnseenStore {
-    /// `running` is the job that makes the call, if one does.
-    pub fn of(data: &Path, project: &Path, script: &Saved, running: Option<&Job>) -> Option<Self> {
-        let loads = matches!(&script.code, Some(Ok(code)) if code.contains("load("));
-        let is_called = loads && running.is_none_or(|job| job.name != script.name);
-        let file = is_called.then(|| place_of(data, project, &script.name).1.join(STORE_FILE))?;
-        Some(Self { saved: serde_json::from_slice(&fs::read(&file).ok()?).ok()?, file })
-    }
-
-    /// `own` is the caller's.
-    pub fn check(&self, own: &Store) -> Result<(), String> {
-        let SavedStore { script, values, .. } = &self.saved;
-        let Some(key) = values.keys().next().filter(|_| values.keys().all(|key| own.get(key).is_none())) else {
-            return Ok(());
-        };
-        Err(format!(
-            "{script} did not run. As a job it has stored keys such as {}, which it would not find here, so it could repeat \
-             its work. The user can run it by name, or to let it start from nothing, remove {}.",
-            quoted(key),
-            self.file.display()
-        ))
-    }
 }
 
 impl Job {
