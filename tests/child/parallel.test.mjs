@@ -91,6 +91,11 @@ for (const [name, code, wanted] of [
     'Promise.all([retry(() => put(1)), parallel([0, 2, 3], n => n && other(n), 2)])',
     '1 23',
   ],
+  [
+    'and so does what follows such items',
+    'Promise.all([retry(() => put(1)), parallel([0, 0, 2], n => n && other(n), 2), put(3)])',
+    '1 2 3',
+  ],
   ['groups that read overlap', 'Promise.all([parallel([1, 2], get), parallel([3, 4], get), get(5)])', '12345'],
   ['it takes functions, and a bare limit', 'parallel([() => put(1), () => put(2), () => put(3)], 2)', '12 3'],
 ])

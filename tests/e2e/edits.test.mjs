@@ -68,7 +68,7 @@ conversation('encodings and line endings', encoded, [
   [
     'a copy with LF is named',
     `const content = await tools.Read({ file_path: 'crlf' }); for (const file_path of ['one', 'two']) await tools.Write({ file_path, content })`,
-    /^\[Read gave LF for the CRLF of \S+\/crlf, and new files such as \S+\/one have LF\.[^\]]*\]$/,
+    /^\[Read took the CRLF or BOM out of \S+\/crlf, and new files such as \S+\/one have LF\.[^\]]*\]$/,
   ],
 ])
 

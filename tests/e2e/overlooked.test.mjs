@@ -9,6 +9,8 @@ function project() {
     dos: '\ufeffa\r\nb\r\n',
     conf: 'rate=2',
     total: '5',
+    'all.json': '[]',
+    'totals.sh': 'echo 100',
     'p.json': '{"n":1}',
     'q.json': '{"n":',
     'up.sh': 'false',
@@ -33,9 +35,11 @@ const COUNT = "await editData('n.json', doc => { doc.n++ })"
 const ATOMIC = `// @options: {"atomic": true}\n${COUNT}`
 const TOTAL = `const total = ${read('total')}; await tools.Write({ file_path: 'notes', content: 'from total' }); await $\`test -e open && echo \${total.trim()} >> sent\``
 const RELEASE = 'await $`sh test.sh`; await $`sh build.sh`; await $`touch published`'
-const UPLOAD = 'await $`timeout 60 sh -c : test`; await $`sh -c : test-user`; await $`sh up.sh`; 1'
+const UPLOAD = "for (const word of ['test', 'test-user']) await $`timeout 60 sh -c : ${word}`; await $`sh up.sh`; 1"
 const BUMP =
   "for (const name of ['p.json', 'q.json']) { await editData(name, doc => { doc.n++ }); await $`echo ${name} >> bumped` }"
+const ADD = "for (const name of NAMES) await editData('all.json', all => void all.push(name.toUpperCase()))"
+const SEND = 'const total = await $`sh totals.sh`.text(); await $`test -e may && echo ${total} >> totals`'
 const RATES = `const all = [${read('conf')}, await $\`cat conf\`.text()]; await $\`cat conf\`.cwd('sub'); ${read('old/gone')}; await $\`touch ran\``
 
 conversation('files', project, [
@@ -105,6 +109,26 @@ conversation('files', project, [
     fails('#1 Read', 'older than total', '"redo":[1]'),
   ],
   ['but the new one', script(TOTAL, { resume: true, redo: [1] }), (_, run) => assert.equal(run.read('sent'), '9\n')],
+  ['a loop adds to one file, and fails', ADD.replace('NAMES', "['a', 'b', 3]"), fails('TypeError')],
+  [
+    'a resume that starts at the last item does not drop the others',
+    script(ADD.replace('NAMES', "['c']"), { resume: true, redo: ['reads', 'new'] }),
+    fails('would drop that change', 'with no resume'),
+  ],
+  ['and the advice adds it', `${ADD.replace('NAMES', "['c']")}; JSON.parse(${read('all.json')})`, '["A","B","C"]'],
+  ["a program's result is not sent", SEND, fails('exited with code 1')],
+  ['the model corrects the program', call('Bash', { command: 'echo echo 200 > totals.sh; touch may' }), /no output/],
+  ['so its old result stops a resume', script(SEND, { resume: true }), fails('sh totals.sh', 'is older than')],
+  [
+    'until it is made anew',
+    script(SEND, { resume: true, redo: [1] }),
+    (_, run) => assert.equal(run.read('totals'), '200\n'),
+  ],
+  [
+    'a hash is not made of text without its CRLF',
+    `crypto.createHash('md5').update(${read('dos')}).digest('hex')`,
+    fails('dos has CRLF'),
+  ],
   ['a loop of edits meets a broken file', BUMP, fails('SyntaxError', 'redo: ["reads"]')],
   ['the model mends it', call('Bash', { command: `echo '{"n":5}' > q.json` }), /no output/],
   [

@@ -23,8 +23,12 @@ const PROGRESS = [
   [/\bcargo (run|build|test|check)\b/, /^ +(Compiling|Finished|Running|Updating|Downloading|Blocking) .*/m],
   [/\buv (run|sync)\b/, /^((Resolved|Installed|Audited) \d+ package|Using CPython |Creating virtual environment).*/m],
 ]
+/** As a logger or a program's word on progress writes a line. */
+const LOGGED =
+  /^(\[?\d[\d:.,/TZ -]{7,}\]?[ :|-]+)?(\S+ - )?\[?(DEBUG|INFO|NOTICE|WARN(ING)?)\b[\]: ]|^[A-Z][a-z]+ing\b.*(\.\.\.|…)$/
 /** Without these, a line such as `node: 20` may well be data. */
-const TROUBLE = /warn|error|fatal|deprecat|no such|cannot|can't|denied|not found|failed|invalid|directory|% Total/i
+const TROUBLE =
+  /warn|error|fatal|deprecat|no such|cannot|can't|denied|not found|failed|invalid|directory|% Total|info|debug|notice|\.\.\.$|…$/i
 /** The exit code is that of the last program in a pipeline. */
 const HIDES_EXIT = /\|\s*(tee|tail|head)\b[^|;&]*$/
 const FAILURE = /^.*(\b[1-9]\d* (failed|failing|errors?)\b|\bFAIL(ED)?\b|\berror( [A-Z]+\d+)?[:[]).*/m
@@ -45,6 +49,11 @@ function messageIn(command, programs, output, exitCode) {
   if (named || exitCode || programs.every(name => PLAIN.test(name))) return named
   // A program holds back its stdout, so what it says on stderr mostly stands at an end.
   const ends = [output.split('\n', 1)[0], output.slice(output.lastIndexOf('\n') + 1)]
+  // In a log, such lines are the data.
+  const logged = ends.filter(line => LOGGED.test(line))
+  const isLog = () =>
+    output.split('\n', 50).filter(line => LOGGED.test(line)).length * 2 > output.split('\n', 50).length
+  if (logged.length > 0 && !isLog()) return logged[0]
   return ends.find(line => {
     const [found, word] = WARNING.exec(line) ?? []
     return found && !(word && command.toLowerCase().includes(word.toLowerCase()))

@@ -121,21 +121,25 @@ function flush() {
 
 /**
  * Starts each step, or holds it until those before it have ended. Among themselves, single calls are left to the engine.
- * @param {Step[]} steps @param {Step[]} [begun] Present once the late ones have come to their first calls.
+ * @param {Step[]} steps @param {Step[]} [before] Those that have begun.
  */
-function run(steps, begun) {
-  const before = begun ?? []
+function run(steps, before = []) {
   const helpers = before.filter(step => step.helper)
   native.keepOrder()
   for (let at = 0; at < steps.length;) {
     const [first, step] = [at, steps[at++]]
-    if (step.isLate && !begun) return void hold(steps.slice(first), [], before)
+    if (step.isLate) {
+      const rest = steps.slice(first)
+      // One pause serves every try, but the items of a `parallel` may have waited for its turn until now.
+      for (const other of rest) other.isLate &&= other !== step && other.helper === 'group'
+      return void hold(rest, [], before)
+    }
     // A helper has been compared with all that came before it, so the last one stands for them.
     const last = helpers.findLast(step.isTiedTo)
     if ((last ? [last] : step.helper ? before : []).some(other => step.mustFollow(other))) {
       if (!step.item) at = steps.length
       while (at < steps.length && step.isTiedTo(steps[at])) at++
-      void hold(steps.slice(first, at), before.filter(step.isTiedTo), begun && [])
+      void hold(steps.slice(first, at), before.filter(step.isTiedTo))
       continue
     }
     step.begin()
@@ -172,7 +176,7 @@ export const nextRelease = () => (held.size > 0 ? new Promise(resolve => awaitin
 native.stopWaiting = hasTimers => {
   const [steps] = held
   if (steps && hasTimers && native.load('timers/timers.js').isAnyoneAsleep()) return false
-  if (steps && release(steps)) runLate(steps, [])
+  if (steps && release(steps)) runLate(steps)
   return Boolean(steps)
 }
 

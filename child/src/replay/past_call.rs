@@ -72,7 +72,7 @@ impl PastCall {
     }
 
     /// The Read of an `editData`. Made anew after that edit was done, it would lead to the same edit a second time.
-    fn starts_edit(&self) -> bool {
+    pub fn starts_edit(&self) -> bool {
         self.facts.arguments.contains_key("$exact")
     }
 

@@ -91,7 +91,11 @@ impl Replay {
             self.reach(at, trace);
             return self.accept(at, facts, input);
         }
-        if named == Some(Named::Redo) || writes_anew {
+        let replaced = (named == Some(Named::Redo) || writes_anew).then_some(at);
+        if let Some(lost) = self.write_lost_by(&facts, replaced) {
+            return Decision::Stop(self.says_would_lose(&facts, lost));
+        }
+        if replaced.is_some() {
             self.reach(at, trace);
             self.entries[at].named = None;
             trace.replaces = Some(self.entries[at].call.id);
@@ -108,6 +112,19 @@ impl Replay {
         }
         self.unreached.held.push_back(self.steps.len());
         self.make_new(facts, None, trace)
+    }
+
+    /// A done Write whose work this one would drop, since it builds on a replayed Read from before that.
+    ///
+    /// A loop has added ann and bob to `all.json`, and the corrected script starts at cyd. Its Read is replayed as empty.
+    fn write_lost_by(&self, write: &Facts, replaced: Option<usize>) -> Option<usize> {
+        self.guard_for(write).filter(|guard| guard.was_read)?;
+        let is_left = |entry: &PastCall| entry.facts.file == write.file && entry.is_waiting() && entry.named.is_none();
+        let mut left = self.entries.iter().enumerate().filter(|(_, entry)| is_left(entry));
+        let (first, _) = left.find(|(_, entry)| entry.is_side_effect())?;
+        // It may correct a lone Write, but not one that a further edit has followed.
+        let is_followed = left.any(|(_, entry)| entry.is_side_effect() || entry.starts_edit());
+        (replaced != Some(first) || is_followed).then_some(first)
     }
 
     /// `redo: ["new"]` is for the call that the model was shown, and for those that follow. But one that comes while a

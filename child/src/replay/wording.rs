@@ -159,6 +159,18 @@ impl Replay {
         )
     }
 
+    pub(super) fn says_would_lose(&self, now: &Facts, lost: usize) -> String {
+        let is_next = |other: usize| self.entries[other].facts.file == now.file;
+        format!(
+            "The resume stopped before {}. It builds on the file as it was before {}, and would drop that change. To add to \
+             the file as it is now, send a script that leaves out the done calls, with no resume. To replace the change, \
+             resume with its number in redo.{}",
+            call(now),
+            numbered(&self.entries[lost]),
+            self.others_to_name(is_next),
+        )
+    }
+
     pub(super) fn says_built_on_old(&self, now: &Facts) -> String {
         let old = || self.old_results.iter().map(|&at| &self.entries[at]);
         let line = |entry: &PastCall| format!("{} is older than {}.", numbered(entry), self.outdated[&entry.call.id]);

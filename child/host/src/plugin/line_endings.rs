@@ -20,9 +20,11 @@ fn holds_crlf(bytes: &[u8]) -> bool {
     !bytes.contains(&0) && memchr::memmem::find(bytes, b"\r\n").is_some()
 }
 
-pub fn has_crlf(path: &str) -> bool {
+/// Whether Read takes CRLF or a BOM out of it.
+pub fn has_marks(path: &str) -> bool {
     let mut start = Vec::new();
-    File::open(path).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start)).is_ok() && holds_crlf(&start)
+    let read = File::open(path).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start));
+    read.is_ok() && (holds_crlf(&start) || start.starts_with(BOM.as_bytes()))
 }
 
 /// The script's text before and after each `mark`, but for `\r?\n`, which takes either ending.
@@ -60,7 +62,17 @@ fn tests_for(code: &str, mark: &str) -> bool {
     })
 }
 
-fn refusal(code: &str, path: &str, is_meant: fn(&str, &str) -> bool) -> Option<String> {
+/// Whether the script hashes the text of a Read, or compares those of two, as if they were the files.
+fn takes_for_bytes(code: &str) -> bool {
+    let read = pattern!(r"(\w+) = await tools\.read\([^()]*\)[^.]").captures_iter(code);
+    let mut texts = Vec::from_iter(read.map(|found| regex_lite::escape(&found[1]) + r"\b"));
+    texts.push(r"\(?await tools\.read\([^()]*\)\)?".to_owned());
+    let text = texts.join("|");
+    let uses = regex_lite::Regex::new(&format!(r"\.update\(({text})[,)]|(^|[^.\w])({text}) [!=]== ({text})[^.]"));
+    uses.is_ok_and(|uses| uses.is_match(code))
+}
+
+fn refusal(code: &str, path: &str, is_meant: impl Fn(&str, &str) -> bool) -> Option<String> {
     let code = code.to_ascii_lowercase();
     let (means_cr, means_bom) = (is_meant(&code, r"\r"), is_meant(&code, r"\ufeff"));
     let bytes = (means_cr || means_bom).then(|| read_bytes(path).ok())??;
@@ -70,7 +82,7 @@ fn refusal(code: &str, path: &str, is_meant: fn(&str, &str) -> bool) -> Option<S
         () => return None,
     };
     Some(format!(
-        "{path} has {what}, which the script looks for. But Read takes that out, and Write puts it back. To see or change \
+        "{path} has {what}, which matters to this script. But Read takes that out, and Write puts it back. To see or change \
          it, use (await readBytes(path)).toString() and writeBytes(path, Buffer.from(text)). To keep it, take that part out \
          of the script."
     ))
@@ -78,7 +90,10 @@ fn refusal(code: &str, path: &str, is_meant: fn(&str, &str) -> bool) -> Option<S
 
 /// Why a script must not get this file from Read: it would find no CRLF or BOM, and take the file to have none.
 pub fn against_read(code: &str, path: &str) -> Option<String> {
-    refusal(code, path, tests_for)
+    // Most scripts need no look at the file.
+    let may_be = code.contains(".update(") || code.contains("== ");
+    let is_for_bytes = may_be && has_marks(path) && takes_for_bytes(&(code.to_ascii_lowercase() + "\n"));
+    refusal(code, path, |code, mark| is_for_bytes || tests_for(code, mark))
 }
 
 /// Why a Write must not give this file its CRLF or BOM back: the script may mean to convert it.
@@ -114,7 +129,11 @@ pub fn in_the_style_of(path: &str, current: &[u8], content: &str) -> Option<Stri
     let content = match crlf {
         0 => content.to_owned(),
         _ if crlf == all => content.replace("\r\n", "\n").replace('\n', "\r\n"),
-        _ if content.contains("\r\n") => content.to_owned(),
+        // Text from Read with a line of CRLF added has lost the others.
+        _ if content.contains("\r\n") => {
+            let own = content.matches("\r\n").count();
+            (own >= crlf || own == content.matches('\n').count()).then(|| content.to_owned())?
+        }
         // In a table, LF among CRLF is the data of a cell.
         _ if pattern!(r"(?i)\.[ct]sv$").is_match(path) => return None,
         _ => {
@@ -146,12 +165,26 @@ mod tests {
     fn mixed_endings_stay_with_their_lines_unless_the_script_wrote_its_own() {
         assert_eq!(in_the_style_of("a", b"a\r\nb\r\nc\nd", "a\nb\nc\nd\ne").as_deref(), Some("a\r\nb\r\nc\nd\r\ne"));
         assert_eq!(in_the_style_of("a", b"a\nb\r\nc\n", "a\nB\nnew\nc\n"), None);
+        assert_eq!(in_the_style_of("a", b"a\r\nb\nc\r\n", "a\nb\nc\nd\r\n"), None);
         assert_eq!(in_the_style_of("a.csv", b"a\r\nb\n", "a\nb\n"), None);
         assert_eq!(
             in_the_style_of("a", b"a\r\nb\nc\r\nd\n", "a\nB\nc\nnew\nd\n").as_deref(),
             Some("a\r\nB\nc\r\nnew\nd\n")
         );
         assert_eq!(in_the_style_of("a", b"a\r\nb\n", "x\r\ny\n").as_deref(), Some("x\r\ny\n"));
+    }
+
+    #[test]
+    fn a_hash_or_a_comparison_of_whole_texts_needs_the_bytes() {
+        for (code, needs) in [
+            ("hash.update(await tools.read({ file_path }))", true),
+            ("const t = await tools.read(a); hash.update(t).digest()", true),
+            ("const a = await tools.read(x), b = await tools.read(y); if (a !== b) n++", true),
+            ("const t = await tools.read(a); hash.update(t.slice(1)); hash.update(row.id)", false),
+            ("const a = await tools.read(x); const b = a.trim(); if (a !== b) n++", false),
+        ] {
+            assert_eq!(takes_for_bytes(code), needs, "{code}");
+        }
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::line_endings::has_crlf;
+use super::line_endings::has_marks;
 use super::run::Run;
 use crate::claude_code::{OUTPUT_SO_FAR, instructions};
 use crate::credentials::hidden_in;
@@ -105,12 +105,12 @@ impl Notes {
         self.changed.borrow_mut().insert(path.into());
         if new_text.is_some_and(|text| text.contains('\n') && !text.contains("\r\n"))
             && !self.lines.borrow().contains_key(&Kind::LineEndings)
-            && let Some(source) = self.unsniffed.take().into_iter().find(|source| has_crlf(source))
+            && let Some(source) = self.unsniffed.take().into_iter().find(|source| has_marks(source))
         {
-            let advice = r"For CRLF, write text.replaceAll('\n', '\r\n').";
+            let advice = r"For CRLF, write text.replaceAll('\n', '\r\n'), and for an exact copy use cp.";
             self.add(
                 Kind::LineEndings,
-                format!("Read gave LF for the CRLF of {source}, and new files such as {path} have LF. {advice}"),
+                format!("Read took the CRLF or BOM out of {source}, and new files such as {path} have LF. {advice}"),
             );
         }
     }

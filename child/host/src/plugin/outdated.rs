@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use serde_json::Value;
 use walkdir::{DirEntry, WalkDir};
 
-use super::project_checks::is_check;
+use super::project_checks::{is_check, runs_program};
 use crate::claude_code::tools::{EDIT, READ, SHELL, WRITE};
 use crate::protocol::{CallState, Record, Recorded};
 use crate::shell;
@@ -43,9 +43,11 @@ fn millis(time: SystemTime) -> Option<u64> {
     Some(time.duration_since(UNIX_EPOCH).ok()?.as_millis() as u64)
 }
 
-fn checks_project(call: &Recorded) -> bool {
+/// One of a loop's commands is about its item. `is_alone` says that the script made no other at that place.
+fn may_use_project(call: &Recorded, is_alone: bool) -> bool {
     let input: Value = serde_json::from_str(call.input.get()).unwrap_or_default();
-    call.tool == SHELL && !call.answer.is_read_only() && input["command"].as_str().is_some_and(is_check)
+    let command = input["command"].as_str().filter(|_| call.tool == SHELL && !call.answer.is_read_only());
+    command.is_some_and(|command| is_check(command) || (is_alone && runs_program(command)))
 }
 
 /// The project's files that have changed since then, as far as it looks, each with its time.
@@ -80,14 +82,18 @@ pub fn mark(record: &mut Record, cwd: &str, project: &str) {
     // A result from before the script's own change to a file is old by design.
     let edits = record.calls.iter().enumerate().filter_map(|(place, call)| Some((edited(call, folder)?, place)));
     let last_edits = HashMap::<_, _>::from_iter(edits);
+    let mut at_site = HashMap::<_, u32>::new();
+    record.calls.iter().for_each(|call| *at_site.entry(call.trace.site.clone()).or_default() += 1);
     let now = millis(SystemTime::now()).unwrap_or_default();
     for place in 0..record.calls.len() {
         let [call, later @ ..] = &mut record.calls[place..] else { continue };
         let is_read = call.tool == READ;
+        let is_alone = at_site[&call.trace.site] == 1;
         let times = names(call).into_iter().filter_map(|name| Some((changed_at(&folder.join(&name), is_read)?, name)));
         let is_own = |path: &Path| last_edits.get(&real_path(path)).is_some_and(|&edit| edit > place);
         let bears = |(_, name): &&(u64, String)| !is_own(&Path::new(project).join(name));
-        let times = times.chain(checks_project(call).then(|| changed.iter().filter(bears).max()).flatten().cloned());
+        let times =
+            times.chain(may_use_project(call, is_alone).then(|| changed.iter().filter(bears).max()).flatten().cloned());
         let Some((at, name)) = times.max().filter(|&(at, _)| at > call.answered_at) else { continue };
         let is_same = |text: String| text == call.answer.text || text.replace("\r\n", "\n") == call.answer.text;
         if !(is_read && std::fs::read_to_string(folder.join(&name)).is_ok_and(is_same)) {

@@ -1,22 +1,32 @@
-//! A guess at whether a command tests or builds, so that any file of the project may bear on its result.
+//! Guesses at whether any file of the project may bear on a command's result.
 
 use crate::pattern;
 use crate::shell::Syntax;
 
+/// The words of each step, but for those that use only what they name.
+fn programs(command: &str) -> Vec<Vec<&str>> {
+    let plain = pattern!("^(cd|export|git|gh|curl|echo|printf|test|true|sleep|date|cat|ls|cp|mv|rm|mkdir|touch)$");
+    let syntax = Syntax::of_start(command);
+    syntax.likely_commands().filter(|words| words.first().is_some_and(|first| !plain.is_match(first))).collect()
+}
+
+pub fn runs_program(command: &str) -> bool {
+    !programs(command).is_empty()
+}
+
+/// Whether it seems to test or build.
 pub fn is_check(command: &str) -> bool {
-    const CHECKS: &str = "tests?|pytest|jest|vitest|mocha|rspec|lint|eslint|clippy|ruff|mypy|tsc|check|typecheck|verify|validate\
-        |build|make|compile|gen|generate|codegen";
-    let plain = pattern!("^(cd|export|git|gh|curl|echo|printf|test|cat|ls|cp|mv|rm|mkdir|touch)$");
-    let runner = pattern!(
-        r"^(-.*|\d+|\w+=.*|env|timeout|(ba|z)?sh|node|python3?|ruby|p?npm|npx|yarn|bun|run|exec|uv|poetry|just)$"
-    );
-    // Part of a program's name is enough, as in `run_tests.sh`, but not part of an argument, as in `test-user`.
+    const CHECKS: &str = "(py|c|unit|vi)?tests?|jest|mocha|rspec|phpunit|tox|(es)?lint|clippy|ruff|mypy|tsc|(type)?check|verify\
+        |validate|build|make|compile|(code)?gen|generate";
+    let runner = pattern!(r"^(-.*|(ba|z)?sh|p?npm|npx|yarn|bun|run|exec|uv|poetry|just)$");
+    // Part of the name of a program or a script is enough, as in `run_tests.sh`, but not part of an argument, as in `test-user`.
     let (in_name, as_word) =
-        (pattern!(&format!(r"(\b|_)({CHECKS})(\b|_)")), pattern!(&format!(r"^({CHECKS})(:\S+)?$")));
-    Syntax::of_start(command).likely_commands().any(|words| {
+        (pattern!(&format!(r"(\b|_)({CHECKS})(\b|_)")), pattern!(&format!(r"^(--)?({CHECKS})(:\S+)?$")));
+    let is_script = pattern!(r"\.(sh|py|rb|[mc]?[jt]s)$");
+    programs(command).iter().any(|words| {
         let program = words.iter().find(|word| !runner.is_match(word));
-        words.first().is_some_and(|first| !plain.is_match(first))
-            && (program.is_some_and(|name| in_name.is_match(name)) || words.iter().any(|word| as_word.is_match(word)))
+        let mut names = program.into_iter().chain(words.iter().filter(|word| is_script.is_match(word)));
+        names.any(|name| in_name.is_match(name)) || words.iter().any(|word| as_word.is_match(word))
     })
 }
 
@@ -34,6 +44,10 @@ mod tests {
             "timeout 60 sh run_tests.sh",
             "npm --prefix web run test:unit",
             "make",
+            "bash -o pipefail run_tests.sh",
+            "tsx scripts/build.ts",
+            "python3 -m unittest",
+            "node --test",
         ] {
             assert!(is_check(command), "{command}");
         }
