@@ -9,6 +9,7 @@ function project() {
     dos: '\ufeffa\r\nb\r\n',
     conf: 'rate=2',
     total: '5',
+    'next.sh': 'false',
     'all.json': '[]',
     'totals.sh': 'echo 100',
     'p.json': '{"n":1}',
@@ -40,6 +41,7 @@ const BUMP =
   "for (const name of ['p.json', 'q.json']) { await editData(name, doc => { doc.n++ }); await $`echo ${name} >> bumped` }"
 const ADD = "for (const name of NAMES) await editData('all.json', all => void all.push(name.toUpperCase()))"
 const SEND = 'const total = await $`sh totals.sh`.text(); await $`test -e may && echo ${total} >> totals`'
+const NEXT = 'await $`sh totals.sh`; await $`sh next.sh`; 1'
 const RATES = `const all = [${read('conf')}, await $\`cat conf\`.text()]; await $\`cat conf\`.cwd('sub'); ${read('old/gone')}; await $\`touch ran\``
 
 conversation('files', project, [
@@ -124,6 +126,9 @@ conversation('files', project, [
     script(SEND, { resume: true, redo: [1] }),
     (_, run) => assert.equal(run.read('totals'), '200\n'),
   ],
+  ['a program is done, and the next fails', NEXT, fails('exited with code 1')],
+  ['the model mends that one', call('Bash', { command: 'echo true > next.sh' }), /no output/],
+  ['which needs no word on the first', script(NEXT, { resume: true }), '1\n[Resumed: 1 call replayed.]'],
   [
     'a hash is not made of text without its CRLF',
     `crypto.createHash('md5').update(${read('dos')}).digest('hex')`,

@@ -81,7 +81,7 @@ conversation(
       "await tools.Write({ file_path: 'rows.csv', content: await $`sh -c 'echo INFO:root:connected >&2; echo a; echo 1'`.text() })",
       fails('Write was not called', 'INFO:root'),
     ],
-    ['but a log is data', "(await $`sh -c 'echo INFO a; echo INFO b'`.lines()).length", '2'],
+    ['but a log is data', "(await $`sh -c 'echo INFO a; echo ERROR b; echo FATAL c'`.lines()).length", '3'],
     ["git's progress is no warning", 'await $`git init -q; git checkout -b one`; 1', '1'],
     ['but is told in a list', '(await $`git checkout -b two && ls a`.lines()).length', told('Switched to')],
     [

@@ -8,7 +8,7 @@ const QUOTED = /<<[^]*|'[^']*'|"(?:\\[^]|[^"\\])*"/g
 const PROGRAM = /(?:^|[\n|;&(]|\bxargs |\bsudo )\s*(?:\w+=\S*\s+)*([\w.-]+)/g
 const KEYWORD = /^(for|while|do|done|if|then|else|fi|echo|printf|test)$/
 /** These have no other messages, so a line such as `error: …` is their data. */
-const PLAIN = /^(cat|cd|cut|find|grep|head|jq|ls|rg|sed|sort|tail|uniq|wc|xargs)$/
+const PLAIN = /^(awk|cat|cd|cut|find|grep|head|jq|ls|rg|sed|sort|tail|uniq|wc|xargs)$/
 const WARNING =
   /^(?:npm (?:warn|error)\b|(warn(?:ing)?|error|fatal|hint|notice|deprecat\w+)[:[]|\(node:\d+\)|\S+:\d+: \w*Warning: |\s*% Total +% Received)/i
 /** From the shell, and from what Claude Code's shell runs for `grep` and `find`. */
@@ -23,12 +23,12 @@ const PROGRESS = [
   [/\bcargo (run|build|test|check)\b/, /^ +(Compiling|Finished|Running|Updating|Downloading|Blocking) .*/m],
   [/\buv (run|sync)\b/, /^((Resolved|Installed|Audited) \d+ package|Using CPython |Creating virtual environment).*/m],
 ]
-/** As a logger or a program's word on progress writes a line. */
+/** As a logger writes a line. */
 const LOGGED =
-  /^(\[?\d[\d:.,/TZ -]{7,}\]?[ :|-]+)?(\S+ - )?\[?(DEBUG|INFO|NOTICE|WARN(ING)?)\b[\]: ]|^[A-Z][a-z]+ing\b.*(\.\.\.|…)$/
+  /^(\[?\d[\d:.,/TZ -]{7,}\]?[ :|-]+)?(\S+ - )?\[?(TRACE|DEBUG|INFO|NOTICE|WARN(ING)?|ERROR|FATAL|CRITICAL)\b[\]: ]/
 /** Without these, a line such as `node: 20` may well be data. */
 const TROUBLE =
-  /warn|error|fatal|deprecat|no such|cannot|can't|denied|not found|failed|invalid|directory|% Total|info|debug|notice|\.\.\.$|…$/i
+  /warn|error|fatal|deprecat|no such|cannot|can't|denied|not found|failed|invalid|directory|% Total|info|debug|notice/i
 /** The exit code is that of the last program in a pipeline. */
 const HIDES_EXIT = /\|\s*(tee|tail|head)\b[^|;&]*$/
 const FAILURE = /^.*(\b[1-9]\d* (failed|failing|errors?)\b|\bFAIL(ED)?\b|\berror( [A-Z]+\d+)?[:[]).*/m

@@ -62,17 +62,15 @@ fn tests_for(code: &str, mark: &str) -> bool {
     })
 }
 
-/// Whether the script hashes the text of a Read, or compares those of two, as if they were the files.
-fn takes_for_bytes(code: &str) -> bool {
-    let read = pattern!(r"(\w+) = await tools\.read\([^()]*\)[^.]").captures_iter(code);
-    let mut texts = Vec::from_iter(read.map(|found| regex_lite::escape(&found[1]) + r"\b"));
-    texts.push(r"\(?await tools\.read\([^()]*\)\)?".to_owned());
-    let text = texts.join("|");
-    let uses = regex_lite::Regex::new(&format!(r"\.update\(({text})[,)]|(^|[^.\w])({text}) [!=]== ({text})[^.]"));
-    uses.is_ok_and(|uses| uses.is_match(code))
+/// Whether the script hashes the text of a Read, as if that were the file.
+fn hashes_read(code: &str) -> bool {
+    let names = pattern!(r"(\w+) ?= ?await tools\.read\([^()]*\)[^.]").captures_iter(code);
+    let names = Vec::from_iter(names.map(|found| found[1].to_owned()));
+    let mut hashed = pattern!(r"\.update\((?:await tools\.read\([^()]*\)|(\w+))[,)]").captures_iter(code);
+    hashed.any(|found| found.get(1).is_none_or(|name| names.iter().any(|read| read == name.as_str())))
 }
 
-fn refusal(code: &str, path: &str, is_meant: impl Fn(&str, &str) -> bool) -> Option<String> {
+fn refusal(code: &str, path: &str, is_meant: fn(&str, &str) -> bool) -> Option<String> {
     let code = code.to_ascii_lowercase();
     let (means_cr, means_bom) = (is_meant(&code, r"\r"), is_meant(&code, r"\ufeff"));
     let bytes = (means_cr || means_bom).then(|| read_bytes(path).ok())??;
@@ -90,10 +88,7 @@ fn refusal(code: &str, path: &str, is_meant: impl Fn(&str, &str) -> bool) -> Opt
 
 /// Why a script must not get this file from Read: it would find no CRLF or BOM, and take the file to have none.
 pub fn against_read(code: &str, path: &str) -> Option<String> {
-    // Most scripts need no look at the file.
-    let may_be = code.contains(".update(") || code.contains("== ");
-    let is_for_bytes = may_be && has_marks(path) && takes_for_bytes(&(code.to_ascii_lowercase() + "\n"));
-    refusal(code, path, |code, mark| is_for_bytes || tests_for(code, mark))
+    refusal(code, path, |code, mark| tests_for(code, mark) || (code.contains(".update(") && hashes_read(code)))
 }
 
 /// Why a Write must not give this file its CRLF or BOM back: the script may mean to convert it.
@@ -175,15 +170,14 @@ mod tests {
     }
 
     #[test]
-    fn a_hash_or_a_comparison_of_whole_texts_needs_the_bytes() {
+    fn a_hash_of_a_whole_text_needs_the_bytes() {
         for (code, needs) in [
             ("hash.update(await tools.read({ file_path }))", true),
             ("const t = await tools.read(a); hash.update(t).digest()", true),
-            ("const a = await tools.read(x), b = await tools.read(y); if (a !== b) n++", true),
+            ("const a=await tools.read(x);hash.update(a,'utf8')", true),
             ("const t = await tools.read(a); hash.update(t.slice(1)); hash.update(row.id)", false),
-            ("const a = await tools.read(x); const b = a.trim(); if (a !== b) n++", false),
         ] {
-            assert_eq!(takes_for_bytes(code), needs, "{code}");
+            assert_eq!(hashes_read(code), needs, "{code}");
         }
     }
 

@@ -43,11 +43,30 @@ fn millis(time: SystemTime) -> Option<u64> {
     Some(time.duration_since(UNIX_EPOCH).ok()?.as_millis() as u64)
 }
 
+/// Which of the project's files may bear on a command's result.
+#[derive(PartialEq)]
+enum Inputs {
+    None,
+    /// Those that are not known to be a later call's.
+    Unclaimed,
+    All,
+}
+
 /// One of a loop's commands is about its item. `is_alone` says that the script made no other at that place.
-fn may_use_project(call: &Recorded, is_alone: bool) -> bool {
+fn inputs(call: &Recorded, is_alone: bool) -> Inputs {
     let input: Value = serde_json::from_str(call.input.get()).unwrap_or_default();
-    let command = input["command"].as_str().filter(|_| call.tool == SHELL && !call.answer.is_read_only());
-    command.is_some_and(|command| is_check(command) || (is_alone && runs_program(command)))
+    match input["command"].as_str().filter(|_| call.tool == SHELL && !call.answer.is_read_only()) {
+        Some(command) if is_check(command) => Inputs::All,
+        Some(command) if is_alone && runs_program(command) => Inputs::Unclaimed,
+        _ => Inputs::None,
+    }
+}
+
+/// Whether it is a Read or a command that has the file's name as a word.
+fn mentions(call: &Recorded, path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or_default();
+    [READ, SHELL].contains(&&*call.tool)
+        && call.input.get().split([' ', '/', '"', '\'', ';', '\\']).any(|word| word == name)
 }
 
 /// The project's files that have changed since then, as far as it looks, each with its time.
@@ -88,12 +107,14 @@ pub fn mark(record: &mut Record, cwd: &str, project: &str) {
     for place in 0..record.calls.len() {
         let [call, later @ ..] = &mut record.calls[place..] else { continue };
         let is_read = call.tool == READ;
-        let is_alone = at_site[&call.trace.site] == 1;
         let times = names(call).into_iter().filter_map(|name| Some((changed_at(&folder.join(&name), is_read)?, name)));
         let is_own = |path: &Path| last_edits.get(&real_path(path)).is_some_and(|&edit| edit > place);
-        let bears = |(_, name): &&(u64, String)| !is_own(&Path::new(project).join(name));
-        let times =
-            times.chain(may_use_project(call, is_alone).then(|| changed.iter().filter(bears).max()).flatten().cloned());
+        let inputs = inputs(call, at_site[&call.trace.site] == 1);
+        let is_claimed = |name: &str| !mentions(call, name) && later.iter().any(|other| mentions(other, name));
+        let bears = |(_, name): &&(u64, String)| {
+            !is_own(&Path::new(project).join(name)) && (inputs == Inputs::All || !is_claimed(name))
+        };
+        let times = times.chain((inputs != Inputs::None).then(|| changed.iter().find(bears)).flatten().cloned());
         let Some((at, name)) = times.max().filter(|&(at, _)| at > call.answered_at) else { continue };
         let is_same = |text: String| text == call.answer.text || text.replace("\r\n", "\n") == call.answer.text;
         if !(is_read && std::fs::read_to_string(folder.join(&name)).is_ok_and(is_same)) {
